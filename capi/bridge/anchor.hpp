@@ -1,0 +1,45 @@
+// For the bridge's own files: the dialect that anchors opfx in a context.
+
+#ifndef OPFX_BRIDGE_ANCHOR_HPP
+#define OPFX_BRIDGE_ANCHOR_HPP
+
+#include "mlir/IR/Dialect.h"
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+namespace opfx {
+
+/// Has no ops. MLIR runs no destructor for an interface model, but it destroys
+/// its dialects, and does so after its op names. A pass that uses the registry
+/// lists this among its dependent dialects.
+class AnchorDialect : public mlir::Dialect {
+public:
+  explicit AnchorDialect(mlir::MLIRContext *context);
+  ~AnchorDialect() override;
+
+  static constexpr llvm::StringLiteral getDialectNamespace() {
+    return "opfx_anchor";
+  }
+
+  /// Null unless this copy of opfx has prepared the context.
+  static AnchorDialect *find(mlir::MLIRContext *context);
+
+  /// Runs `release(object)` when the context goes.
+  void own(void *object, void (*release)(void *)) {
+    owned.emplace_back(object, release);
+  }
+
+  std::atomic<void *> data = nullptr;
+  std::atomic<void (*)(void *)> destroyData = nullptr;
+
+private:
+  std::vector<std::unique_ptr<void, void (*)(void *)>> owned;
+};
+
+} // namespace opfx
+
+MLIR_DECLARE_EXPLICIT_TYPE_ID(opfx::AnchorDialect)
+
+#endif

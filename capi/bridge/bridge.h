@@ -1,0 +1,16 @@
+// What MLIR's C API lacks, or lacks in one of the versions that opfx supports.
+// The bridge holds no policy, and reaches the rest of opfx only through
+// function pointers.
+
+#ifndef OPFX_BRIDGE_BRIDGE_H
+#define OPFX_BRIDGE_BRIDGE_H
+
+#include "bridge/attributes.h"
+
+#include "bridge/context.h"
+
+#include "bridge/effects.h"
+
+#include "bridge/ops.h"
+
+#endif

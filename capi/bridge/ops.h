@@ -1,0 +1,87 @@
+// Op names: what MLIR knows of one, and making MLIR ask opfx about it.
+
+#ifndef OPFX_BRIDGE_OPS_H
+#define OPFX_BRIDGE_OPS_H
+
+#include "bridge/effects.h"
+#include "mlir-c/Opfx/Registry.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum op_origin {
+  /// Of a dialect that MLIR has no definition of.
+  ORIGIN_UNKNOWN,
+  ORIGIN_IRDL,
+  ORIGIN_CPP,
+  /// Its dialect is defined, and has no such op.
+  ORIGIN_MISSING,
+};
+
+/// What an op name has of its own, leaving aside what opfx gave it.
+struct name_info {
+  enum op_origin origin;
+  /// OpfxTrait bits.
+  uint32_t traits;
+  bool has_effects, has_speculatability, is_view;
+};
+
+/// Loads the name's dialect if the context can, and changes nothing else.
+struct name_info bridge_name_info(MlirContext context, MlirStringRef name);
+struct name_info bridge_op_info(MlirOperation op);
+
+/// Lists the registered ops of a loaded dialect. The names last as long as the
+/// context.
+void bridge_each_op_name(MlirContext context, MlirStringRef dialect,
+                         MlirStringCallback callback, void *user);
+
+/// How MLIR reaches opfx. `data` is that of bridge_name_claim.
+struct name_hooks {
+  void (*effects)(MlirOperation op, void *data, effect_sink sink, void *user);
+  MlirSpeculatability (*speculatability)(MlirOperation op, void *data);
+  /// Runs after the op's own verifier, unless it is of a C++ dialect. Emits its
+  /// own errors.
+  bool (*verify)(MlirOperation op, void *data);
+};
+
+/// An op name that opfx has claimed. Lasts as long as the context.
+struct claim;
+
+/// Claims a name that is neither missing nor claimed, in a prepared context. An
+/// op of an unknown dialect becomes registered, existing ops included. Claiming
+/// many names is fastest in sorted order.
+struct claim *bridge_name_claim(MlirContext context, MlirStringRef name,
+                                const struct name_hooks *hooks, void *data);
+
+/// Chooses which of the two interfaces MLIR asks the hooks about; the other is
+/// native or absent again. `traits` (OpfxTrait bits) are ignored for C++ ops.
+void bridge_claim_update(struct claim *claim, bool effects,
+                         bool speculatability, uint32_t traits);
+
+/// The `data` of the claim on the op's name, or null. Takes no lock.
+void *bridge_op_data(MlirOperation op);
+
+/// Whether the op has a `sym_name` and is not of a C++ dialect, so that MLIR
+/// cannot tell that it is a symbol.
+bool bridge_op_is_hidden_symbol(MlirOperation op);
+
+/// Whether the op is last in a block that needs a terminator.
+bool bridge_op_must_terminate(MlirOperation op);
+
+/// An op in a single-block region of `op` that uses a value before its
+/// definition, as only a graph region allows; or null.
+MlirOperation bridge_early_use(MlirOperation op);
+
+/// The name of a dialect in an IRDL module that its context knows already; its
+/// data is null if there is none. Sets `*location` to the definition.
+MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location);
+
+/// Loads a verified IRDL module with no clash into a prepared context.
+bool bridge_irdl_load(MlirModule module);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,23 @@
+// A stretch of work during which the registry must not change, and which fails
+// if a provider does.
+
+#ifndef OPFX_REGISTRY_RUN_H
+#define OPFX_REGISTRY_RUN_H
+
+#include "registry/registry.h"
+
+struct run {
+  struct registry *registry;
+  uint64_t failures_before;
+};
+
+/// Runs nest, and may overlap on several threads; each then notices the other's
+/// failures too. False, with an error emitted and nothing to end, if the
+/// context does not fit or memory ran out. Inside a pass, the context must have
+/// been prepared.
+bool run_begin(struct run *run, MlirContext context);
+
+/// Whether no provider has failed since the run began.
+bool run_end(struct run *run);
+
+#endif

@@ -1,0 +1,61 @@
+// Building and comparing strings.
+
+#ifndef OPFX_SUPPORT_TEXT_H
+#define OPFX_SUPPORT_TEXT_H
+
+#include "mlir-c/Support.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#define PRINTF_LIKE(format_at, first)                                          \
+  __attribute__((format(printf, format_at, first)))
+
+/// The two arguments that "%.*s" takes for an MlirStringRef.
+#define STR_ARG(ref) (int)(ref).length, (ref).data ? (ref).data : ""
+
+/// An MlirStringRef of a string literal.
+#define STR(literal) ((MlirStringRef){"" literal, sizeof(literal) - 1})
+
+static inline bool str_equal(MlirStringRef a, MlirStringRef b) {
+  return a.length == b.length &&
+         (!a.length || !memcmp(a.data, b.data, a.length));
+}
+
+/// Orders as strcmp does.
+int str_compare(MlirStringRef a, MlirStringRef b);
+
+/// A string that grows. A zeroed one is empty. Once memory has run out, adding
+/// does nothing and `failed` stays set, so one check at the end is enough.
+struct text {
+  char *data;
+  size_t length, capacity;
+  bool failed;
+};
+
+void text_add(struct text *text, MlirStringRef more);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(struct text *text, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
+/// An MlirStringCallback that adds to the `struct text` in `text`.
+void text_sink(MlirStringRef more, void *text);
+/// The contents, followed by a zero byte; "out of memory" if adding failed.
+MlirStringRef text_get(const struct text *text);
+void text_free(struct text *text);
+
+/// Finds the candidate that a misspelt word most likely meant. Set `word`, zero
+/// the rest, and offer every candidate.
+struct nearest {
+  MlirStringRef word;
+  /// The first of the closest candidates; its data is null if there was none.
+  MlirStringRef best;
+  /// Insertions, deletions, changes and swaps from `word`, ignoring ASCII case.
+  size_t distance;
+};
+
+/// Whether `candidate` became the best.
+bool nearest_offer(struct nearest *nearest, MlirStringRef candidate);
+/// Whether the best is near enough to be taken for a typing mistake.
+bool nearest_is_close(const struct nearest *nearest);
+
+#endif
