@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+# Languages come later: which compiler to use depends on the MLIR that is found.
+project(opfx VERSION ${version} LANGUAGES NONE
+        DESCRIPTION "Memory effects and speculatability for MLIR ops, from any language")
+set(OPFX_ABI_VERSION 0)
+
+option(OPFX_PYTHON "Build the Python package" ${SKBUILD})
+option(OPFX_TESTS "Build the tests, examples and benchmarks" OFF)
+option(OPFX_WERROR "Treat warnings as errors" OFF)
+option(OPFX_BUNDLE "Build for a wheel that will carry its own MLIR" OFF)
+set(OPFX_HOST_BINDINGS AUTO CACHE STRING "Build against upstream's Python bindings: ON, OFF or AUTO")
+set(OPFX_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "opfx builds on Linux only, and this is ${CMAKE_SYSTEM_NAME}.")
+endif()
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/LocateMLIR.cmake)
+include(cmake/ChooseCompiler.cmake)
+enable_language(C CXX)
+include(cmake/ImportMLIR.cmake)
+include(cmake/Flags.cmake)
+include(cmake/Libraries.cmake)
+include(cmake/Install.cmake)
+if(OPFX_PYTHON)
+  include(cmake/PythonPackage.cmake)
+endif()
+if(OPFX_TESTS)
+  enable_testing()
+  include(cmake/Programs.cmake)
+endif()

@@ -1,0 +1,52 @@
+# Settings that hold for every target.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_INSTALL_RPATH "$ORIGIN")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_compile_options(
+  -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+  -ffunction-sections -fdata-sections
+  "$<$<COMPILE_LANGUAGE:C>:-D_GNU_SOURCE=;-Wvla;-Werror=implicit-function-declaration>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-fno-exceptions>"
+  $<$<BOOL:${OPFX_WERROR}>:-Werror>)
+# MLIR's inline code must agree with its libraries about assertions.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-$<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,U,D>NDEBUG>)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+if(OPFX_SANITIZE)
+  # Only the C is instrumented: MLIR's inline allocators poison memory under ASan, and its
+  # libraries, which are built without, would never unpoison it.
+  add_compile_options(-fno-omit-frame-pointer
+    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=${OPFX_SANITIZE};-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=${OPFX_SANITIZE})
+else()
+  string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,defs")
+endif()
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  include(CheckLinkerFlag)
+  check_linker_flag(C -fuse-ld=lld OPFX_HAVE_LLD)
+  if(OPFX_HAVE_LLD)
+    add_link_options(-fuse-ld=lld)
+  endif()
+endif()
+
+# Globs in the source tree; adding a file needs no edit here.
+function(opfx_glob result)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# ./dev lint and ./dev format. Sourced by ./dev.
+
+# Sorts the given files and folders, or else the whole project, into one array per language.
+classify() {
+  c=() units=() python=() typed=() shell=() rust=() go=()
+  local file
+  while read -r file; do
+    [[ -f $file ]] || continue
+    case $file in
+    *.c | *.cpp) c+=("$file") units+=("$file") ;;
+    *.h) c+=("$file") ;;
+    tests/*.py) python+=("$file") ;;
+    *.py | *.pyi) python+=("$file") typed+=("$file") ;;
+    *.sh | dev | .ci/run) shell+=("$file") ;;
+    */Cargo.toml) rust+=("$file") ;;
+    */go.mod) go+=("${file%/*}") ;;
+    esac
+  done < <(git ls-files --cached --others --exclude-standard -- "$@")
+}
+
+format() {
+  classify "$@"
+  need clang-format-22 clang-format-22
+  make_venv
+  pip_install lint
+  ((${#c[@]} == 0)) || clang-format-22 -i "${c[@]}"
+  ((${#python[@]} == 0)) || .venv/bin/ruff check -q --select I --fix "${python[@]}"
+  ((${#python[@]} == 0)) || .venv/bin/ruff format -q "${python[@]}"
+}
+
+# Runs clang-tidy on one file. On the bridge the path-sensitive analyser would spend minutes in
+# MLIR's templates, so it is for the C alone.
+tidy() {
+  local options=() output
+  [[ $2 != *.cpp ]] || options=('--checks=-clang-analyzer-*')
+  output=$(clang-tidy-22 --quiet -p "$1" "${options[@]}" "$2" 2>&1) && return 0
+  echo "$output"
+  return 1
+}
+
+lint() {
+  local status=0 file
+  classify "$@"
+  configure_dev
+  pip_install lint
+  if ((${#c[@]})); then
+    apt_install clang-format-22 clang-tidy-22
+    clang-format-22 --dry-run --Werror "${c[@]}" || status=1
+  fi
+  if ((${#python[@]})); then
+    .venv/bin/ruff check -q "${python[@]}" || status=1
+    .venv/bin/ruff format -q --check "${python[@]}" || status=1
+  fi
+  if ((${#typed[@]})); then
+    .venv/bin/mypy --no-error-summary --scripts-are-modules "${typed[@]}" || status=1
+  fi
+  if ((${#shell[@]})); then
+    need shellcheck shellcheck
+    shellcheck -x "${shell[@]}" || status=1
+  fi
+  if ((${#units[@]})); then
+    compile "$BUILD" build.ninja
+    export -f tidy
+    printf '%s\n' "${units[@]}" |
+      xargs -P "${JOBS:-$(nproc)}" -n 1 bash -c 'tidy "$@"' tidy "$BUILD" || status=1
+  fi
+  ((status == 0)) || die "lint failed; ./dev format mends the layout"
+  say "lint passed"
+}

@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# Getting tools, and building. Sourced by ./dev, in the root of the checkout.
+
+readonly DEBIAN_MLIR=22
+readonly BUILD=build/dev
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+die() { say "$*"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# apt_install PACKAGE...: installs those that are missing.
+apt_install() {
+  have dpkg-query || return 0 # Elsewhere, the step that needs a tool says that it is missing.
+  local installed package missing=() sudo=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    have sudo || die "as root, run: apt-get install ${missing[*]}"
+    sudo=(sudo)
+  fi
+  say "installing Debian packages: ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq || say "apt-get update failed; trying the lists at hand"
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null ||
+    die "could not install ${missing[*]}; docs/install.md has other ways to get MLIR"
+}
+
+# need COMMAND PACKAGE: installs the package unless the command is there already.
+need() {
+  have "$1" || apt_install "$2"
+  have "$1" || die "$1 is missing; on Debian it is in the package $2"
+}
+
+# Sets MLIR_DIR: to the user's choice, the active conda environment's, or Debian's.
+find_mlir() {
+  if [[ -z ${MLIR_DIR:-} && -f ${CONDA_PREFIX:-/nowhere}/lib/cmake/mlir/MLIRConfig.cmake ]]; then
+    MLIR_DIR=$CONDA_PREFIX/lib/cmake/mlir
+  fi
+  if [[ -z ${MLIR_DIR:-} ]]; then
+    local v=$DEBIAN_MLIR
+    apt_install "libmlir-$v-dev" "llvm-$v-dev" "mlir-$v-tools" "clang-$v" "lld-$v"
+    MLIR_DIR=/usr/lib/llvm-$v/lib/cmake/mlir
+  fi
+  [[ -n ${CONDA_PREFIX:-} ]] || apt_install libffi-dev
+  export MLIR_DIR
+}
+
+make_venv() {
+  [[ ! -x .venv/bin/python || ! -x .venv/bin/pip ]] || return 0
+  need python3 python3
+  [[ $(command -v python3) != /usr/bin/python3 ]] || apt_install python3-dev python3-venv
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+    die "opfx needs Python 3.11 or later, and python3 is $(python3 --version)"
+  say "creating .venv"
+  # Upstream's bindings, if the conda environment has them, must be importable from .venv.
+  python3 -m venv --clear ${CONDA_PREFIX:+--system-site-packages} .venv
+}
+
+# pip_install GROUP [PREFIX]: installs scripts/requirements-GROUP.txt, unless it is there already.
+pip_install() {
+  local wanted=scripts/requirements-$1.txt prefix=${2:-.venv}
+  cmp -s "$wanted" "$prefix/requirements-$1.txt" && return 0
+  say "installing into $prefix: $(xargs <"$wanted")"
+  "$prefix/bin/python" -m pip install -q --disable-pip-version-check --no-compile -r "$wanted"
+  cp "$wanted" "$prefix/"
+}
+
+# configure FOLDER CMAKE_ARGUMENT...: starts afresh whenever the arguments change.
+configure() {
+  local folder=$1
+  shift
+  need cmake cmake
+  need ninja ninja-build
+  local arguments=(-G Ninja -DOPFX_TESTS=ON -DOPFX_WERROR=ON "-DMLIR_DIR=$MLIR_DIR"
+    "-DCMAKE_C_FLAGS_RELEASE=-O2 -g -DNDEBUG" -DCMAKE_CXX_FLAGS_RELEASE=-O2)
+  if have ccache; then
+    arguments+=(-DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  fi
+  arguments+=("$@")
+  [[ $(cat "$folder/arguments" 2>/dev/null) != "$PWD ${arguments[*]}" ]] || return 0
+  rm -rf "$folder"
+  cmake -S . -B "$folder" "${arguments[@]}" | { grep '^-- opfx' >&2 || true; }
+  echo "$PWD ${arguments[*]}" >"$folder/arguments"
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  ninja -C "$1" -j "${JOBS:-$(nproc)}" -k 0 "${@:2}" |
+    { grep -v --line-buffered '^ninja: \(Entering\|no work\)\|Re-checking globbed' >&2 || true; }
+}
+
+# link_package FOLDER PREFIX: makes the Python in PREFIX import the opfx that is built in FOLDER.
+link_package() {
+  local packages
+  for packages in "$2"/lib/python3.*/site-packages; do
+    echo "$PWD/$1/python" >"$packages/opfx.pth"
+  done
+  printf '#!%s\nimport sys\nfrom opfx.cli import main\nsys.exit(main())\n' \
+    "$(realpath "$2")/bin/python" >"$2/bin/opfx"
+  chmod +x "$2/bin/opfx"
+}
+
+configure_dev() {
+  find_mlir
+  make_venv
+  configure "$BUILD" -DOPFX_PYTHON=ON "-DPython_EXECUTABLE=$PWD/.venv/bin/python"
+}
+
+# build [TARGET...]
+build() {
+  configure_dev
+  pip_install test
+  link_package "$BUILD" .venv
+  compile "$BUILD" "$@"
+}
+
+# Puts .venv and MLIR's own tools (mlir-opt, mlir-runner) first on the path.
+activate() {
+  PATH=$PWD/.venv/bin:$(realpath -m "$MLIR_DIR/../../../bin"):$PATH
+  export OPFX_BUILD_DIR=$PWD/$BUILD
+}
