@@ -9,7 +9,7 @@ classify() {
     [[ -f $file ]] || continue
     case $file in
     *.c | *.cpp) c+=("$file") units+=("$file") ;;
-    *.h) c+=("$file") ;;
+    *.h | *.hpp) c+=("$file") ;;
     tests/*.py) python+=("$file") ;;
     *.py | *.pyi) python+=("$file") typed+=("$file") ;;
     *.sh | dev | .ci/run) shell+=("$file") ;;
