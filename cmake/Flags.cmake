@@ -27,13 +27,21 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-$<IF:$<BOOL:${LLVM_ENABLE_ASSERTI
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 if(OPFX_SANITIZE)
-  # Only the C is instrumented: MLIR's inline allocators poison memory under ASan, and its
-  # libraries, which are built without, would never unpoison it.
-  add_compile_options(-fno-omit-frame-pointer
-    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=${OPFX_SANITIZE};-fno-sanitize-recover=all>")
+  set(checked -fno-omit-frame-pointer -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=${OPFX_SANITIZE};${checked}>")
   add_link_options(-fsanitize=${OPFX_SANITIZE})
+  # The bridge is mostly MLIR's inline code, whose locks TSan would see only half of.
+  if(OPFX_SANITIZE MATCHES "address")
+    add_compile_options(
+      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize=vptr;-O1;${checked}>")
+  endif()
 else()
   string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,defs")
+endif()
+
+# A conda environment's MLIR may need a newer C++ library than the system compiler's.
+if(EXISTS "${OPFX_MLIR_LIBDIR}/libstdc++.so" AND NOT CMAKE_CXX_COMPILER MATCHES "conda-linux")
+  link_directories("${OPFX_MLIR_LIBDIR}")
 endif()
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")

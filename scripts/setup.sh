@@ -117,8 +117,48 @@ build() {
   compile "$BUILD" "$@"
 }
 
-# Puts .venv and MLIR's own tools (mlir-opt, mlir-runner) first on the path.
+# activate [FOLDER PREFIX]: puts the environment and MLIR's own tools first on the path.
 activate() {
-  PATH=$PWD/.venv/bin:$(realpath -m "$MLIR_DIR/../../../bin"):$PATH
-  export OPFX_BUILD_DIR=$PWD/$BUILD
+  PATH=$PWD/${2:-.venv}/bin:$(realpath -m "$MLIR_DIR/../../../bin"):$PATH
+  export OPFX_BUILD_DIR=$PWD/${1:-$BUILD}
+}
+
+# build_variant NAME PYTHON CMAKE_ARGUMENT...: builds into build/NAME, with a virtual environment
+# of its own, and activates it. PYTHON is an interpreter, with any options for `venv`.
+build_variant() {
+  local folder=build/$1 prefix=build/env/venv-$1 python
+  read -ra python <<<"$2"
+  [[ -x $prefix/bin/pip ]] || "${python[0]}" -m venv "${python[@]:1}" "$prefix"
+  pip_install test "$prefix"
+  configure "$folder" -DOPFX_PYTHON=ON "-DPython_EXECUTABLE=$PWD/$prefix/bin/python" "${@:3}"
+  link_package "$folder" "$prefix"
+  compile "$folder"
+  activate "$folder" "$prefix"
+}
+
+# conda_env PREFIX PACKAGE...
+conda_env() {
+  [[ $(cat "$1/requested" 2>/dev/null) != "${*:2}" ]] || return 0
+  local tool
+  tool=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "other versions of MLIR come from conda-forge: install micromamba, mamba or conda"
+  say "installing from conda-forge into $1: ${*:2}"
+  rm -rf "$1"
+  "$tool" create -q -y -p "$PWD/$1" --override-channels -c conda-forge "${@:2}"
+  echo "${*:2}" >"$1/requested"
+}
+
+# Builds an sdist, then from it a wheel, and puts MLIR inside that.
+wheel() {
+  find_mlir
+  make_venv
+  need cmake cmake
+  need ninja ninja-build
+  pip_install wheel
+  local folder=${1:-dist}
+  rm -rf build/wheel
+  mkdir -p "$folder"
+  .venv/bin/python -m build --outdir build/wheel -C cmake.define.OPFX_BUNDLE=ON >&2
+  PATH=$PWD/.venv/bin:$PATH auditwheel repair --wheel-dir build/wheel/repaired build/wheel/*.whl
+  mv -v build/wheel/*.tar.gz build/wheel/repaired/*.whl "$folder/"
 }
