@@ -10,6 +10,8 @@ else()
   set(OPFX_INCLUDEDIR "${CMAKE_INSTALL_INCLUDEDIR}/opfx")
   install(FILES "${OPFX_STATIC_LIBRARY}" DESTINATION "${OPFX_LIBDIR}")
 endif()
+# Otherwise CMake pads the build's run path with an empty entry, which means the current folder.
+set_target_properties(${OPFX_LIBRARIES} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${OPFX_LIBRARIES} LIBRARY DESTINATION "${OPFX_LIBDIR}")
 install(DIRECTORY include/ DESTINATION "${OPFX_INCLUDEDIR}")
 

@@ -12,7 +12,8 @@ if(sources)
     OPFX_VERSION="${PROJECT_VERSION}" $<$<BOOL:${OPFX_HOST_LIBRARY}>:OPFX_HOST_BINDINGS>)
   set_target_properties(opfx_python PROPERTIES
     OUTPUT_NAME _opfx PREFIX "" SUFFIX .abi3.so
-    LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")
+    LIBRARY_OUTPUT_DIRECTORY "${package}"
+    INSTALL_RPATH "$ORIGIN/lib" BUILD_WITH_INSTALL_RPATH ON)
   if(SKBUILD)
     install(TARGETS opfx_python LIBRARY DESTINATION opfx)
   endif()

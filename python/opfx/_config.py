@@ -2,6 +2,7 @@
 
 import os
 
+from . import _build
 from ._build import HOST_LIBRARY, MLIR_INCLUDE_DIRS
 from ._build import MLIR_VERSION as MLIR_VERSION
 from ._build import VERSION as VERSION
@@ -9,7 +10,8 @@ from ._build import VERSION as VERSION
 HOST_BINDINGS: bool = bool(HOST_LIBRARY)
 """Whether opfx shares the MLIR of upstream's Python bindings."""
 
-_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+# In an editable install, this file is in the checkout and the built parts are beside _build.py.
+_PACKAGE = os.path.dirname(os.path.abspath(_build.__file__))
 
 
 def _path(*parts: str) -> str:

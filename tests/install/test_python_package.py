@@ -1,0 +1,102 @@
+"""The wheel, the sdist and a git install, each in a new environment away from the checkout."""
+
+import re
+import shutil
+import sys
+import tarfile
+
+import pytest
+from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags, run
+
+
+def install(folder, *arguments, status=0):
+    run(sys.executable, "-m", "venv", folder)
+    return run(folder / "bin/pip", "install", *arguments, cwd=folder, status=status)
+
+
+def check_main_job(env):
+    """Returns the files that the job mapped."""
+    job = shutil.copy(HERE / "main_job.py", env)
+    mapped = set(re.findall(r"/\S+", run(env / "bin/python", job, cwd=env)))
+    assert [path for path in mapped if "libopfx" in path and not path.startswith(str(env))] == []
+
+    (env / "my.opfx").write_text("my.one : pure\n")
+    (env / "in.mlir").write_text('%0 = "my.one"() : () -> i32\n%1 = "my.two"() : () -> i32\n')
+    output = run(env / "bin/opfx", "opt", "in.mlir", "-e", "my.opfx", cwd=env)
+    assert "my.one" not in output and "my.two" in output
+
+    check_host_with_flags(run(env / "bin/opfx", "config", "--cflags", "--libs"), env)
+    cmake_dir = run(env / "bin/opfx", "config", "--cmake-dir").strip()
+    check_host_with_cmake(env / "project", f"-Dopfx_DIR={cmake_dir}")
+    return mapped
+
+
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(ROOT / "dev", "wheel", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel_env(dist, tmp_path_factory):
+    env = tmp_path_factory.mktemp("wheel")
+    [wheel] = dist.glob("opfx-*-cp311-abi3-manylinux*.whl")
+    install(env, "--no-index", wheel)
+    yield env
+    shutil.rmtree(env)
+
+
+def test_the_wheel_brings_its_own_mlir(wheel_env):
+    llvm = [path for path in check_main_job(wheel_env) if re.search("libLLVM|libMLIR", path)]
+    assert len(llvm) == 2 and all(path.startswith(str(wheel_env)) for path in llvm), llvm
+    flags = run(wheel_env / "bin/opfx", "config", "--cflags").split()
+    assert all(flag.startswith(f"-I{wheel_env}") for flag in flags), flags
+
+
+def test_the_wheel_explains_that_it_has_no_plugin(wheel_env):
+    output = run(wheel_env / "bin/opfx", "config", "--plugin", status=1)
+    assert "needs a build against the system's MLIR" in output
+
+
+@pytest.fixture(scope="module")
+def source_env(dist, tmp_path_factory):
+    env = tmp_path_factory.mktemp("sdist")
+    install(env, *dist.glob("*.tar.gz"))
+    yield env
+    shutil.rmtree(env)
+
+
+def test_sdist(dist, source_env):
+    check_main_job(source_env)
+    assert run(source_env / "bin/opfx", "config", "--plugin").startswith(str(source_env))
+    with tarfile.open(*dist.glob("*.tar.gz")) as sdist:
+        assert not [name for name in sdist.getnames() if re.search(r"/(build|\.venv)/", name)]
+
+
+def test_git(tmp_path):
+    install(tmp_path, f"git+file://{ROOT}")
+    check_main_job(tmp_path)
+
+
+def test_without_mlir_the_error_names_the_package(dist, tmp_path, monkeypatch):
+    monkeypatch.delenv("MLIR_DIR", raising=False)
+    nothing = f"-DCMAKE_FIND_ROOT_PATH={tmp_path} -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"
+    monkeypatch.setenv("CMAKE_ARGS", nothing)
+    output = install(tmp_path, *dist.glob("*.tar.gz"), status=1)
+    assert "MLIR was not found" in output and "apt install libmlir-22-dev" in output
+
+
+@pytest.fixture(scope="module")
+def jaxlib(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("jaxlib")
+    run(sys.executable, "-m", "pip", "install", "--no-compile", "--target", folder, "jaxlib")
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("order", ["opfx.ir jaxlib.mlir.ir", "jaxlib.mlir.ir opfx.ir"])
+@pytest.mark.parametrize("env", ["wheel_env", "source_env"])
+def test_beside_jaxlib(env, order, jaxlib, request):
+    python = request.getfixturevalue(env) / "bin/python"
+    run(python, HERE / "beside_jaxlib.py", *order.split(), PYTHONPATH=jaxlib)
