@@ -11,7 +11,6 @@ struct async_value;
 typedef void (*coroutine_resume)(void *handle);
 
 #pragma GCC visibility push(default)
-// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 void mlirAsyncRuntimeAddRef(struct async_value *object, int64_t count);
 void mlirAsyncRuntimeDropRef(struct async_value *object, int64_t count);
@@ -55,7 +54,6 @@ void mlirAsyncRuntimePrintCurrentThreadId(void);
 void __mlir_execution_engine_init(void *symbols);
 void __mlir_execution_engine_destroy(void);
 
-// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #pragma GCC visibility pop
 
 #endif

@@ -56,6 +56,21 @@ typedef struct OpfxAttachOptions {
   MlirStringRef source;
   /// Replaces the op's native model, if it has one, instead of being refused.
   bool overrideNative;
+  /// Asks the provider once for each signature; see Cache.h. For the built-in
+  /// interfaces only. The fields below need it.
+  bool cache;
+  /// If not null, the signature has only these attributes and properties, and
+  /// the types. Copied.
+  const MlirStringRef *keyAttributes;
+  intptr_t numKeyAttributes;
+  /// How many signatures are kept; zero for 65,536. Others are asked each time.
+  intptr_t cacheLimit;
+  /// An answer that takes longer is a failure. Zero for the default: 30 for a
+  /// deferred provider, and otherwise infinity.
+  double timeoutSeconds;
+  /// If not null, a thread that waits for an answer calls this every 50 ms with
+  /// the provider's `userData`. True fails its query, and is not remembered.
+  bool (*isInterrupted)(void *userData);
 } OpfxAttachOptions;
 
 /// Makes `provider` answer `iface` for the ops named `opName`, replacing an
