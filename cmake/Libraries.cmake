@@ -19,6 +19,8 @@ add_library(opfx_objects OBJECT ${sources})
 target_include_directories(opfx_objects PUBLIC capi)
 target_include_directories(opfx_objects SYSTEM PUBLIC "${OPFX_FFI_INCLUDE_DIR}")
 target_link_libraries(opfx_objects PUBLIC opfx_headers)
+set_source_files_properties(capi/registry/registry.c PROPERTIES
+                            COMPILE_DEFINITIONS OPFX_VERSION="${PROJECT_VERSION}")
 set(OPFX_SYSTEM_LIBS "${OPFX_FFI_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(opfx SHARED $<TARGET_OBJECTS:opfx_objects>)

@@ -64,7 +64,7 @@ void *bridge_op_data(MlirOperation op);
 
 /// Whether the op has a `sym_name` and is not of a C++ dialect, so that MLIR
 /// cannot tell that it is a symbol.
-bool bridge_op_is_hidden_symbol(MlirOperation op);
+bool bridge_op_is_hidden_symbol(MlirOperation op, const struct claim *claim);
 
 /// Whether the op is last in a block that needs a terminator.
 bool bridge_op_must_terminate(MlirOperation op);

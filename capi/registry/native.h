@@ -11,8 +11,11 @@ enum native_fact {
   NATIVE_LOAD = 1 << 0,
   /// Exactly `store memory[indices] = value`, the value first.
   NATIVE_STORE = 1 << 1,
-  /// Its result is a view of the global that one of its attributes names.
-  NATIVE_GLOBAL_VIEW = 1 << 2,
+  /// Its result is a view of the global in its attribute `name`, or in its
+  /// attribute `global_name`.
+  NATIVE_VIEW_OF_NAME = 1 << 2,
+  NATIVE_VIEW_OF_GLOBAL_NAME = 1 << 10,
+  NATIVE_GLOBAL_VIEW = NATIVE_VIEW_OF_NAME | NATIVE_VIEW_OF_GLOBAL_NAME,
   NATIVE_WORKGROUP_BARRIER = 1 << 3,
   NATIVE_CONVERGENT = 1 << 4,
   /// Allocates its result, whatever MLIR says.

@@ -22,8 +22,20 @@ enum answer query_own_effects(MlirOperation op, effect_sink on_effect,
                               OpfxAccessCallback on_access, void *user,
                               OpfxSync *sync);
 
+/// The same, given the op's entry.
+enum answer entry_own_effects(MlirOperation op, const struct entry *entry,
+                              effect_sink on_effect,
+                              OpfxAccessCallback on_access, void *user,
+                              OpfxSync *sync);
+
 /// The op's own effects, those of synchronisation included.
 enum answer query_effects(MlirOperation op, effect_sink sink, void *user);
+
+/// Reports an effect on anything.
+void report_untargeted(enum effect_kind kind, effect_sink sink, void *user);
+
+/// Reports a read and a write of anything, if `sync` synchronises.
+void report_sync_effects(const OpfxSync *sync, effect_sink sink, void *user);
 
 /// Reports a read, a write and a free of anything.
 void report_unknown_effects(effect_sink sink, void *user);

@@ -61,6 +61,8 @@ struct entry {
   /// OpfxTrait bits that were given through opfx.
   uint32_t traits;
   struct name_info native;
+  /// Its native_fact bits.
+  uint32_t facts;
 };
 
 /// The entry of the op's name; null if it was never described. Takes no lock.

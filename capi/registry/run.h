@@ -13,8 +13,7 @@ struct run {
 
 /// Runs nest, and may overlap on several threads; each then notices the other's
 /// failures too. False, with an error emitted and nothing to end, if the
-/// context does not fit or memory ran out. Inside a pass, the context must have
-/// been prepared.
+/// context does not fit. Thread-safe.
 bool run_begin(struct run *run, MlirContext context);
 
 /// Whether no provider has failed since the run began.

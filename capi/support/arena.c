@@ -26,7 +26,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) {
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
     return NULL;
-  bytes = bytes ? (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
+  bytes =
+      bytes ? (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
   if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
     size_t chunk = arena->reserved < SMALLEST_CHUNK  ? SMALLEST_CHUNK
                    : arena->reserved > LARGEST_CHUNK ? LARGEST_CHUNK

@@ -76,15 +76,15 @@ typedef struct OpfxAttachOptions {
 /// Makes `provider` answer `iface` for the ops named `opName`, replacing an
 /// earlier provider. It points to the interface's struct of callbacks, which is
 /// copied. `construct` runs before this returns.
-MLIR_CAPI_EXPORTED MlirLogicalResult opfxAttach(
-    MlirContext context, MlirStringRef opName, OpfxInterface iface,
-    const void *provider, const OpfxAttachOptions *options);
+MLIR_CAPI_EXPORTED MlirLogicalResult
+opfxAttach(MlirContext context, MlirStringRef opName, OpfxInterface iface,
+           const void *provider, const OpfxAttachOptions *options);
 
 /// opfxAttach, with the struct's type checked.
-MLIR_CAPI_EXPORTED MlirLogicalResult opfxMemoryEffectsAttach(
-    MlirContext context, MlirStringRef opName,
-    MlirMemoryEffectsOpInterfaceCallbacks callbacks,
-    const OpfxAttachOptions *options);
+MLIR_CAPI_EXPORTED MlirLogicalResult
+opfxMemoryEffectsAttach(MlirContext context, MlirStringRef opName,
+                        MlirMemoryEffectsOpInterfaceCallbacks callbacks,
+                        const OpfxAttachOptions *options);
 
 /// opfxAttach, with the struct's type checked.
 MLIR_CAPI_EXPORTED MlirLogicalResult opfxSpeculatabilityAttach(
@@ -115,8 +115,9 @@ typedef void (*OpfxProviderCallback)(const OpfxProviderInfo *info,
 
 /// Lists what is attached, op by op in the order in which they were first
 /// described. Attaching from `callback` is refused.
-MLIR_CAPI_EXPORTED void opfxContextForEachProvider(
-    MlirContext context, OpfxProviderCallback callback, void *userData);
+MLIR_CAPI_EXPORTED void
+opfxContextForEachProvider(MlirContext context, OpfxProviderCallback callback,
+                           void *userData);
 
 //===----------------------------------------------------------------------===//
 // Traits

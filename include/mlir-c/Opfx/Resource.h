@@ -20,9 +20,9 @@ extern "C" {
 /// named resource; `addressable` is false for state, and everything in state is
 /// state. If the name is empty, or was defined in another way, the result is
 /// null and `onError` (which may be null) receives the reason.
-MLIR_CAPI_EXPORTED MlirSideEffectResource opfxResourceGet(
-    MlirStringRef name, MlirSideEffectResource parent, bool addressable,
-    MlirStringCallback onError, void *userData);
+MLIR_CAPI_EXPORTED MlirSideEffectResource
+opfxResourceGet(MlirStringRef name, MlirSideEffectResource parent,
+                bool addressable, MlirStringCallback onError, void *userData);
 
 /// The resource called `name`, or null if none is defined.
 MLIR_CAPI_EXPORTED MlirSideEffectResource

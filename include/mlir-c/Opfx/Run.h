@@ -30,8 +30,9 @@ typedef void (*OpfxStatisticCallback)(MlirStringRef group, MlirStringRef name,
                                       int64_t value, void *userData);
 
 /// Lists the counters of the context, sorted by group and name. Thread-safe.
-MLIR_CAPI_EXPORTED void opfxContextForEachStatistic(
-    MlirContext context, OpfxStatisticCallback callback, void *userData);
+MLIR_CAPI_EXPORTED void
+opfxContextForEachStatistic(MlirContext context, OpfxStatisticCallback callback,
+                            void *userData);
 
 /// Sets every counter of the context to zero. Thread-safe.
 MLIR_CAPI_EXPORTED void opfxContextResetStatistics(MlirContext context);

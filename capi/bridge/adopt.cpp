@@ -1,0 +1,306 @@
+// Changes what an op name is, under the ops that already have it.
+//
+// Every op points to the OperationName::Impl of its name. The context owns that
+// object, and RegisteredOperationName::insert deletes it, so registering a name
+// after parsing would leave its ops dangling. Instead, the old Impl is
+// destroyed in place and one of ours is constructed in its storage. Ours ignore
+// `delete` and belong to the anchor dialect, which lets `insert` be handed the
+// very object that it is replacing: it fills the context's lookup tables, and
+// frees nothing.
+
+#include "bridge/anchor.hpp"
+#include "bridge/claim.hpp"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/CAPI/IR.h"
+#include "mlir/IR/ExtensibleDialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include <new>
+
+using namespace mlir;
+using Impl = OperationName::Impl;
+using EmitError = function_ref<InFlightDiagnostic()>;
+
+namespace {
+
+bool grants(uint32_t traits, TypeID id) {
+  auto is = [&](OpfxTrait trait, TypeID candidate) {
+    return (traits & trait) && id == candidate;
+  };
+  return traits &&
+         (is(OpfxTraitTerminator, TypeID::get<OpTrait::IsTerminator>()) ||
+          is(OpfxTraitIsolated, TypeID::get<OpTrait::IsIsolatedFromAbove>()) ||
+          is(OpfxTraitRecursive,
+             TypeID::get<OpTrait::HasRecursiveMemoryEffects>()) ||
+          is(OpfxTraitGraph, TypeID::get<OpTrait::HasOnlyGraphRegion>()) ||
+          is(OpfxTraitGraph, TypeID::get<OpTrait::NoTerminator>()));
+}
+
+LogicalResult verifyClaim(const claim &owner, Operation *op) {
+  if ((owner.traits & OpfxTraitTerminator) &&
+      failed(OpTrait::impl::verifyIsTerminator(op)))
+    return failure();
+  return success(owner.hooks->verify(wrap(op), owner.data));
+}
+
+LogicalResult verifyClaimRegions(const claim &owner, Operation *op) {
+  return owner.traits & OpfxTraitIsolated
+             ? OpTrait::impl::verifyIsIsolatedFromAbove(op)
+             : success();
+}
+
+/// An op with no behaviour, in generic syntax, whose properties are one
+/// attribute: the layout of an unregistered op.
+class PlainOp : public Impl {
+public:
+  using Impl::Impl;
+
+  // NOLINTNEXTLINE(misc-new-delete-overloads): only ever constructed in place.
+  void operator delete(PlainOp *, std::destroying_delete_t) {}
+
+  LogicalResult foldHook(Operation *, ArrayRef<Attribute>,
+                         SmallVectorImpl<OpFoldResult> &) override {
+    return failure();
+  }
+  void getCanonicalizationPatterns(RewritePatternSet &,
+                                   MLIRContext *) override {}
+  bool hasTrait(TypeID) override { return false; }
+  void populateDefaultAttrs(const OperationName &, NamedAttrList &) override {}
+  LogicalResult verifyInvariants(Operation *) override { return success(); }
+  LogicalResult verifyRegionInvariants(Operation *) override {
+    return success();
+  }
+
+  OperationName::ParseAssemblyFn getParseAssemblyFn() override {
+    return [](OpAsmParser &parser, OperationState &) -> ParseResult {
+      return parser.emitError(parser.getNameLoc(),
+                              "is unknown in custom syntax; print the IR with "
+                              "--mlir-print-op-generic, or load a dialect "
+                              "plugin");
+    };
+  }
+  void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) override {
+    printer.printGenericOp(op);
+  }
+
+  std::optional<Attribute> getInherentAttr(Operation *op,
+                                           StringRef key) override {
+    if (auto all = dyn_cast_if_present<DictionaryAttr>(getPropertiesAsAttr(op)))
+      if (Attribute found = all.get(key))
+        return found;
+    return std::nullopt;
+  }
+  void setInherentAttr(Operation *op, StringAttr key,
+                       Attribute value) override {
+    NamedAttrList all(
+        dyn_cast_if_present<DictionaryAttr>(getPropertiesAsAttr(op)));
+    if (value)
+      all.set(key, value);
+    else
+      all.erase(key);
+    stored(op->getPropertiesStorage()) = all.getDictionary(op->getContext());
+  }
+  void populateInherentAttrs(Operation *, NamedAttrList &) override {}
+  LogicalResult verifyInherentAttrs(OperationName, NamedAttrList &,
+                                    EmitError) override {
+    return success();
+  }
+
+  int getOpPropertyByteSize() override { return sizeof(Attribute); }
+  void initProperties(OperationName, OpaqueProperties storage,
+                      OpaqueProperties init) override {
+    new (storage.as<Attribute *>()) Attribute(init ? stored(init) : nullptr);
+  }
+  void deleteProperties(OpaqueProperties) override {}
+  void populateDefaultProperties(OperationName, OpaqueProperties) override {}
+  LogicalResult setPropertiesFromAttr(OperationName, OpaqueProperties storage,
+                                      Attribute value, EmitError) override {
+    stored(storage) = value;
+    return success();
+  }
+  Attribute getPropertiesAsAttr(Operation *op) override {
+    return meant(op->getPropertiesStorage());
+  }
+  void copyProperties(OpaqueProperties to, OpaqueProperties from) override {
+    stored(to) = stored(from);
+  }
+  bool compareProperties(OpaqueProperties a, OpaqueProperties b) override {
+    return meant(a) == meant(b);
+  }
+  llvm::hash_code hashProperties(OpaqueProperties storage) override {
+    return hash_value(meant(storage));
+  }
+
+private:
+  static Attribute &stored(OpaqueProperties storage) {
+    return *storage.as<Attribute *>();
+  }
+
+  /// Bytecode spells "no properties" as an empty dictionary.
+  static Attribute meant(OpaqueProperties storage) {
+    auto all = dyn_cast_if_present<DictionaryAttr>(stored(storage));
+    return all && all.empty() ? nullptr : stored(storage);
+  }
+};
+
+/// An op of an unknown dialect. There is no room for a field, so its TypeID is
+/// the address of its claim.
+class AdoptedOp final : public PlainOp {
+public:
+  using PlainOp::PlainOp;
+
+  bool hasTrait(TypeID id) override {
+    return id == TypeID::get<OpTrait::NoTerminator>() ||
+           grants(owner().traits, id);
+  }
+  LogicalResult verifyInvariants(Operation *op) override {
+    return verifyClaim(owner(), op);
+  }
+  LogicalResult verifyRegionInvariants(Operation *op) override {
+    return verifyClaimRegions(owner(), op);
+  }
+
+private:
+  const claim &owner() const {
+    return *static_cast<const claim *>(typeID.getAsOpaquePointer());
+  }
+};
+
+/// An IRDL op: its definition, moved to the heap, still does the verifying.
+class AdoptedDynamicOp final : public PlainOp {
+public:
+  AdoptedDynamicOp(const claim &owner,
+                   std::unique_ptr<DynamicOpDefinition> moved)
+      : PlainOp(moved->getName(), moved->getDialect(), moved->getTypeID(),
+                std::move(moved->getInterfaceMap())),
+        owner(owner), definition(std::move(moved)) {}
+
+  bool hasTrait(TypeID id) override { return grants(owner.traits, id); }
+  LogicalResult verifyInvariants(Operation *op) override {
+    return failed(definition->verifyInvariants(op)) ? failure()
+                                                    : verifyClaim(owner, op);
+  }
+  LogicalResult verifyRegionInvariants(Operation *op) override {
+    return failed(definition->verifyRegionInvariants(op))
+               ? failure()
+               : verifyClaimRegions(owner, op);
+  }
+
+  // A dynamic op need not come from IRDL, and may then have these.
+  LogicalResult foldHook(Operation *op, ArrayRef<Attribute> constants,
+                         SmallVectorImpl<OpFoldResult> &results) override {
+    return definition->foldHook(op, constants, results);
+  }
+  void getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                   MLIRContext *context) override {
+    definition->getCanonicalizationPatterns(patterns, context);
+  }
+  void populateDefaultAttrs(const OperationName &op,
+                            NamedAttrList &attributes) override {
+    definition->populateDefaultAttrs(op, attributes);
+  }
+  OperationName::ParseAssemblyFn getParseAssemblyFn() override {
+    return definition->getParseAssemblyFn();
+  }
+  void printAssembly(Operation *op, OpAsmPrinter &printer,
+                     StringRef defaultDialect) override {
+    definition->printAssembly(op, printer, defaultDialect);
+  }
+
+  // It has no storage for properties, so any two ops have equal ones.
+  int getOpPropertyByteSize() override { return 0; }
+  void initProperties(OperationName, OpaqueProperties,
+                      OpaqueProperties) override {}
+  std::optional<Attribute> getInherentAttr(Operation *, StringRef) override {
+    return std::nullopt;
+  }
+  void setInherentAttr(Operation *op, StringAttr key,
+                       Attribute value) override {
+    op->setDiscardableAttr(key, value);
+  }
+  LogicalResult setPropertiesFromAttr(OperationName op,
+                                      OpaqueProperties storage, Attribute value,
+                                      EmitError emitError) override {
+    return definition->setPropertiesFromAttr(op, storage, value, emitError);
+  }
+  Attribute getPropertiesAsAttr(Operation *) override { return {}; }
+  void copyProperties(OpaqueProperties, OpaqueProperties) override {}
+  bool compareProperties(OpaqueProperties, OpaqueProperties) override {
+    return true;
+  }
+  llvm::hash_code hashProperties(OpaqueProperties) override { return {}; }
+
+private:
+  const claim &owner;
+  std::unique_ptr<DynamicOpDefinition> definition;
+};
+
+struct Sizes : OperationName {
+  static_assert(sizeof(AdoptedOp) <= sizeof(UnregisteredOpModel));
+  static_assert(sizeof(AdoptedDynamicOp) <= sizeof(DynamicOpDefinition));
+  static_assert(alignof(AdoptedDynamicOp) <= alignof(Impl));
+};
+
+Impl *implOf(OperationName name) {
+  return static_cast<Impl *>(name.getAsOpaquePointer());
+}
+
+template <typename Op, typename... Arguments>
+Impl *replaceInPlace(OperationName name, Arguments &&...arguments) {
+  auto *anchor = opfx::AnchorDialect::find(name.getContext());
+  Impl *storage = implOf(name);
+  storage->~Impl();
+  Impl *replacement = ::new (storage) Op(std::forward<Arguments>(arguments)...);
+  anchor->own(replacement, [](void *object) {
+    static_cast<Impl *>(object)->~Impl();
+    ::operator delete(object);
+  });
+  return replacement;
+}
+
+template <typename Op>
+Impl *replaceUnregistered(OperationName name, Dialect *dialect, TypeID id) {
+  StringAttr identifier = name.getIdentifier();
+  mlir::detail::InterfaceMap models =
+      std::move(implOf(name)->getInterfaceMap());
+  return replaceInPlace<Op>(name, identifier, dialect, id, std::move(models));
+}
+
+// The encoding of an unregistered op's properties, so that bytecode goes to and
+// from tools that do not know the op. It cannot be left out.
+
+LogicalResult readProperties(DialectBytecodeReader &reader,
+                             OperationState &state) {
+  return reader.readAttribute(state.propertiesAttr);
+}
+
+void writeProperties(const BytecodeOpInterface::Concept *, Operation *op,
+                     DialectBytecodeWriter &writer) {
+  Attribute properties = op->getPropertiesAsAttribute();
+  writer.writeAttribute(properties ? properties
+                                   : DictionaryAttr::get(op->getContext()));
+}
+
+} // namespace
+
+void opfx::adoptUnregistered(claim &owner, Dialect *dialect) {
+  ModelTable(owner.name)
+      .putCopy(BytecodeOpInterface::getInterfaceID(),
+               BytecodeOpInterface::Concept{readProperties, writeProperties});
+  Impl *adopted = replaceUnregistered<AdoptedOp>(
+      owner.name, dialect, TypeID::getFromOpaquePointer(&owner));
+  RegisteredOperationName::insert(std::unique_ptr<Impl>(adopted), {});
+}
+
+void opfx::adoptDynamic(claim &owner) {
+  auto moved = std::make_unique<DynamicOpDefinition>(
+      std::move(*static_cast<DynamicOpDefinition *>(implOf(owner.name))));
+  replaceInPlace<AdoptedDynamicOp>(owner.name, owner, std::move(moved));
+}
+
+void opfx::retireUnregistered(OperationName name) {
+  replaceUnregistered<PlainOp>(name, nullptr, TypeID::get<void>());
+}

@@ -1,0 +1,99 @@
+// For the bridge's own files: what opfx keeps inside an op name.
+
+#ifndef OPFX_BRIDGE_CLAIM_HPP
+#define OPFX_BRIDGE_CLAIM_HPP
+
+#include "bridge/ops.h"
+
+#include "mlir/IR/OperationSupport.h"
+#include "llvm/Support/MemAlloc.h"
+
+/// Lives in the name's interface table, which releases it with `free`.
+struct claim {
+  const name_hooks *hooks;
+  void *data;
+  mlir::OperationName name;
+  mlir::StringAttr symbolName;
+  name_info native;
+  uint32_t traits = 0;
+  bool effects = false, speculatability = false;
+};
+
+namespace opfx {
+
+/// The interface models of an op name. MLIR can only add to these, and keeps
+/// the old model if there is one.
+class ModelTable {
+public:
+  explicit ModelTable(mlir::OperationName name)
+      : rows(reinterpret_cast<Rows &>(
+            static_cast<mlir::OperationName::Impl *>(name.getAsOpaquePointer())
+                ->getInterfaceMap())) {}
+
+  void *find(mlir::TypeID id) const {
+    auto *row = position(id);
+    return row != rows.end() && row->first == id ? row->second : nullptr;
+  }
+
+  /// Adds a model from `malloc` under an ID that is free. Null adds nothing.
+  void put(mlir::TypeID id, void *model) {
+    if (model)
+      rows.insert(position(id), {id, model});
+  }
+
+  template <typename Model> Model *putCopy(mlir::TypeID id, Model model) {
+    static_assert(std::is_trivially_destructible_v<Model>);
+    auto *copy = new (llvm::safe_malloc(sizeof(Model))) Model(model);
+    put(id, copy);
+    return copy;
+  }
+
+  /// Removes a model, if it is there, and gives it to the caller.
+  void *take(mlir::TypeID id) {
+    void *model = find(id);
+    if (model)
+      rows.erase(position(id));
+    return model;
+  }
+
+private:
+  // An InterfaceMap has this one member, sorted by the IDs' addresses.
+  using Rows = llvm::SmallVector<std::pair<mlir::TypeID, void *>>;
+  static_assert(sizeof(Rows) == sizeof(mlir::detail::InterfaceMap));
+
+  Rows::iterator position(mlir::TypeID id) const {
+    return llvm::partition_point(rows, [&](const auto &row) {
+      return row.first.getAsOpaquePointer() < id.getAsOpaquePointer();
+    });
+  }
+
+  Rows &rows;
+};
+
+/// The IDs of opfx's private rows in such a table.
+enum class Row : uint8_t { Claim, HiddenEffects, HiddenSpeculatability };
+
+inline mlir::TypeID rowID(Row row) {
+  static const uint64_t addresses[3] = {};
+  return mlir::TypeID::getFromOpaquePointer(&addresses[static_cast<int>(row)]);
+}
+
+inline claim *findClaim(mlir::OperationName name) {
+  return static_cast<claim *>(ModelTable(name).find(rowID(Row::Claim)));
+}
+
+/// Makes MLIR ask the claim's hooks for effects or speculatability, or stops.
+void routeEffects(claim &owner, bool on);
+void routeSpeculatability(claim &owner, bool on);
+
+/// Registers an unregistered name as an op of `dialect`.
+void adoptUnregistered(claim &owner, mlir::Dialect *dialect);
+/// Gives an IRDL op the claim's traits and verifier, and lets equal ops merge.
+void adoptDynamic(claim &owner);
+/// Keeps the ops of an unregistered name usable after that name is registered
+/// anew. They stay unregistered.
+void retireUnregistered(mlir::OperationName name);
+
+} // namespace opfx
+
+#endif

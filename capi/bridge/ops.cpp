@@ -1,0 +1,220 @@
+#include "bridge/anchor.hpp"
+#include "bridge/claim.hpp"
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/Dialect/IRDL/IRDLLoading.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/IR/ExtensibleDialect.h"
+#include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
+using namespace mlir;
+using namespace opfx;
+
+namespace {
+
+/// Stands for a dialect that MLIR has no definition of, since only an op of a
+/// loaded dialect can be registered. Its types, attributes and other ops stay
+/// as opaque as they were.
+class ShellDialect final : public Dialect {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ShellDialect)
+
+  ShellDialect(StringRef name, MLIRContext *context)
+      : Dialect(name, context, TypeID::get<ShellDialect>()) {
+    allowUnknownOperations();
+    allowUnknownTypes();
+  }
+
+  Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
+    return OpaqueAttr::get(StringAttr::get(getContext(), getNamespace()),
+                           parser.getFullSymbolSpec(),
+                           type ? type : NoneType::get(getContext()));
+  }
+
+  /// The name's storage must last as long as the context.
+  static Dialect *load(StringRef name, MLIRContext *context) {
+    return context->getOrLoadDialect(name, TypeID::get<ShellDialect>(), [&] {
+      return std::make_unique<ShellDialect>(name, context);
+    });
+  }
+};
+
+bool isUndefined(Dialect *dialect) {
+  return !dialect || dialect->getTypeID() == TypeID::get<ShellDialect>();
+}
+
+name_info describe(OperationName name) {
+  if (const claim *owner = findClaim(name))
+    return owner->native;
+  name_info info = {};
+  if (!name.isRegistered()) {
+    info.origin =
+        isUndefined(name.getDialect()) ? ORIGIN_UNKNOWN : ORIGIN_MISSING;
+    return info;
+  }
+  info.origin =
+      isa<DynamicDialect>(name.getDialect()) ? ORIGIN_IRDL : ORIGIN_CPP;
+  auto bit = [](bool has, OpfxTrait trait) { return has ? trait : 0u; };
+  info.traits =
+      bit(name.hasTrait<OpTrait::HasRecursiveMemoryEffects>(),
+          OpfxTraitRecursive) |
+      bit(name.hasTrait<OpTrait::IsTerminator>(), OpfxTraitTerminator) |
+      bit(name.hasTrait<OpTrait::IsIsolatedFromAbove>(), OpfxTraitIsolated) |
+      bit(name.hasTrait<OpTrait::HasOnlyGraphRegion>(), OpfxTraitGraph);
+  info.has_effects = name.hasInterface<MemoryEffectOpInterface>();
+  info.has_speculatability = name.hasInterface<ConditionallySpeculatable>();
+  info.is_view = name.hasInterface<ViewLikeOpInterface>();
+  return info;
+}
+
+void routeGraph(claim &owner, bool on) {
+  ModelTable models(owner.name);
+  TypeID id = RegionKindInterface::getInterfaceID();
+  free(models.take(id));
+  if (on)
+    models.putCopy(id, RegionKindInterface::Concept{
+                           [](unsigned) { return RegionKind::Graph; },
+                           [](unsigned) { return false; }});
+}
+
+/// The ops called `name` in the first block of `op`.
+auto children(Operation *op, StringRef name) {
+  Region &body = op->getRegion(0);
+  return llvm::make_filter_range(body.getOps(), [name](Operation &child) {
+    return child.getName().getStringRef() == name;
+  });
+}
+
+StringRef symbolOf(Operation &op) {
+  return SymbolTable::getSymbolName(&op).getValue();
+}
+
+SmallVector<Operation *> irdlDialects(MlirModule module) {
+  SmallVector<Operation *> dialects;
+  unwrap(module)->walk([&](Operation *op) {
+    if (op->getName().getStringRef() == "irdl.dialect")
+      dialects.push_back(op);
+  });
+  return dialects;
+}
+
+} // namespace
+
+name_info bridge_name_info(MlirContext handle, MlirStringRef text) {
+  MLIRContext *context = unwrap(handle);
+  Dialect *dialect = context->getOrLoadDialect(unwrap(text).split('.').first);
+  if (auto name = RegisteredOperationName::lookup(unwrap(text), context))
+    return describe(*name);
+  name_info info = {};
+  info.origin = isUndefined(dialect) ? ORIGIN_UNKNOWN : ORIGIN_MISSING;
+  return info;
+}
+
+name_info bridge_op_info(MlirOperation op) {
+  return describe(unwrap(op)->getName());
+}
+
+void bridge_each_op_name(MlirContext context, MlirStringRef dialect,
+                         MlirStringCallback callback, void *user) {
+  for (OperationName name : unwrap(context)->getRegisteredOperations())
+    if (name.getDialectNamespace() == unwrap(dialect))
+      callback(wrap(name.getStringRef()), user);
+}
+
+claim *bridge_name_claim(MlirContext handle, MlirStringRef text,
+                         const name_hooks *hooks, void *data) {
+  MLIRContext *context = unwrap(handle);
+  OperationName name(unwrap(text), context);
+  claim *owner = ModelTable(name).putCopy(
+      rowID(Row::Claim),
+      claim{hooks, data, name,
+            StringAttr::get(context, SymbolTable::getSymbolAttrName()),
+            describe(name)});
+  if (owner->native.origin == ORIGIN_UNKNOWN)
+    adoptUnregistered(
+        *owner,
+        ShellDialect::load(name.getStringRef().split('.').first, context));
+  else if (owner->native.origin == ORIGIN_IRDL)
+    adoptDynamic(*owner);
+  return owner;
+}
+
+void bridge_claim_update(claim *owner, bool effects, bool speculatability,
+                         uint32_t traits) {
+  routeEffects(*owner, effects);
+  routeSpeculatability(*owner, speculatability);
+  if (owner->native.origin == ORIGIN_CPP)
+    return;
+  if ((owner->traits ^ traits) & OpfxTraitGraph)
+    routeGraph(*owner, traits & OpfxTraitGraph);
+  owner->traits = traits;
+}
+
+void *bridge_op_data(MlirOperation op) {
+  const claim *owner = findClaim(unwrap(op)->getName());
+  return owner ? owner->data : nullptr;
+}
+
+bool bridge_op_is_hidden_symbol(MlirOperation handle, const claim *owner) {
+  Operation *op = unwrap(handle);
+  if (owner->native.origin == ORIGIN_CPP)
+    return false;
+  auto names = [&](DictionaryAttr all) {
+    return all && !all.empty() && all.contains(owner->symbolName);
+  };
+  return names(op->getRawDictionaryAttrs()) ||
+         (op->getPropertiesStorageSize() &&
+          names(dyn_cast_if_present<DictionaryAttr>(
+              *op->getPropertiesStorage().as<Attribute *>())));
+}
+
+bool bridge_op_must_terminate(MlirOperation handle) {
+  Operation *op = unwrap(handle), *parent = op->getParentOp();
+  return parent && !op->getNextNode() &&
+         !(op->getParentRegion()->hasOneBlock() &&
+           parent->mightHaveTrait<OpTrait::NoTerminator>());
+}
+
+MlirOperation bridge_early_use(MlirOperation handle) {
+  for (Region &region : unwrap(handle)->getRegions()) {
+    if (!region.hasOneBlock())
+      continue;
+    Block &block = region.front();
+    for (Operation &definition : block)
+      for (Operation *user : definition.getUsers())
+        if (Operation *peer = block.findAncestorOpInBlock(*user);
+            peer && !definition.isBeforeInBlock(peer))
+          return wrap(user);
+  }
+  return {nullptr};
+}
+
+MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location) {
+  MLIRContext *context = unwrap(module)->getContext();
+  llvm::SmallDenseSet<StringRef> seen;
+  for (Operation *dialect : irdlDialects(module)) {
+    StringRef name = symbolOf(*dialect);
+    if (context->getOrLoadDialect(name) || !seen.insert(name).second) {
+      *location = wrap(dialect->getLoc());
+      return wrap(name);
+    }
+  }
+  return {nullptr, 0};
+}
+
+bool bridge_irdl_load(MlirModule module) {
+  for (Operation *dialect : irdlDialects(module))
+    for (Operation &op : children(dialect, "irdl.operation"))
+      retireUnregistered(OperationName(
+          (symbolOf(*dialect) + "." + symbolOf(op)).str(), op.getContext()));
+  return succeeded(irdl::loadDialects(unwrap(module)));
+}
+
+MlirOpOperand mlirOperationGetOpOperand(MlirOperation op, intptr_t pos) {
+  if (pos < 0 || pos >= static_cast<intptr_t>(unwrap(op)->getNumOperands()))
+    return {nullptr};
+  return wrap(&unwrap(op)->getOpOperand(static_cast<unsigned>(pos)));
+}

@@ -1,0 +1,173 @@
+// Applying a list of changes, whole or not at all. Everything that can fail
+// comes first, and none of that is visible to MLIR or to a query.
+
+#include "registry/state.h"
+
+#include <stdlib.h>
+
+struct step {
+  /// Null if the change has nothing to act on.
+  struct entry *entry;
+  /// The new provider; once the step is made, the one that it replaced.
+  struct provider *provider;
+};
+
+static struct provider *provider_create(const struct change *change,
+                                        const struct entry *entry) {
+  const struct interface *interface = change->interface;
+  size_t methods = interface->method_count * sizeof(any_method);
+  size_t source = change->source.data ? change->source.length : 0;
+  struct provider *provider =
+      mem_calloc(1, sizeof *provider + methods + source + 1);
+  if (!provider)
+    return NULL;
+  const char *fields = change->callbacks;
+  size_t word = sizeof(any_method);
+  memcpy((void *)&provider->construct, fields, word);
+  memcpy((void *)&provider->destruct, fields + word, word);
+  memcpy((void *)provider->methods, fields + 2 * word, methods);
+  memcpy((void *)&provider->user_data, fields + 2 * word + methods,
+         sizeof provider->user_data);
+  char *copy = (char *)provider->methods + methods;
+  if (source)
+    memcpy(copy, change->source.data, source);
+  provider->source = (MlirStringRef){copy, source};
+  provider->interface = interface;
+  provider->start = change->start;
+  provider->overrides_native =
+      has_native_model(&entry->native, entry->facts, interface);
+  return provider;
+}
+
+static bool adds_something(const struct change *change) {
+  return change->interface ? change->callbacks != NULL : change->traits != 0;
+}
+
+static bool prepare(struct registry *registry, MlirContext context,
+                    const struct change *changes, struct step *steps,
+                    size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const struct change *change = &changes[i];
+    if (!adds_something(change) && !registry_find(context, change->op_name))
+      continue;
+    steps[i].entry = registry_add_entry(registry, context, change->op_name);
+    if (!steps[i].entry)
+      return false;
+    if (change->interface && change->callbacks) {
+      steps[i].provider = provider_create(change, steps[i].entry);
+      if (!steps[i].provider)
+        return false;
+    }
+  }
+  return true;
+}
+
+static int by_name(const void *a, const void *b) {
+  return str_compare((*(struct entry *const *)a)->name,
+                     (*(struct entry *const *)b)->name);
+}
+
+static void claim_names(MlirContext context, const struct step *steps,
+                        size_t count, struct entry **scratch) {
+  size_t fresh = 0;
+  for (size_t i = 0; i < count; i++)
+    if (steps[i].entry && !steps[i].entry->claim)
+      scratch[fresh++] = steps[i].entry;
+  qsort((void *)scratch, fresh, sizeof(struct entry *), by_name);
+  for (size_t i = 0; i < fresh; i++) {
+    struct entry *entry = scratch[i];
+    if (entry->claim)
+      continue;
+    // An entry left by a failed change may predate its dialect.
+    entry->native = bridge_name_info(context, entry->name);
+    entry->claim =
+        bridge_name_claim(context, entry->name, &registry_hooks, entry);
+  }
+}
+
+/// Puts `provider` (or nothing) in the place of the entry's provider of
+/// `interface`, and returns that one.
+static struct provider *exchange(struct entry *entry,
+                                 const struct interface *interface,
+                                 struct provider *provider) {
+  struct provider **link = &entry->others;
+  if (interface->builtin < BUILTIN_COUNT)
+    link = &entry->builtin[interface->builtin];
+  while (*link && (*link)->interface != interface)
+    link = &(*link)->next;
+  struct provider *old = *link, *rest = old ? old->next : NULL;
+  if (provider)
+    provider->next = rest;
+  *link = provider ? provider : rest;
+
+  struct registry *registry = entry->registry;
+  registry->starters += provider && provider->start;
+  registry->starters -= old && old->start;
+  if (interface->builtin == BUILTIN_SIGNATURE &&
+      entry->native.origin == ORIGIN_CPP) {
+    registry->native_signatures += provider != NULL;
+    registry->native_signatures -= old != NULL;
+  }
+  return old;
+}
+
+static void make_step(const struct change *change, struct step *step) {
+  struct entry *entry = step->entry;
+  if (change->interface)
+    step->provider = exchange(entry, change->interface, step->provider);
+  else
+    entry->traits = change->traits;
+  bridge_claim_update(entry->claim, entry_has_effects(entry),
+                      entry->builtin[BUILTIN_SPECULATABILITY], entry->traits);
+}
+
+static void commit(MlirContext context, const struct change *changes,
+                   struct step *steps, size_t count, struct entry **scratch) {
+  for (size_t i = 0; i < count; i++)
+    if (steps[i].provider && steps[i].provider->construct)
+      steps[i].provider->construct(steps[i].provider->user_data);
+  claim_names(context, steps, count, scratch);
+  for (size_t i = 0; i < count; i++)
+    if (steps[i].entry)
+      make_step(&changes[i], &steps[i]);
+  for (size_t i = 0; i < count; i++)
+    if (steps[i].provider)
+      provider_destroy(steps[i].provider);
+}
+
+static bool all_accepted(MlirContext context, const struct change *changes,
+                         size_t count) {
+  struct text why = {0};
+  bool accepted = true;
+  for (size_t i = 0; accepted && i < count; i++)
+    accepted = registry_check(context, &changes[i], &why);
+  if (!accepted)
+    emit_error(mlirLocationUnknownGet(context), "%s", text_get(&why).data);
+  text_free(&why);
+  return accepted;
+}
+
+bool registry_apply(MlirContext context, const struct change *changes,
+                    size_t count) {
+  if (!registry_may_change(context) || !all_accepted(context, changes, count))
+    return false;
+  bridge_context_prepare(context);
+  struct registry *registry = registry_get(context);
+  struct step *steps = mem_calloc(count, sizeof *steps);
+  struct entry **scratch =
+      (struct entry **)mem_calloc(count, sizeof(struct entry *));
+  bool prepared = registry && steps && scratch &&
+                  prepare(registry, context, changes, steps, count);
+  if (prepared) {
+    registry->users++;
+    commit(context, changes, steps, count, scratch);
+    registry->users--;
+  } else {
+    for (size_t i = 0; steps && i < count; i++)
+      mem_free(steps[i].provider);
+    emit_error(mlirLocationUnknownGet(context), "out of memory");
+  }
+  mem_free((void *)scratch);
+  mem_free(steps);
+  return prepared;
+}

@@ -1,0 +1,155 @@
+// Effects and their instances, as mlir-c/Interfaces.h offers them.
+
+#include "registry/query.h"
+#include "support/memory.h"
+
+/// An MlirMemoryEffect points to one of these.
+static char kinds[EFFECT_WRITE + 1];
+
+static MlirMemoryEffect handle_of(unsigned kind) {
+  return (MlirMemoryEffect){kind < sizeof kinds ? &kinds[kind] : NULL};
+}
+
+/// Past the last kind if `effect` is none of them.
+static unsigned kind_of(MlirMemoryEffect effect) {
+  uintptr_t offset = (uintptr_t)effect.ptr - (uintptr_t)kinds;
+  return offset < sizeof kinds ? (unsigned)offset : sizeof kinds;
+}
+
+MlirMemoryEffect mlirMemoryEffectsAllocateGet(void) {
+  return handle_of(EFFECT_ALLOCATE);
+}
+
+MlirMemoryEffect mlirMemoryEffectsFreeGet(void) {
+  return handle_of(EFFECT_FREE);
+}
+
+MlirMemoryEffect mlirMemoryEffectsReadGet(void) {
+  return handle_of(EFFECT_READ);
+}
+
+MlirMemoryEffect mlirMemoryEffectsWriteGet(void) {
+  return handle_of(EFFECT_WRITE);
+}
+
+MlirTypeID mlirMemoryEffectGetEffectID(MlirMemoryEffect effect) {
+  unsigned kind = kind_of(effect);
+  return kind < sizeof kinds ? bridge_effect_id(kind) : (MlirTypeID){NULL};
+}
+
+MlirSideEffectResource mlirSideEffectsDefaultResourceGet(void) {
+  return bridge_default_resource();
+}
+
+MlirMemoryEffectInstance
+mlirMemoryEffectInstanceClone(MlirMemoryEffectInstance instance) {
+  struct effect *copy = instance.ptr ? mem_alloc(sizeof *copy) : NULL;
+  if (copy)
+    *copy = *(const struct effect *)instance.ptr;
+  return (MlirMemoryEffectInstance){copy};
+}
+
+void mlirMemoryEffectInstanceDestroy(MlirMemoryEffectInstance instance) {
+  mem_free(instance.ptr);
+}
+
+/// `made` holds the target.
+static MlirMemoryEffectInstance
+create(struct effect made, MlirMemoryEffect effect, MlirAttribute parameters,
+       int stage, bool full_region, MlirSideEffectResource resource) {
+  made.kind = kind_of(effect);
+  made.resource = resource.ptr ? resource : bridge_default_resource();
+  made.parameters = parameters;
+  made.stage = stage;
+  made.full_region = full_region;
+  return mlirMemoryEffectInstanceClone((MlirMemoryEffectInstance){&made});
+}
+
+MlirMemoryEffectInstance mlirMemoryEffectInstanceCreate(
+    MlirMemoryEffect effect, MlirAttribute parameters, int stage,
+    bool effectOnFullRegion, MlirSideEffectResource resource) {
+  return create((struct effect){.target_kind = TARGET_NONE}, effect, parameters,
+                stage, effectOnFullRegion, resource);
+}
+
+MlirMemoryEffectInstance mlirMemoryEffectInstanceCreateForOpOperand(
+    MlirMemoryEffect effect, MlirOpOperand opOperand, MlirAttribute parameters,
+    int stage, bool effectOnFullRegion, MlirSideEffectResource resource) {
+  return create((struct effect){.target_kind = TARGET_OPERAND,
+                                .target.operand = opOperand},
+                effect, parameters, stage, effectOnFullRegion, resource);
+}
+
+MlirMemoryEffectInstance mlirMemoryEffectInstanceCreateForOpResult(
+    MlirMemoryEffect effect, MlirValue result, MlirAttribute parameters,
+    int stage, bool effectOnFullRegion, MlirSideEffectResource resource) {
+  return create(
+      (struct effect){.target_kind = TARGET_RESULT, .target.value = result},
+      effect, parameters, stage, effectOnFullRegion, resource);
+}
+
+MlirMemoryEffectInstance mlirMemoryEffectInstanceCreateForBlockArgument(
+    MlirMemoryEffect effect, MlirValue blockArgument, MlirAttribute parameters,
+    int stage, bool effectOnFullRegion, MlirSideEffectResource resource) {
+  return create((struct effect){.target_kind = TARGET_BLOCK_ARGUMENT,
+                                .target.value = blockArgument},
+                effect, parameters, stage, effectOnFullRegion, resource);
+}
+
+MlirMemoryEffectInstance mlirMemoryEffectInstanceCreateForSymbol(
+    MlirMemoryEffect effect, MlirAttribute symbol, MlirAttribute parameters,
+    int stage, bool effectOnFullRegion, MlirSideEffectResource resource) {
+  return create(
+      (struct effect){.target_kind = TARGET_SYMBOL, .target.symbol = symbol},
+      effect, parameters, stage, effectOnFullRegion, resource);
+}
+
+/// Every field of a null instance is absent.
+static const struct effect *fields(MlirMemoryEffectInstance instance) {
+  static const struct effect absent;
+  return instance.ptr ? instance.ptr : &absent;
+}
+
+MlirMemoryEffect
+mlirMemoryEffectInstanceGetEffect(MlirMemoryEffectInstance instance) {
+  return handle_of(instance.ptr ? fields(instance)->kind : sizeof kinds);
+}
+
+MlirSideEffectResource
+mlirMemoryEffectInstanceGetResource(MlirMemoryEffectInstance instance) {
+  return fields(instance)->resource;
+}
+
+int mlirMemoryEffectInstanceGetStage(MlirMemoryEffectInstance instance) {
+  return fields(instance)->stage;
+}
+
+bool mlirMemoryEffectInstanceGetEffectOnFullRegion(
+    MlirMemoryEffectInstance instance) {
+  return fields(instance)->full_region;
+}
+
+MlirAttribute
+mlirMemoryEffectInstanceGetParameters(MlirMemoryEffectInstance instance) {
+  return fields(instance)->parameters;
+}
+
+MlirValue effect_value(const struct effect *effect) {
+  if (effect->target_kind == TARGET_OPERAND && effect->target.operand.ptr)
+    return mlirOpOperandGetValue(effect->target.operand);
+  if (effect->target_kind == TARGET_RESULT ||
+      effect->target_kind == TARGET_BLOCK_ARGUMENT)
+    return effect->target.value;
+  return (MlirValue){NULL};
+}
+
+MlirValue mlirMemoryEffectInstanceGetValue(MlirMemoryEffectInstance instance) {
+  return effect_value(fields(instance));
+}
+
+MlirAttribute
+mlirMemoryEffectInstanceGetSymbolRef(MlirMemoryEffectInstance instance) {
+  const struct effect *effect = fields(instance);
+  return effect->target_kind == TARGET_SYMBOL ? effect->target.symbol
+                                              : (MlirAttribute){NULL};
+}

@@ -1,0 +1,216 @@
+// The registry of a context: its life, and reading it.
+
+#include "mlir-c/Opfx/Aliasing.h"
+#include "registry/native.h"
+#include "registry/state.h"
+
+#define BUILTIN(id, name, method)                                              \
+  [id] = {{name, sizeof(name) - 1}, 1, (const char *const[]){method}, id}
+
+const struct interface builtin_interfaces[BUILTIN_COUNT] = {
+    BUILTIN(BUILTIN_EFFECTS, "MemoryEffects", "getEffects"),
+    BUILTIN(BUILTIN_SPECULATABILITY, "Speculatability", "getSpeculatability"),
+    BUILTIN(BUILTIN_ACCESS, "Access", "getAccess"),
+    BUILTIN(BUILTIN_ALIASING, "Aliasing", "getAliases"),
+    BUILTIN(BUILTIN_SYNC, "Sync", "getSync"),
+    BUILTIN(BUILTIN_SIGNATURE, "Signature", "verify"),
+};
+
+OpfxInterface opfxMemoryEffectsInterfaceGet(void) {
+  return (OpfxInterface){&builtin_interfaces[BUILTIN_EFFECTS]};
+}
+
+OpfxInterface opfxSpeculatabilityInterfaceGet(void) {
+  return (OpfxInterface){&builtin_interfaces[BUILTIN_SPECULATABILITY]};
+}
+
+OpfxInterface opfxAccessInterfaceGet(void) {
+  return (OpfxInterface){&builtin_interfaces[BUILTIN_ACCESS]};
+}
+
+OpfxInterface opfxAliasingInterfaceGet(void) {
+  return (OpfxInterface){&builtin_interfaces[BUILTIN_ALIASING]};
+}
+
+OpfxInterface opfxSyncInterfaceGet(void) {
+  return (OpfxInterface){&builtin_interfaces[BUILTIN_SYNC]};
+}
+
+MlirStringRef opfxInterfaceGetName(OpfxInterface iface) {
+  const struct interface *interface = iface.ptr;
+  return interface ? interface->name : STR("");
+}
+
+MlirStringRef opfxVersionGet(void) { return STR(OPFX_VERSION); }
+
+void provider_destroy(struct provider *provider) {
+  if (provider->destruct)
+    provider->destruct(provider->user_data);
+  mem_free(provider);
+}
+
+static void registry_destroy(void *data) {
+  struct registry *registry = data;
+  for (size_t i = 0; i < registry->entries.count; i++) {
+    struct entry *entry = registry->entries.items[i];
+    for (size_t k = 0; k < BUILTIN_COUNT; k++)
+      if (entry->builtin[k])
+        provider_destroy(entry->builtin[k]);
+    for (struct provider *p = entry->others, *next; p; p = next) {
+      next = p->next;
+      provider_destroy(p);
+    }
+  }
+  for (struct counter *c = registry->counters, *next; c; c = next) {
+    next = c->next;
+    mem_free(c);
+  }
+  VECTOR_FREE(&registry->entries);
+  table_free(&registry->names);
+  arena_free(&registry->arena);
+  mem_free(registry);
+}
+
+struct registry *registry_get(MlirContext context) {
+  struct registry *registry = registry_of(context);
+  if (registry)
+    return registry;
+  struct registry *fresh = mem_calloc(1, sizeof *fresh);
+  if (!fresh)
+    return NULL;
+  registry = bridge_context_adopt(context, fresh, registry_destroy);
+  if (registry != fresh)
+    mem_free(fresh);
+  return registry;
+}
+
+static struct entry *find(const struct registry *registry, MlirStringRef name) {
+  TABLE_EACH(&registry->names, hash_bytes(name.data, name.length), i) {
+    if (str_equal(registry->entries.items[i]->name, name))
+      return registry->entries.items[i];
+  }
+  return NULL;
+}
+
+struct entry *registry_add_entry(struct registry *registry, MlirContext context,
+                                 MlirStringRef name) {
+  struct entry *entry = find(registry, name);
+  if (entry)
+    return entry;
+  size_t index = registry->entries.count;
+  entry = ARENA_NEW(&registry->arena, struct entry, 1);
+  char *copy = arena_copy(&registry->arena, name.data, name.length);
+  if (!entry || !copy || !VECTOR_RESERVE(&registry->entries, index + 1) ||
+      !table_insert(&registry->names, hash_bytes(name.data, name.length),
+                    (uint32_t)index))
+    return NULL;
+  entry->registry = registry;
+  entry->name = (MlirStringRef){copy, name.length};
+  entry->native = bridge_name_info(context, name);
+  entry->facts = native_facts(name);
+  registry->entries.items[registry->entries.count++] = entry;
+  return entry;
+}
+
+const struct entry *registry_find(MlirContext context, MlirStringRef name) {
+  const struct registry *registry = registry_of(context);
+  return registry && name.data ? find(registry, name) : NULL;
+}
+
+const struct entry *registry_entry_at(MlirContext context, size_t index) {
+  const struct registry *registry = registry_of(context);
+  return registry && index < registry->entries.count
+             ? registry->entries.items[index]
+             : NULL;
+}
+
+const struct provider *entry_provider(const struct entry *entry,
+                                      const struct interface *interface) {
+  if (!entry)
+    return NULL;
+  if (interface->builtin < BUILTIN_COUNT)
+    return entry->builtin[interface->builtin];
+  const struct provider *provider = entry->others;
+  while (provider && provider->interface != interface)
+    provider = provider->next;
+  return provider;
+}
+
+bool entry_is_described(const struct entry *entry) {
+  for (size_t k = 0; entry && k < BUILTIN_COUNT; k++)
+    if (entry->builtin[k])
+      return true;
+  return entry && (entry->traits || entry->others);
+}
+
+bool has_native_model(const struct name_info *native, uint32_t facts,
+                      const struct interface *interface) {
+  switch (interface->builtin) {
+  case BUILTIN_EFFECTS:
+    return native->has_effects || (native->traits & OpfxTraitRecursive);
+  case BUILTIN_SPECULATABILITY:
+    return native->has_speculatability;
+  case BUILTIN_ACCESS:
+    return facts & (NATIVE_LOAD | NATIVE_STORE);
+  case BUILTIN_ALIASING:
+    return native->is_view || (facts & NATIVE_GLOBAL_VIEW);
+  case BUILTIN_SYNC:
+    return facts & (NATIVE_WORKGROUP_BARRIER | NATIVE_CONVERGENT);
+  default:
+    return false;
+  }
+}
+
+bool entry_has_effects(const struct entry *entry) {
+  return entry->builtin[BUILTIN_EFFECTS] || entry->builtin[BUILTIN_ACCESS] ||
+         entry->builtin[BUILTIN_SYNC] ||
+         (entry->traits & ~entry->native.traits & OpfxTraitRecursive);
+}
+
+bool opfxOperationHasInterface(MlirOperation op, OpfxInterface iface) {
+  const struct interface *interface = iface.ptr;
+  if (!op.ptr || !interface)
+    return false;
+  const struct entry *entry = entry_of(op);
+  if (entry_provider(entry, interface) ||
+      (entry && interface->builtin == BUILTIN_EFFECTS &&
+       entry_has_effects(entry)))
+    return true;
+  struct name_info native = bridge_op_info(op);
+  return has_native_model(&native, native_facts_of(op), interface);
+}
+
+static void list_provider(const struct entry *entry,
+                          const struct provider *provider,
+                          OpfxProviderCallback callback, void *user) {
+  OpfxProviderInfo info = {sizeof info,
+                           entry->name,
+                           {provider->interface},
+                           provider->source,
+                           provider->overrides_native};
+  callback(&info, user);
+}
+
+void opfxContextForEachProvider(MlirContext context,
+                                OpfxProviderCallback callback, void *userData) {
+  struct registry *registry =
+      callback && context_fits(context) ? registry_of(context) : NULL;
+  if (!registry)
+    return;
+  registry->users++;
+  for (size_t i = 0; i < registry->entries.count; i++) {
+    const struct entry *entry = registry->entries.items[i];
+    for (size_t k = 0; k < BUILTIN_COUNT; k++)
+      if (entry->builtin[k] && k != BUILTIN_SIGNATURE)
+        list_provider(entry, entry->builtin[k], callback, userData);
+    for (const struct provider *p = entry->others; p; p = p->next)
+      list_provider(entry, p, callback, userData);
+  }
+  registry->users--;
+}
+
+uint32_t opfxTraitsGet(MlirContext context, MlirStringRef opName) {
+  const struct entry *entry =
+      context_fits(context) ? registry_find(context, opName) : NULL;
+  return entry ? entry->traits : 0;
+}
