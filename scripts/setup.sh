@@ -89,7 +89,7 @@ configure() {
 # compile FOLDER [TARGET...]
 compile() {
   ninja -C "$1" -j "${JOBS:-$(nproc)}" -k 0 "${@:2}" |
-    { grep -v --line-buffered '^ninja: \(Entering\|no work\)\|Re-checking globbed' >&2 || true; }
+    { grep -v --line-buffered '^ninja: \(Entering\|no work\)\|Re-checking globbed\|^-- ' >&2 || true; }
 }
 
 # link_package FOLDER PREFIX: makes the Python in PREFIX import the opfx that is built in FOLDER.

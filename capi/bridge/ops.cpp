@@ -57,7 +57,9 @@ name_info describe(OperationName name) {
   }
   info.origin =
       isa<DynamicDialect>(name.getDialect()) ? ORIGIN_IRDL : ORIGIN_CPP;
-  auto bit = [](bool has, OpfxTrait trait) { return has ? trait : 0u; };
+  auto bit = [](bool has, OpfxTrait trait) {
+    return has ? unsigned(trait) : 0u;
+  };
   info.traits =
       bit(name.hasTrait<OpTrait::HasRecursiveMemoryEffects>(),
           OpfxTraitRecursive) |
