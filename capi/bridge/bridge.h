@@ -5,6 +5,8 @@
 #ifndef OPFX_BRIDGE_BRIDGE_H
 #define OPFX_BRIDGE_BRIDGE_H
 
+#include "bridge/attach_pass.h"
+
 #include "bridge/attributes.h"
 
 #include "bridge/context.h"

@@ -31,6 +31,13 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxDeclare(MlirContext context,
 MLIR_CAPI_EXPORTED MlirLogicalResult opfxLoad(MlirContext context,
                                               MlirStringRef path);
 
+/// For a tool like mlir-opt, whose plugin calls it: registers the pass
+/// opfx-attach{file=A,B}, which loads each file before its pipeline starts and
+/// verifies the op that it runs on. If a file is refused, the reasons go to
+/// standard error and the pipeline fails. opfxPassManagerRunOnOp refuses the
+/// pass, as it does any attaching. Calling this again does nothing.
+MLIR_CAPI_EXPORTED void opfxRegisterAttachPass(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,44 @@
+// Finds the line that speaks for an op, and the values behind its labels.
+// Nothing here allocates or locks.
+
+#ifndef OPFX_DECLARE_MATCH_H
+#define OPFX_DECLARE_MATCH_H
+
+#include "declare/declaration.h"
+
+enum fit {
+  FIT_OK,
+  FIT_WRONG_COUNT,
+  FIT_NO_SEGMENTS,
+  FIT_WRONG_SEGMENTS,
+};
+
+struct match {
+  MlirOperation op;
+  /// The line that holds, or that the op does not fit; null if there is none.
+  const struct line *line;
+  enum fit fit;
+  /// Which side does not fit, if one does not.
+  enum side misfit;
+  /// For each side that the line gives. Segments are set only if it needs them.
+  intptr_t counts[2];
+  MlirAttribute segments[2];
+};
+
+/// Whether a line holds for `op`, and the op fits it.
+bool match_op(struct match *match, const struct declaration *declaration,
+              MlirOperation op);
+
+/// Positions of operands or results.
+struct span {
+  intptr_t start, end;
+};
+
+struct span match_span(const struct match *match, enum side side,
+                       uint32_t slot);
+
+/// Says how the op does not fit, and quotes the line.
+void match_explain(const struct match *match, const struct unit *unit,
+                   struct text *why);
+
+#endif
