@@ -3,10 +3,9 @@
 // Every op points to the OperationName::Impl of its name. The context owns that
 // object, and RegisteredOperationName::insert deletes it, so registering a name
 // after parsing would leave its ops dangling. Instead, the old Impl is
-// destroyed in place and one of ours is constructed in its storage. Ours ignore
-// `delete` and belong to the anchor dialect, which lets `insert` be handed the
-// very object that it is replacing: it fills the context's lookup tables, and
-// frees nothing.
+// destroyed in place and one of ours is constructed in its storage. Ours can be
+// told to survive `delete`, which lets `insert` be handed the very object that
+// it is replacing: it fills the context's lookup tables, and frees nothing.
 
 #include "bridge/anchor.hpp"
 #include "bridge/claim.hpp"
@@ -17,6 +16,7 @@
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <new>
 
@@ -52,6 +52,21 @@ LogicalResult verifyClaimRegions(const claim &owner, Operation *op) {
              : success();
 }
 
+/// While this is set, deleting one of our Impls adds it here instead.
+thread_local SmallVectorImpl<Impl *> *survivors;
+
+SmallVector<Impl *> survivorsOf(function_ref<void()> work) {
+  SmallVector<Impl *> found;
+  llvm::SaveAndRestore<SmallVectorImpl<Impl *> *> scope(survivors, &found);
+  work();
+  return found;
+}
+
+void release(void *impl) {
+  static_cast<Impl *>(impl)->~Impl();
+  ::operator delete(impl);
+}
+
 /// An op with no behaviour, in generic syntax, whose properties are one
 /// attribute: the layout of an unregistered op.
 class PlainOp : public Impl {
@@ -59,7 +74,12 @@ public:
   using Impl::Impl;
 
   // NOLINTNEXTLINE(misc-new-delete-overloads): only ever constructed in place.
-  void operator delete(PlainOp *, std::destroying_delete_t) {}
+  void operator delete(PlainOp *op, std::destroying_delete_t) {
+    if (survivors)
+      survivors->push_back(op);
+    else
+      release(static_cast<Impl *>(op));
+  }
 
   LogicalResult foldHook(Operation *, ArrayRef<Attribute>,
                          SmallVectorImpl<OpFoldResult> &) override {
@@ -250,15 +270,9 @@ Impl *implOf(OperationName name) {
 
 template <typename Op, typename... Arguments>
 Impl *replaceInPlace(OperationName name, Arguments &&...arguments) {
-  auto *anchor = opfx::AnchorDialect::find(name.getContext());
   Impl *storage = implOf(name);
   storage->~Impl();
-  Impl *replacement = ::new (storage) Op(std::forward<Arguments>(arguments)...);
-  anchor->own(replacement, [](void *object) {
-    static_cast<Impl *>(object)->~Impl();
-    ::operator delete(object);
-  });
-  return replacement;
+  return ::new (storage) Op(std::forward<Arguments>(arguments)...);
 }
 
 template <typename Op>
@@ -292,7 +306,9 @@ void opfx::adoptUnregistered(claim &owner, Dialect *dialect) {
                BytecodeOpInterface::Concept{readProperties, writeProperties});
   Impl *adopted = replaceUnregistered<AdoptedOp>(
       owner.name, dialect, TypeID::getFromOpaquePointer(&owner));
-  RegisteredOperationName::insert(std::unique_ptr<Impl>(adopted), {});
+  survivorsOf([&] {
+    RegisteredOperationName::insert(std::unique_ptr<Impl>(adopted), {});
+  });
 }
 
 void opfx::adoptDynamic(claim &owner) {
@@ -301,6 +317,10 @@ void opfx::adoptDynamic(claim &owner) {
   replaceInPlace<AdoptedDynamicOp>(owner.name, owner, std::move(moved));
 }
 
-void opfx::retireUnregistered(OperationName name) {
-  replaceUnregistered<PlainOp>(name, nullptr, TypeID::get<void>());
+void opfx::registerAnew(MLIRContext *context, ArrayRef<OperationName> names,
+                        function_ref<void()> registerThem) {
+  for (OperationName name : names)
+    replaceUnregistered<PlainOp>(name, nullptr, TypeID::get<void>());
+  for (Impl *retired : survivorsOf(registerThem))
+    AnchorDialect::find(context)->own(retired, release);
 }

@@ -12,8 +12,8 @@
 namespace opfx {
 
 /// Has no ops. MLIR runs no destructor for an interface model, but it destroys
-/// its dialects, and does so after its op names. A pass that uses the registry
-/// lists this among its dependent dialects.
+/// its dialects. A pass that uses the registry lists this among its dependent
+/// dialects.
 class AnchorDialect : public mlir::Dialect {
 public:
   explicit AnchorDialect(mlir::MLIRContext *context);

@@ -90,9 +90,11 @@ void routeSpeculatability(claim &owner, bool on);
 void adoptUnregistered(claim &owner, mlir::Dialect *dialect);
 /// Gives an IRDL op the claim's traits and verifier, and lets equal ops merge.
 void adoptDynamic(claim &owner);
-/// Keeps the ops of an unregistered name usable after that name is registered
-/// anew. They stay unregistered.
-void retireUnregistered(mlir::OperationName name);
+/// Calls `registerThem`, which registers the unregistered `names`. Ops that
+/// have those names already stay usable, and stay unregistered.
+void registerAnew(mlir::MLIRContext *context,
+                  llvm::ArrayRef<mlir::OperationName> names,
+                  llvm::function_ref<void()> registerThem);
 
 } // namespace opfx
 

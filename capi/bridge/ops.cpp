@@ -208,11 +208,16 @@ MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location) {
 }
 
 bool bridge_irdl_load(MlirModule module) {
+  MLIRContext *context = unwrap(module)->getContext();
+  SmallVector<OperationName> names;
   for (Operation *dialect : irdlDialects(module))
     for (Operation &op : children(dialect, "irdl.operation"))
-      retireUnregistered(OperationName(
-          (symbolOf(*dialect) + "." + symbolOf(op)).str(), op.getContext()));
-  return succeeded(irdl::loadDialects(unwrap(module)));
+      names.emplace_back((symbolOf(*dialect) + "." + symbolOf(op)).str(),
+                         context);
+  bool loaded = false;
+  registerAnew(context, names,
+               [&] { loaded = succeeded(irdl::loadDialects(unwrap(module))); });
+  return loaded;
 }
 
 MlirOpOperand mlirOperationGetOpOperand(MlirOperation op, intptr_t pos) {
