@@ -22,14 +22,15 @@ void frame_fail(struct frame *frame, const char *format, ...) {
 static bool may_nest(struct frame *frame) {
   int depth = 0;
   for (const struct frame *outer = frame->outer; outer; outer = outer->outer) {
-    if (outer->op.ptr == frame->op.ptr && outer->provider == frame->provider)
+    // An outer answer that is lost anyway is not worth working for. This keeps
+    // a callback that recurses in several places from taking exponential time.
+    if (outer->answer == ANSWER_FAILED)
+      frame->answer = ANSWER_FAILED;
+    else if (outer->op.ptr == frame->op.ptr &&
+             outer->provider == frame->provider)
       frame_fail(frame, "it asked about the op that it was answering for");
     else if (++depth == DEEPEST)
       frame_fail(frame, "queries are nested %d deep", DEEPEST);
-    else if (outer->answer == ANSWER_FAILED)
-      // Its answer is lost anyway. Stopping here keeps a callback that recurses
-      // in several places from taking exponential time to unwind.
-      frame->answer = ANSWER_FAILED;
     if (frame->answer == ANSWER_FAILED)
       return false;
   }
