@@ -6,64 +6,65 @@
 
 using namespace mlir;
 
-MlirAttribute bridge_op_attribute(MlirOperation handle, MlirStringRef name) {
-  Operation *op = unwrap(handle);
-  if (Attribute found = op->getAttr(unwrap(name)))
+MlirAttribute bridge_op_attribute(MlirOperation op, MlirStringRef name) {
+  Operation *operation = unwrap(op);
+  if (Attribute found = operation->getAttr(unwrap(name)))
     return wrap(found);
   // A C++ op may store properties that are no attributes, and shows those only
   // by converting them all. It has some if its attributes leave room.
-  size_t names = op->getName().getAttributeNames().size();
-  size_t room = op->getPropertiesStorageSize();
+  size_t names = operation->getName().getAttributeNames().size();
+  size_t room = operation->getPropertiesStorageSize();
   if (room > std::max<size_t>(names, 1) * sizeof(Attribute) ||
-      (room && !names && op->isRegistered()))
-    if (auto all =
-            dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
+      (room && !names && operation->isRegistered()))
+    if (auto all = dyn_cast_if_present<DictionaryAttr>(
+            operation->getPropertiesAsAttribute()))
       return wrap(all.get(unwrap(name)));
   return {nullptr};
 }
 
-MlirAttribute bridge_op_attributes(MlirOperation handle,
+MlirAttribute bridge_op_attributes(MlirOperation op,
                                    bool (*keep)(MlirStringRef, void *),
                                    void *user) {
-  Operation *op = unwrap(handle);
+  Operation *operation = unwrap(op);
   auto kept = [&](NamedAttribute attribute) {
     return !keep || keep(wrap(attribute.getName().strref()), user);
   };
   NamedAttrList all;
-  Attribute properties =
-      op->getPropertiesStorageSize() ? op->getPropertiesAsAttribute() : nullptr;
+  Attribute properties = operation->getPropertiesStorageSize()
+                             ? operation->getPropertiesAsAttribute()
+                             : nullptr;
   auto dictionary = dyn_cast_if_present<DictionaryAttr>(properties);
   if (dictionary)
     for (NamedAttribute property : llvm::make_filter_range(dictionary, kept))
       all.push_back(property);
   else if (properties)
     all.append("<properties>", properties);
-  for (NamedAttribute attribute : op->getRawDictionaryAttrs()) {
+  for (NamedAttribute attribute : operation->getRawDictionaryAttrs()) {
     if (!kept(attribute))
       continue;
     if (dictionary && dictionary.contains(attribute.getName()))
       attribute.setName(StringAttr::get(
-          op->getContext(), "<" + attribute.getName().strref() + ">"));
+          operation->getContext(), "<" + attribute.getName().strref() + ">"));
     all.push_back(attribute);
   }
-  return wrap(Attribute(all.getDictionary(op->getContext())));
+  return wrap(Attribute(all.getDictionary(operation->getContext())));
 }
 
-uint64_t bridge_op_hash_attributes(MlirOperation handle) {
-  Operation *op = unwrap(handle);
+uint64_t bridge_op_hash_attributes(MlirOperation op) {
+  Operation *operation = unwrap(op);
   auto hash = reinterpret_cast<uintptr_t>(
-      op->getRawDictionaryAttrs().getAsOpaquePointer());
-  return op->getPropertiesStorageSize()
-             ? hash ^ static_cast<size_t>(op->hashProperties())
+      operation->getRawDictionaryAttrs().getAsOpaquePointer());
+  return operation->getPropertiesStorageSize()
+             ? hash ^ static_cast<size_t>(operation->hashProperties())
              : hash;
 }
 
-bool bridge_ops_same_attributes(MlirOperation first, MlirOperation second) {
-  Operation *a = unwrap(first), *b = unwrap(second);
+bool bridge_ops_same_attributes(MlirOperation a, MlirOperation b) {
+  Operation *x = unwrap(a), *y = unwrap(b);
   // IRDL ops have no properties, and yet call them different.
-  return a->getName() == b->getName() &&
-         a->getRawDictionaryAttrs() == b->getRawDictionaryAttrs() &&
-         (!a->getPropertiesStorageSize() ||
-          a->getName().compareOpProperties(a->getPropertiesStorage(),
-                                           b->getPropertiesStorage()));
+  return x->getName() == y->getName() &&
+         x->getRawDictionaryAttrs() == y->getRawDictionaryAttrs() &&
+         (!x->getPropertiesStorageSize() ||
+          x->getName().compareOpProperties(x->getPropertiesStorage(),
+                                           y->getPropertiesStorage()));
 }

@@ -28,16 +28,16 @@ AnchorDialect *AnchorDialect::find(MLIRContext *context) {
              : nullptr;
 }
 
-bridge_fit bridge_context_fit(MlirContext handle) {
-  MLIRContext *context = unwrap(handle);
+bridge_fit bridge_context_fit(MlirContext context) {
+  MLIRContext *unwrapped = unwrap(context);
   // A TypeID is an address in the library that defines it.
-  Dialect *builtin = context->getLoadedDialect("builtin");
+  Dialect *builtin = unwrapped->getLoadedDialect("builtin");
   if (!builtin || builtin->getTypeID() != TypeID::get<BuiltinDialect>())
     return BRIDGE_OTHER_MLIR;
-  if (!AnchorDialect::find(context) &&
-      context->getLoadedDialect(AnchorDialect::getDialectNamespace()))
+  if (!AnchorDialect::find(unwrapped) &&
+      unwrapped->getLoadedDialect(AnchorDialect::getDialectNamespace()))
     return BRIDGE_OTHER_OPFX;
-  static const bool traitsMatch = OperationName("builtin.module", context)
+  static const bool traitsMatch = OperationName("builtin.module", unwrapped)
                                       .hasTrait<OpTrait::IsIsolatedFromAbove>();
   return traitsMatch ? BRIDGE_FITS : BRIDGE_OTHER_COMPILER;
 }

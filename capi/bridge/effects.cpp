@@ -255,17 +255,17 @@ bool bridge_regions_only_read(MlirOperation op) {
   return true;
 }
 
-intptr_t bridge_view_source(MlirOperation handle) {
-  Operation *op = unwrap(handle);
-  auto view = dyn_cast<ViewLikeOpInterface>(op);
-  if (!view || !op->getNumResults())
+intptr_t bridge_view_source(MlirOperation op) {
+  Operation *operation = unwrap(op);
+  auto view = dyn_cast<ViewLikeOpInterface>(operation);
+  if (!view || !operation->getNumResults())
     return -1;
 #if LLVM_VERSION_MAJOR >= 22
-  if (view.getViewDest() != op->getResult(0))
+  if (view.getViewDest() != operation->getResult(0))
     return -1;
 #endif
   Value source = view.getViewSource();
-  for (OpOperand &operand : op->getOpOperands())
+  for (OpOperand &operand : operation->getOpOperands())
     if (operand.get() == source)
       return operand.getOperandNumber();
   return -1;

@@ -105,11 +105,11 @@ SmallVector<Operation *> irdlDialects(MlirModule module) {
 
 } // namespace
 
-name_info bridge_name_info(MlirContext handle, MlirStringRef text) {
-  MLIRContext *context = unwrap(handle);
-  Dialect *dialect = context->getOrLoadDialect(unwrap(text).split('.').first);
-  if (auto name = RegisteredOperationName::lookup(unwrap(text), context))
-    return describe(*name);
+name_info bridge_name_info(MlirContext context, MlirStringRef name) {
+  MLIRContext *unwrapped = unwrap(context);
+  Dialect *dialect = unwrapped->getOrLoadDialect(unwrap(name).split('.').first);
+  if (auto opName = RegisteredOperationName::lookup(unwrap(name), unwrapped))
+    return describe(*opName);
   name_info info = {};
   info.origin = isUndefined(dialect) ? ORIGIN_UNKNOWN : ORIGIN_MISSING;
   return info;
@@ -126,19 +126,19 @@ void bridge_each_op_name(MlirContext context, MlirStringRef dialect,
       callback(wrap(name.getStringRef()), user);
 }
 
-claim *bridge_name_claim(MlirContext handle, MlirStringRef text,
+claim *bridge_name_claim(MlirContext context, MlirStringRef name,
                          const name_hooks *hooks, void *data) {
-  MLIRContext *context = unwrap(handle);
-  OperationName name(unwrap(text), context);
-  claim *owner = ModelTable(name).putCopy(
+  MLIRContext *unwrapped = unwrap(context);
+  OperationName opName(unwrap(name), unwrapped);
+  claim *owner = ModelTable(opName).putCopy(
       rowID(Row::Claim),
-      claim{hooks, data, name,
-            StringAttr::get(context, SymbolTable::getSymbolAttrName()),
-            describe(name)});
+      claim{hooks, data, opName,
+            StringAttr::get(unwrapped, SymbolTable::getSymbolAttrName()),
+            describe(opName)});
   if (owner->native.origin == ORIGIN_UNKNOWN)
     adoptUnregistered(
         *owner,
-        ShellDialect::load(name.getStringRef().split('.').first, context));
+        ShellDialect::load(opName.getStringRef().split('.').first, unwrapped));
   else if (owner->native.origin == ORIGIN_IRDL)
     adoptDynamic(*owner);
   return owner;
@@ -160,28 +160,28 @@ void *bridge_op_data(MlirOperation op) {
   return owner ? owner->data : nullptr;
 }
 
-bool bridge_op_is_hidden_symbol(MlirOperation handle, const claim *owner) {
-  Operation *op = unwrap(handle);
+bool bridge_op_is_hidden_symbol(MlirOperation op, const claim *owner) {
+  Operation *operation = unwrap(op);
   if (owner->native.origin == ORIGIN_CPP)
     return false;
   auto names = [&](DictionaryAttr all) {
     return all && !all.empty() && all.contains(owner->symbolName);
   };
-  return names(op->getRawDictionaryAttrs()) ||
-         (op->getPropertiesStorageSize() &&
+  return names(operation->getRawDictionaryAttrs()) ||
+         (operation->getPropertiesStorageSize() &&
           names(dyn_cast_if_present<DictionaryAttr>(
-              *op->getPropertiesStorage().as<Attribute *>())));
+              *operation->getPropertiesStorage().as<Attribute *>())));
 }
 
-bool bridge_op_must_terminate(MlirOperation handle) {
-  Operation *op = unwrap(handle), *parent = op->getParentOp();
-  return parent && !op->getNextNode() &&
-         !(op->getParentRegion()->hasOneBlock() &&
+bool bridge_op_must_terminate(MlirOperation op) {
+  Operation *operation = unwrap(op), *parent = operation->getParentOp();
+  return parent && !operation->getNextNode() &&
+         !(operation->getParentRegion()->hasOneBlock() &&
            parent->mightHaveTrait<OpTrait::NoTerminator>());
 }
 
-MlirOperation bridge_early_use(MlirOperation handle) {
-  for (Region &region : unwrap(handle)->getRegions()) {
+MlirOperation bridge_early_use(MlirOperation op) {
+  for (Region &region : unwrap(op)->getRegions()) {
     if (!region.hasOneBlock())
       continue;
     Block &block = region.front();

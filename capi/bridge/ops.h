@@ -56,7 +56,7 @@ struct claim *bridge_name_claim(MlirContext context, MlirStringRef name,
 
 /// Chooses which of the two interfaces MLIR asks the hooks about; the other is
 /// native or absent again. `traits` (OpfxTrait bits) are ignored for C++ ops.
-void bridge_claim_update(struct claim *claim, bool effects,
+void bridge_claim_update(struct claim *owner, bool effects,
                          bool speculatability, uint32_t traits);
 
 /// The `data` of the claim on the op's name, or null. Takes no lock.
@@ -64,7 +64,7 @@ void *bridge_op_data(MlirOperation op);
 
 /// Whether the op has a `sym_name` and is not of a C++ dialect, so that MLIR
 /// cannot tell that it is a symbol.
-bool bridge_op_is_hidden_symbol(MlirOperation op, const struct claim *claim);
+bool bridge_op_is_hidden_symbol(MlirOperation op, const struct claim *owner);
 
 /// Whether the op is last in a block that needs a terminator.
 bool bridge_op_must_terminate(MlirOperation op);
