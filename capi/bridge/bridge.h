@@ -15,4 +15,6 @@
 
 #include "bridge/ops.h"
 
+#include "bridge/signature.h"
+
 #endif

@@ -106,10 +106,6 @@ void build_fail(struct build *build, enum build_outcome outcome,
   build_release(build);
 }
 
-bool build_is_wanted(struct build *build) {
-  return !atomic_load(&build->decided) && !is_overdue(build);
-}
-
 const char *build_message(const struct build *build) {
   return build->message ? build->message : "out of memory";
 }

@@ -46,9 +46,6 @@ void build_succeed(struct build *build, void *result);
 void build_fail(struct build *build, enum build_outcome outcome,
                 const char *message, size_t length);
 
-/// Whether an answer would still count.
-bool build_is_wanted(struct build *build);
-
 /// Why a finished build failed.
 const char *build_message(const struct build *build);
 

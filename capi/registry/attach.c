@@ -1,6 +1,7 @@
 // The public ways to attach and detach.
 
-#include "mlir-c/Opfx/Aliasing.h"
+#include "mlir-c/Opfx/Deferred.h"
+#include "registry/cached.h"
 #include "registry/native.h"
 #include "registry/registry.h"
 
@@ -34,9 +35,16 @@ static bool read_options(MlirContext context, const OpfxAttachOptions *given,
   return true;
 }
 
-MlirLogicalResult opfxAttach(MlirContext context, MlirStringRef opName,
-                             OpfxInterface iface, const void *provider,
-                             const OpfxAttachOptions *options) {
+static bool has_cache_settings(const OpfxAttachOptions *options) {
+  return options->keyAttributes || options->numKeyAttributes ||
+         options->cacheLimit || options->timeoutSeconds != 0 ||
+         options->isInterrupted;
+}
+
+static MlirLogicalResult attach(MlirContext context, MlirStringRef opName,
+                                OpfxInterface iface, const void *provider,
+                                const OpfxAttachOptions *options,
+                                bool deferred) {
   OpfxAttachOptions all;
   if (!registry_may_change(context) || !read_options(context, options, &all))
     return mlirLogicalResultFailure();
@@ -51,7 +59,29 @@ MlirLogicalResult opfxAttach(MlirContext context, MlirStringRef opName,
                           .callbacks = provider,
                           .source = all.source,
                           .override_native = all.overrideNative};
+  if (all.cache || deferred)
+    return result_of(cached_apply(context, &change, &all, deferred));
+  if (has_cache_settings(&all)) {
+    emit_error(mlirLocationUnknownGet(context),
+               "cannot attach to '%.*s': the options have settings for a "
+               "cache, but `cache` is false",
+               STR_ARG(opName));
+    return mlirLogicalResultFailure();
+  }
   return result_of(registry_apply(context, &change, 1));
+}
+
+MlirLogicalResult opfxAttach(MlirContext context, MlirStringRef opName,
+                             OpfxInterface iface, const void *provider,
+                             const OpfxAttachOptions *options) {
+  return attach(context, opName, iface, provider, options, false);
+}
+
+MlirLogicalResult opfxDeferredAttach(MlirContext context, MlirStringRef opName,
+                                     OpfxInterface iface,
+                                     OpfxDeferredCallbacks callbacks,
+                                     const OpfxAttachOptions *options) {
+  return attach(context, opName, iface, &callbacks, options, true);
 }
 
 MlirLogicalResult

@@ -1,0 +1,110 @@
+#include "bridge/signature.h"
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/IR/Operation.h"
+#include "mlir/Support/StorageUniquer.h"
+
+#include <cstddef>
+
+using namespace mlir;
+
+/// Properties can be destroyed only while their op name exists. The context
+/// destroys its uniquers before its names and dialects, which is why these live
+/// in one.
+struct attribute_copy : StorageUniquer::BaseStorage {
+  using KeyTy = Operation *;
+
+  attribute_copy(Operation *op, void *room)
+      : name(op->getName()), attributes(op->getRawDictionaryAttrs()),
+        properties(room) {
+    if (properties)
+      name.initOpProperties(properties, op->getPropertiesStorage());
+  }
+  ~attribute_copy() {
+    if (properties)
+      name.destroyOpProperties(properties);
+  }
+
+  bool operator==(Operation *op) const {
+    return name == op->getName() && attributes == op->getRawDictionaryAttrs() &&
+           (!properties ||
+            name.compareOpProperties(properties, op->getPropertiesStorage()));
+  }
+
+  static llvm::hash_code hashKey(Operation *op) {
+    return llvm::hash_combine(op->getName(), op->getRawDictionaryAttrs(),
+                              op->getPropertiesStorageSize()
+                                  ? op->hashProperties()
+                                  : llvm::hash_code(0));
+  }
+
+  static attribute_copy *construct(StorageUniquer::StorageAllocator &allocator,
+                                   Operation *op) {
+    size_t size = op->getPropertiesStorageSize();
+    void *room =
+        size ? allocator.allocate(size, alignof(std::max_align_t)) : nullptr;
+    return new (allocator.allocate<attribute_copy>()) attribute_copy(op, room);
+  }
+
+  static TypeID id() {
+    static SelfOwningTypeID id;
+    return id;
+  }
+
+  OperationName name;
+  DictionaryAttr attributes;
+  OpaqueProperties properties;
+};
+
+void bridge_attribute_copies_prepare(MlirContext context) {
+  unwrap(context)
+      ->getAttributeUniquer()
+      .registerParametricStorageType<attribute_copy>(attribute_copy::id());
+}
+
+const attribute_copy *bridge_attributes_copy(MlirOperation handle) {
+  Operation *op = unwrap(handle);
+  return op->getContext()->getAttributeUniquer().get<attribute_copy>(
+      {}, attribute_copy::id(), op);
+}
+
+bool bridge_attributes_match(const attribute_copy *copy, MlirOperation op) {
+  return *copy == unwrap(op);
+}
+
+MlirOperation bridge_stand_in_create(MlirOperation handle,
+                                     const MlirStringRef *names,
+                                     const MlirAttribute *attributes,
+                                     size_t count) {
+  Operation *op = unwrap(handle);
+  MLIRContext *context = op->getContext();
+  Location nowhere = UnknownLoc::get(context);
+  auto *block = new Block;
+  for (Type type : op->getOperandTypes())
+    block->addArgument(type, nowhere);
+  Operation *standIn = Operation::create(
+      nowhere, op->getName(), op->getResultTypes(), block->getArguments(),
+      DictionaryAttr::get(context),
+      names ? OpaqueProperties(nullptr) : op->getPropertiesStorage(), {}, 0);
+  block->push_back(standIn);
+
+  if (!names) {
+    standIn->setDiscardableAttrs(op->getRawDictionaryAttrs());
+    return wrap(standIn);
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (!attributes[i].ptr)
+      continue;
+    auto name = StringAttr::get(context, unwrap(names[i]));
+    if (op->getPropertiesStorageSize() && op->getInherentAttr(name))
+      standIn->setInherentAttr(name, unwrap(attributes[i]));
+    else
+      standIn->setDiscardableAttr(name, unwrap(attributes[i]));
+  }
+  return wrap(standIn);
+}
+
+void bridge_stand_in_destroy(MlirOperation stand_in) {
+  delete unwrap(stand_in)->getBlock();
+}
