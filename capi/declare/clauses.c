@@ -439,9 +439,9 @@ static bool parse_clause(struct clauses *c) {
   for (int group = 0; ok && group < GROUP_COUNT; group++) {
     const char *why = contradiction((enum group)group, clause->group);
     if (why && c->first[group].data)
-      ok = source_mistake(p->source, token.text,
-                          "'%.*s' contradicts '%.*s'\n%s", STR_ARG(token.text),
-                          STR_ARG(c->first[group]), why);
+      ok =
+          source_mistake(p->source, token.text, "'%.*s' contradicts '%.*s'\n%s",
+                         STR_ARG(token.text), STR_ARG(c->first[group]), why);
   }
   if (!c->first[clause->group].data)
     c->first[clause->group] = token.text;

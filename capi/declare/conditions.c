@@ -213,9 +213,9 @@ static uint32_t earlier_line(struct parser *p, const struct parsed_op *op,
   add_key(&text, p, op, test);
   MlirStringRef key = text_get(&text);
   uint32_t hash = hash_bytes(key.data, key.length), found = 0;
-  TABLE_EACH (&p->condition_index, hash, i)
-    if (str_equal(p->conditions.items[i].key, key))
-      found = p->conditions.items[i].line_number;
+  TABLE_EACH(&p->condition_index, hash, i)
+  if (str_equal(p->conditions.items[i].key, key))
+    found = p->conditions.items[i].line_number;
   bool ok = !text.failed;
   if (ok && remember && !found) {
     key.data = arena_copy(&p->scratch, key.data, key.length);

@@ -171,9 +171,9 @@ static bool compile_and_apply(struct parser *p) {
                STR_ARG(p->unit->source_name), STR_ARG(text_get(&why)));
     ok = false;
   }
-  ok = ok && (!plan.changes.count || registry_apply(p->context,
-                                                    plan.changes.items,
-                                                    plan.changes.count));
+  ok = ok &&
+       (!plan.changes.count ||
+        registry_apply(p->context, plan.changes.items, plan.changes.count));
   text_free(&why);
   VECTOR_FREE(&plan.changes);
   return ok;

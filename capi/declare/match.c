@@ -15,10 +15,10 @@ static MlirAttribute segments_of(MlirOperation op, enum side side) {
   bool results = side == SIDE_RESULTS;
   MlirAttribute sizes = bridge_op_attribute(
       op, results ? STR("resultSegmentSizes") : STR("operandSegmentSizes"));
-  return sizes.ptr ? sizes
-                   : bridge_op_attribute(op, results
-                                                 ? STR("result_segment_sizes")
-                                                 : STR("operand_segment_sizes"));
+  return sizes.ptr
+             ? sizes
+             : bridge_op_attribute(op, results ? STR("result_segment_sizes")
+                                               : STR("operand_segment_sizes"));
 }
 
 static bool allows(char arity, intptr_t size) {
@@ -204,9 +204,9 @@ static enum truth test_values(const struct match *match,
                     (condition->test == TEST_PRESENT));
   intptr_t holding = 0;
   for (intptr_t i = span.start; i < span.end; i++) {
-    MlirType type = mlirValueGetType(side == SIDE_OPERANDS
-                                         ? mlirOperationGetOperand(match->op, i)
-                                         : mlirOperationGetResult(match->op, i));
+    MlirType type = mlirValueGetType(
+        side == SIDE_OPERANDS ? mlirOperationGetOperand(match->op, i)
+                              : mlirOperationGetResult(match->op, i));
     holding += condition->test == TEST_TENSOR
                    ? mlirTypeIsATensor(type)
                    : mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);

@@ -151,9 +151,9 @@ static struct parsed_op *parse_op_name(struct parser *p) {
     return NULL;
 
   uint32_t hash = hash_bytes(name.data, name.length);
-  TABLE_EACH (&p->op_index, hash, i)
-    if (str_equal(p->ops.items[i].name, name))
-      return &p->ops.items[i];
+  TABLE_EACH(&p->op_index, hash, i)
+  if (str_equal(p->ops.items[i].name, name))
+    return &p->ops.items[i];
   struct parsed_op op = {.name = name,
                          .at = token.text,
                          .declaration = PARSER_NEW(p, struct declaration)};

@@ -13,9 +13,9 @@ bool at_resource_statement(const struct parser *p) {
 static uint32_t index_of(const struct parser *p, MlirStringRef name) {
   if (!name.length || !p->resources.count)
     return TABLE_NONE;
-  TABLE_EACH (&p->resource_index, hash_bytes(name.data, name.length), i)
-    if (str_equal(p->resources.items[i].name, name))
-      return i;
+  TABLE_EACH(&p->resource_index, hash_bytes(name.data, name.length), i)
+  if (str_equal(p->resources.items[i].name, name))
+    return i;
   return TABLE_NONE;
 }
 

@@ -9,9 +9,9 @@ static uint32_t hash_name(MlirStringRef name) {
 }
 
 struct label *find_label(const struct parser *p, MlirStringRef name) {
-  TABLE_EACH (&p->label_index, hash_name(name), i)
-    if (str_equal(p->labels.items[i].name, name))
-      return &p->labels.items[i];
+  TABLE_EACH(&p->label_index, hash_name(name), i)
+  if (str_equal(p->labels.items[i].name, name))
+    return &p->labels.items[i];
   return NULL;
 }
 

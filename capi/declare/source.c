@@ -142,7 +142,7 @@ bool source_decode(struct source *source, MlirStringRef bytes) {
   if (rest.length && source_take_character(&rest) == 0xFEFF)
     text = rest;
   // C callers tend to count a string's final zero.
-  while (text.length && !text.data[text.length - 1])
+  if (text.length > 1 && !text.data[text.length - 1])
     text.length--;
   source->text = text;
   const char *zero = memchr(text.data, 0, text.length);

@@ -94,8 +94,8 @@ static void other_interfaces(void) {
       {"my.op(a, b) -> r : none, view r of b, captures a", BINARY,
        "view r0 o1, captures o0"},
       {"my.op(a...) : none, captures a", BINARY, "captures o0, captures o1"},
-      {"my.op -> r : none, view r of .name", "\"my.op\"() {name = @g} : () -> !m",
-       "view r0 @g"},
+      {"my.op -> r : none, view r of .name",
+       "\"my.op\"() {name = @g} : () -> !m", "view r0 @g"},
       {"my.op : sync device", UNARY, "read, write, sync 10..50"},
       {"my.op : sync subgroup..system", UNARY, "read, write, sync 20..60"},
       {"my.op : barrier cluster", UNARY, "read, write, barrier 40..40"},
@@ -105,8 +105,7 @@ static void other_interfaces(void) {
   CHECK_ROWS(rows);
 }
 
-#define WHEN(condition)                                                        \
-  "my.op(a?) when " condition " : write\nmy.op : read"
+#define WHEN(condition) "my.op(a?) when " condition " : write\nmy.op : read"
 
 static void conditions(void) {
   static const struct row rows[] = {

@@ -47,8 +47,9 @@ static const char *meaning(MlirStringRef text) {
 static void invent(struct buffer *out) {
   static const char *const signatures[] = {
       "( p , i... ) -> r", "( p , i , v? ) -> ( r )", "( p , ... , i ) -> r"};
-  static const char *const conditions[] = {
-      " ^when .k = 2", " ^when ^not .k", " ^when p ^is ^memref", " ^when .name"};
+  static const char *const conditions[] = {" ^when .k = 2", " ^when ^not .k",
+                                           " ^when p ^is ^memref",
+                                           " ^when .name"};
   static const char *const effects[] = {"^pure",
                                         "^none , ^convergent",
                                         "^read p ^in near , ^write dice",
