@@ -1,0 +1,52 @@
+// An interface that was defined at run time. It never changes or goes away.
+
+#ifndef OPFX_FFI_DEFINITION_H
+#define OPFX_FFI_DEFINITION_H
+
+#include "ffi/closure.h"
+#include "registry/registry.h"
+#include "support/arena.h"
+
+enum { MOST_PARAMETERS = 32 };
+
+/// What an OpfxMethod points to.
+struct method {
+  const struct interface *interface;
+  size_t index;
+  /// Points into the definition; its name ends with a zero byte.
+  OpfxMethodSignature signature;
+  union c_value default_result;
+  /// Of `R (MlirOperation, A..., void *)`.
+  ffi_cif cif;
+  /// Returns the default.
+  struct closure fallback;
+};
+
+struct definition {
+  struct interface interface;
+  struct method *methods;
+  /// The one that was defined before.
+  const struct definition *next;
+  struct arena arena;
+};
+
+/// Null for a null or built-in interface.
+static inline const struct definition *definition_of(OpfxInterface iface) {
+  const struct interface *interface = iface.ptr;
+  return interface && interface->builtin == BUILTIN_COUNT ? iface.ptr : NULL;
+}
+
+/// Checks and copies what opfxInterfaceDefine was given. Null, with the reason
+/// added to `why`, if it is no interface or memory ran out.
+struct definition *definition_create(MlirStringRef name, intptr_t count,
+                                     const OpfxMethodSignature *methods,
+                                     struct text *why);
+
+void definition_destroy(struct definition *definition);
+
+/// Whether the two have the same methods. If not, adds the first difference to
+/// `why`.
+bool definition_matches(const struct definition *old,
+                        const struct definition *fresh, struct text *why);
+
+#endif
