@@ -1,5 +1,6 @@
 #include "async/value.h"
 
+#include "async/block.h"
 #include "async/clock.h"
 #include "async/pool.h"
 #include "support/memory.h"
@@ -18,6 +19,7 @@ enum {
   POLL_ROUNDS = 8,
   POLL_PAUSE = 1000,
   WIDEST_REGISTER = 64,
+  SMALL_STORAGE = alignof(max_align_t),
   /// From this size, calloc can give pages that need no clearing.
   LARGE_STORAGE = 4096,
 };
@@ -37,10 +39,20 @@ struct async_value {
   /// Most values have one waiter at most, which then needs no allocation.
   struct waiter own_waiter;
   atomic_bool own_waiter_taken;
+  bool is_small;
   /// While the value is in a thread's backlog: its waiters and its successor.
   struct waiter *due;
   struct async_value *next_due;
 };
+
+/// A token, or a value whose storage fits in a block.
+struct small_value {
+  struct async_value value;
+  alignas(SMALL_STORAGE) char storage[SMALL_STORAGE];
+};
+
+_Static_assert(sizeof(struct small_value) <= BLOCK_SIZE,
+               "a block is too small");
 
 /// The storage of a group.
 struct members {
@@ -66,15 +78,22 @@ static struct async_value *initialize(struct async_value *value, void *storage,
   atomic_init(&value->references, 2);
   atomic_init(&value->word, ASYNC_UNAVAILABLE);
   atomic_init(&value->own_waiter_taken, false);
+  value->is_small = false;
   value->storage = storage;
   value->destroy = destroy;
   return value;
 }
 
-struct async_value *async_token_create(void) {
-  struct async_value *token = mem_alloc(sizeof *token);
-  return token ? initialize(token, NULL, NULL) : NULL;
+static struct async_value *create_small(void (*destroy)(void *)) {
+  struct small_value *small = block_alloc();
+  if (!small)
+    return NULL;
+  memset(small->storage, 0, sizeof small->storage);
+  initialize(&small->value, small->storage, destroy)->is_small = true;
+  return &small->value;
 }
+
+struct async_value *async_token_create(void) { return create_small(NULL); }
 
 struct async_value *async_value_create_aligned(size_t size, size_t alignment,
                                                void (*destroy)(void *)) {
@@ -97,9 +116,11 @@ struct async_value *async_value_create_aligned(size_t size, size_t alignment,
 }
 
 struct async_value *async_value_create(size_t size, void (*destroy)(void *)) {
+  if (size <= SMALL_STORAGE)
+    return create_small(destroy);
   // A type's alignment divides its size. A size without its tail padding is
   // provided for too, up to the widest register.
-  size_t alignment = size ? size & -size : 1;
+  size_t alignment = size & -size;
   while (alignment < size && alignment < WIDEST_REGISTER)
     alignment *= 2;
   return async_value_create_aligned(size, alignment, destroy);
@@ -117,7 +138,7 @@ void async_release(struct async_value *value, int64_t count) {
     return;
   if (value->destroy)
     value->destroy(value->storage);
-  mem_free(value);
+  (value->is_small ? block_free : mem_free)(value);
 }
 
 void *async_storage(struct async_value *value) { return value->storage; }
@@ -281,7 +302,8 @@ static bool is_past(int64_t deadline) {
   return deadline != NEVER && clock_now() >= deadline;
 }
 
-static void block(struct async_value *value, int64_t deadline) {
+__attribute__((noinline)) static void block(struct async_value *value,
+                                            int64_t deadline) {
   // The backlog may hold what completes the value, and other threads may be
   // waiting for the rest of it.
   run_backlog(&this_nesting);

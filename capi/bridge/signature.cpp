@@ -63,41 +63,41 @@ void bridge_attribute_copies_prepare(MlirContext context) {
       .registerParametricStorageType<attribute_copy>(attribute_copy::id());
 }
 
-const attribute_copy *bridge_attributes_copy(MlirOperation handle) {
-  Operation *op = unwrap(handle);
-  return op->getContext()->getAttributeUniquer().get<attribute_copy>(
-      {}, attribute_copy::id(), op);
+const attribute_copy *bridge_attributes_copy(MlirOperation op) {
+  return unwrap(op)->getContext()->getAttributeUniquer().get<attribute_copy>(
+      {}, attribute_copy::id(), unwrap(op));
 }
 
 bool bridge_attributes_match(const attribute_copy *copy, MlirOperation op) {
   return *copy == unwrap(op);
 }
 
-MlirOperation bridge_stand_in_create(MlirOperation handle,
+MlirOperation bridge_stand_in_create(MlirOperation op,
                                      const MlirStringRef *names,
                                      const MlirAttribute *attributes,
                                      size_t count) {
-  Operation *op = unwrap(handle);
-  MLIRContext *context = op->getContext();
+  Operation *original = unwrap(op);
+  MLIRContext *context = original->getContext();
   Location nowhere = UnknownLoc::get(context);
   auto *block = new Block;
-  for (Type type : op->getOperandTypes())
+  for (Type type : original->getOperandTypes())
     block->addArgument(type, nowhere);
   Operation *standIn = Operation::create(
-      nowhere, op->getName(), op->getResultTypes(), block->getArguments(),
-      DictionaryAttr::get(context),
-      names ? OpaqueProperties(nullptr) : op->getPropertiesStorage(), {}, 0);
+      nowhere, original->getName(), original->getResultTypes(),
+      block->getArguments(), DictionaryAttr::get(context),
+      names ? OpaqueProperties(nullptr) : original->getPropertiesStorage(), {},
+      0);
   block->push_back(standIn);
 
   if (!names) {
-    standIn->setDiscardableAttrs(op->getRawDictionaryAttrs());
+    standIn->setDiscardableAttrs(original->getRawDictionaryAttrs());
     return wrap(standIn);
   }
   for (size_t i = 0; i < count; i++) {
     if (!attributes[i].ptr)
       continue;
     auto name = StringAttr::get(context, unwrap(names[i]));
-    if (op->getPropertiesStorageSize() && op->getInherentAttr(name))
+    if (original->getPropertiesStorageSize() && original->getInherentAttr(name))
       standIn->setInherentAttr(name, unwrap(attributes[i]));
     else
       standIn->setDiscardableAttr(name, unwrap(attributes[i]));

@@ -10,8 +10,8 @@ struct record *record_create(enum builtin builtin, struct build *build) {
   return record;
 }
 
-void record_destroy(void *pointer) {
-  struct record *record = pointer;
+void record_destroy(void *record_pointer) {
+  struct record *record = record_pointer;
   VECTOR_FREE(&record->effects);
   VECTOR_FREE(&record->aliases);
   mem_free(record->access);
@@ -68,8 +68,8 @@ void record_effect(struct record *record, struct recorded_effect effect) {
     out_of_memory(record);
 }
 
-void record_alias(const OpfxAlias *alias, void *pointer) {
-  struct record *record = pointer;
+void record_alias(const OpfxAlias *alias, void *record_pointer) {
+  struct record *record = record_pointer;
   if (!VECTOR_PUSH(&record->aliases, *alias))
     out_of_memory(record);
 }
@@ -78,8 +78,8 @@ static size_t length_of(MlirStringRef text) {
   return text.data ? text.length : 0;
 }
 
-void record_access(const OpfxAccess *access, void *pointer) {
-  struct record *record = pointer;
+void record_access(const OpfxAccess *access, void *record_pointer) {
+  struct record *record = record_pointer;
   size_t index_count = (size_t)access->numIndices;
   size_t name_count = (size_t)access->numIgnoredAttributes;
   size_t bytes = sizeof *access + index_count * sizeof(intptr_t) +

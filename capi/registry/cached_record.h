@@ -47,7 +47,7 @@ struct record {
 
 /// Has one party, the callback. Null if memory ran out.
 struct record *record_create(enum builtin builtin, struct build *build);
-void record_destroy(void *record);
+void record_destroy(void *record_pointer);
 
 /// One party is done. The last finishes the build, with the worse verdict.
 void record_leave(struct record *record);
@@ -59,7 +59,7 @@ void record_fail(struct record *record, OpfxFailureKind kind,
 // These copy their argument. If memory runs out, the record fails.
 
 void record_effect(struct record *record, struct recorded_effect effect);
-void record_access(const OpfxAccess *access, void *record);
-void record_alias(const OpfxAlias *alias, void *record);
+void record_access(const OpfxAccess *access, void *record_pointer);
+void record_alias(const OpfxAlias *alias, void *record_pointer);
 
 #endif

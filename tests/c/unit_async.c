@@ -437,7 +437,7 @@ static void test_out_of_memory(void) {
       break;
   }
   mem_fail_nth(1);
-  CHECK(!async_token_create());
+  CHECK(!async_value_create(100, NULL));
   mem_fail_nth(1);
   CHECK(!async_group_create(1));
 }

@@ -239,9 +239,9 @@ static void test_failures(void) {
     failure_kind = (OpfxFailureKind)kind;
     calls = 0;
     CHECK(attach("my.op", refuse, cached()));
-    expect_failure(0, ":4:8): the memory effects provider of 'my.op' failed: "
+    expect_failure(0, ":4:8): the MemoryEffects provider of 'my.op' failed: "
                       "100% busy");
-    expect_failure(1, ":5:8): the memory effects provider of 'my.op' failed: "
+    expect_failure(1, ":5:8): the MemoryEffects provider of 'my.op' failed: "
                       "100% busy");
     CHECK_EQ(f.errors, 1);
     CHECK_EQ(calls, calls_for_two_queries[kind]);

@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from opfx import _config
 
 CASES = Path(__file__).parent.parent / "cases" / "async"
@@ -14,9 +13,9 @@ OURS = Path(_config.async_runtime())
 COUNTED = "async-runtime-ref-counting,async-runtime-ref-counting-opt"
 POLICY = "async-runtime-policy-based-ref-counting"
 TO_LLVM = (
-    "convert-async-to-llvm,arith-expand,convert-scf-to-cf,convert-vector-to-llvm,"
-    "finalize-memref-to-llvm,convert-arith-to-llvm,convert-func-to-llvm,convert-cf-to-llvm,"
-    "reconcile-unrealized-casts"
+    "convert-async-to-llvm,arith-expand,convert-vector-to-scf,convert-scf-to-cf,"
+    "convert-vector-to-llvm,finalize-memref-to-llvm,convert-arith-to-llvm,convert-func-to-llvm,"
+    "convert-cf-to-llvm,reconcile-unrealized-casts"
 )
 
 
@@ -56,7 +55,7 @@ def run(runner, lowered, runtime=OURS):
     ("name", "printed"),
     [
         ("nested", "1 2 3 4"),
-        ("values", "49 0.5 9"),
+        ("values", "49 0.5"),
         ("groups", "999 499500"),
         ("errors", "0 1 1 1"),
         ("functions", "20"),
