@@ -30,7 +30,7 @@ target_link_libraries(opfx PUBLIC opfx_headers ${OPFX_HOST_LIBRARY} Threads::Thr
 # MLIR keeps pointers into this library for good (passes, TypeID names), so it is never unloaded.
 target_link_options(opfx PRIVATE LINKER:-z,nodelete
                     LINKER:--whole-archive ${OPFX_MLIR_CAPI} LINKER:--no-whole-archive)
-set_target_properties(opfx PROPERTIES LINKER_LANGUAGE CXX)
+set_target_properties(opfx PROPERTIES INSTALL_RPATH "$ORIGIN;${OPFX_RPATH}")
 opfx_limit_exports(opfx)
 if(NOT SKBUILD) # A wheel cannot hold the symbolic links of a versioned library.
   set_target_properties(opfx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${OPFX_ABI_VERSION})
@@ -59,6 +59,7 @@ if(sources AND NOT OPFX_HOST_LIBRARY AND NOT OPFX_BUNDLE)
   target_include_directories(opfx_plugin PRIVATE capi)
   target_link_libraries(opfx_plugin PRIVATE opfx)
   target_compile_definitions(opfx_plugin PRIVATE OPFX_VERSION="${PROJECT_VERSION}")
+  set_target_properties(opfx_plugin PROPERTIES INSTALL_RPATH "$ORIGIN")
   opfx_limit_exports(opfx_plugin)
   list(APPEND OPFX_LIBRARIES opfx_plugin)
 endif()

@@ -13,7 +13,7 @@ if(sources)
   set_target_properties(opfx_python PROPERTIES
     OUTPUT_NAME _opfx PREFIX "" SUFFIX .abi3.so
     LIBRARY_OUTPUT_DIRECTORY "${package}"
-    INSTALL_RPATH "$ORIGIN/lib" BUILD_WITH_INSTALL_RPATH ON)
+    INSTALL_RPATH "$ORIGIN/lib;${OPFX_HOST_LIBDIR}" BUILD_WITH_INSTALL_RPATH ON)
   if(SKBUILD)
     install(TARGETS opfx_python LIBRARY DESTINATION opfx)
   endif()

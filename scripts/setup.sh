@@ -88,7 +88,7 @@ configure() {
 
 # compile FOLDER [TARGET...]
 compile() {
-  ninja -C "$1" -j "${JOBS:-$(nproc)}" -k 0 "${@:2}" |
+  ninja -C "$1" -j "${JOBS:-$(nproc)}" -k 0 "${@:2}" 2>&1 |
     { grep -v --line-buffered '^ninja: \(Entering\|no work\)\|Re-checking globbed\|^-- ' >&2 || true; }
 }
 
