@@ -24,9 +24,9 @@ int main(int argc, char **argv) {
   size_t length = (size_t)snprintf(text, LONGEST_LINE, "resource heap\n");
   // Distinct names, in no order, in ten dialects.
   for (size_t i = 0; i < count; i++)
-    length += (size_t)snprintf(text + length, LONGEST_LINE, "d%zu.op%x%s\n",
-                               i % 10, (unsigned)i * 2654435761u,
-                               forms[i % FORMS]);
+    length +=
+        (size_t)snprintf(text + length, LONGEST_LINE, "d%zu.op%x%s\n", i % 10,
+                         (unsigned)i * 2654435761u, forms[i % FORMS]);
 
   MlirContext context = mlirContextCreate();
   clock_t start = clock();
