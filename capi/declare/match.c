@@ -26,7 +26,8 @@ static bool allows(char arity, intptr_t size) {
          (size > 1 && arity == ARITY_ANY);
 }
 
-static enum fit fit_segments(struct match *match, enum side side) {
+__attribute__((noinline)) static enum fit fit_segments(struct match *match,
+                                                       enum side side) {
   const struct shape *shape = &match->line->shapes[side];
   MlirAttribute sizes = match->segments[side] = segments_of(match->op, side);
   if (!sizes.ptr || !mlirAttributeIsADenseI32Array(sizes))
@@ -43,7 +44,8 @@ static enum fit fit_segments(struct match *match, enum side side) {
   return total == match->counts[side] ? FIT_OK : FIT_WRONG_SEGMENTS;
 }
 
-static inline bool fit_side(struct match *match, enum side side) {
+__attribute__((always_inline)) static inline bool fit_side(struct match *match,
+                                                           enum side side) {
   const struct shape *shape = &match->line->shapes[side];
   if (!shape->arities)
     return true;
@@ -62,20 +64,15 @@ static inline bool fit_side(struct match *match, enum side side) {
   return match->fit == FIT_OK;
 }
 
-struct span match_span(const struct match *match, enum side side,
-                       uint32_t slot) {
-  const struct shape *shape = &match->line->shapes[side];
-  struct span span = {slot, (intptr_t)slot + 1};
-  if (shape->flexible > 1) {
-    span.end = 0;
-    for (uint32_t i = 0; i <= slot; i++) {
-      span.start = span.end;
-      span.end += mlirDenseI32ArrayGetElement(match->segments[side], i);
-    }
-  } else if (shape->flexible && slot >= shape->last_flexible) {
-    intptr_t shift = match->counts[side] - shape->slots;
-    span.start += slot > shape->last_flexible ? shift : 0;
-    span.end += shift;
+__attribute__((always_inline)) static inline bool fits(struct match *match) {
+  return fit_side(match, SIDE_OPERANDS) && fit_side(match, SIDE_RESULTS);
+}
+
+struct span match_segment(MlirAttribute sizes, uint32_t slot) {
+  struct span span = {0, 0};
+  for (uint32_t i = 0; i <= slot; i++) {
+    span.start = span.end;
+    span.end += mlirDenseI32ArrayGetElement(sizes, i);
   }
   return span;
 }
@@ -216,12 +213,10 @@ static enum truth test_values(const struct match *match,
                                             : TRUTH_DOUBTFUL;
 }
 
-bool match_op(struct match *match, const struct declaration *declaration,
-              MlirOperation op) {
-  match->op = op;
-  match->fit = FIT_OK;
-  for (match->line = declaration->lines; match->line;
-       match->line = match->line->next) {
+/// Out of line, so that an op with one line does not pay for its registers.
+__attribute__((noinline)) static bool search_lines(struct match *match) {
+  MlirOperation op = match->op;
+  for (; match->line; match->line = match->line->next) {
     // A test of an attribute comes before the signature, so that lines for
     // different forms of an op may have different ones.
     const struct condition *condition = match->line->condition;
@@ -229,7 +224,7 @@ bool match_op(struct match *match, const struct declaration *declaration,
     enum truth truth =
         condition && !on_values ? test_attribute(op, condition) : TRUTH_YES;
     if (truth == TRUTH_YES) {
-      if (!fit_side(match, SIDE_OPERANDS) || !fit_side(match, SIDE_RESULTS))
+      if (!fits(match))
         return false;
       if (on_values)
         truth = test_values(match, condition);
@@ -238,4 +233,12 @@ bool match_op(struct match *match, const struct declaration *declaration,
       return truth == TRUTH_YES;
   }
   return false;
+}
+
+bool match_op(struct match *match, const struct declaration *declaration,
+              MlirOperation op) {
+  match->op = op;
+  match->fit = FIT_OK;
+  match->line = declaration->lines;
+  return match->line->condition ? search_lines(match) : fits(match);
 }

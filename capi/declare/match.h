@@ -34,8 +34,22 @@ struct span {
   intptr_t start, end;
 };
 
-struct span match_span(const struct match *match, enum side side,
-                       uint32_t slot);
+struct span match_segment(MlirAttribute sizes, uint32_t slot);
+
+/// The values behind a slot of the line that the op fits.
+static inline struct span match_span(const struct match *match, enum side side,
+                                     uint32_t slot) {
+  const struct shape *shape = &match->line->shapes[side];
+  if (shape->flexible > 1)
+    return match_segment(match->segments[side], slot);
+  struct span span = {slot, (intptr_t)slot + 1};
+  if (shape->flexible && slot >= shape->last_flexible) {
+    intptr_t shift = match->counts[side] - shape->slots;
+    span.start += slot > shape->last_flexible ? shift : 0;
+    span.end += shift;
+  }
+  return span;
+}
 
 /// Says how the op does not fit, and quotes the line.
 void match_explain(const struct match *match, const struct unit *unit,
