@@ -208,7 +208,11 @@ static void parse_op_statement(struct parser *p) {
     check_reachable(p, op, at);
   while (p->lexer.token.kind != ':' && p->lexer.token.kind != TOKEN_END)
     lexer_take(&p->lexer);
-  if (!parser_accept(p, ':') || !parse_clauses(p))
+  sound = parser_accept(p, ':') && parse_clauses(p);
+  // Even after a mistake, so that refusals are found in the same go.
+  op->declaration->topics |= line->topics;
+  op->declaration->traits |= line->traits;
+  if (!sound)
     return;
   check_recursive(p, op, at);
 
@@ -219,8 +223,6 @@ static void parse_op_statement(struct parser *p) {
     source_out_of_memory(p->source);
   *(op->last_line ? &op->last_line->next : &op->declaration->lines) = line;
   op->last_line = line;
-  op->declaration->topics |= line->topics;
-  op->declaration->traits |= line->traits;
 }
 
 //===----------------------------------------------------------------------===//

@@ -80,7 +80,9 @@ static MlirSpeculatability get_speculatability(MlirOperation op,
   if (!line || !(line->topics & TOPIC_SPECULATABLE) ||
       line->topics & TOPIC_CONVERGENT)
     return MlirSpeculatabilityNotSpeculatable;
-  return line->traits & OpfxTraitRecursive
+  // The trait need not come from this line.
+  const struct entry *entry = entry_of(op);
+  return (entry->traits | entry->native.traits) & OpfxTraitRecursive
              ? MlirSpeculatabilityRecursivelySpeculatable
              : MlirSpeculatabilitySpeculatable;
 }

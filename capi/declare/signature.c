@@ -54,14 +54,16 @@ struct label *parse_label(struct parser *p, const char *hint) {
 /// Parses `x`, `x?`, `x...` or `...`. A name that is taken is a mistake, but
 /// the rest of the line can still be read.
 static bool parse_slot(struct parser *p, enum side side) {
-  struct label label = {.side = side, .slot = p->line->shapes[side].slots++};
+  struct label label = {
+      .side = side, .slot = p->line->shapes[side].slots++, .arity = ARITY_ONE};
   if (p->lexer.token.kind == TOKEN_WORD)
     label.name = lexer_take(&p->lexer).text;
   else if (p->lexer.token.kind != TOKEN_ELLIPSIS)
     return parser_expected(p, "a label or '...'", LIST_HINT);
-  label.arity = parser_accept(p, TOKEN_ELLIPSIS) ? ARITY_ANY
-                : parser_accept(p, '?')          ? ARITY_OPTIONAL
-                                                 : ARITY_ONE;
+  if (parser_accept(p, TOKEN_ELLIPSIS))
+    label.arity = ARITY_ANY;
+  else if (parser_accept(p, '?'))
+    label.arity = ARITY_OPTIONAL;
 
   // `_` leaves a position without a label, so it may be repeated.
   if (str_equal(label.name, STR("_")))

@@ -233,8 +233,8 @@ void source_report(struct source *source, MlirContext context,
     qsort(source->mistakes.items, source->mistakes.count,
           sizeof(struct mistake), by_place);
   // These only move forward, so that the work is linear in the text.
-  MlirStringRef rest = source->text, line = {0};
-  const char *counted = NULL;
+  MlirStringRef rest = source->text, line = rest;
+  const char *counted = rest.data;
   unsigned number = 0;
   size_t before = 0;
   for (size_t i = 0; i < source->mistakes.count; i++) {

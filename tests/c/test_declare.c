@@ -185,6 +185,8 @@ static void declaring_again(void) {
        "read o0, read, write, captures o0, sync 10..50"},
       {"my.op : barrier device" THEN "my.op : convergent", UNARY,
        "unknown, convergent"},
+      {"my.op : recursive" THEN "my.op : speculatable", UNARY,
+       "recursively speculatable"},
       {"my.op when .v : recursive" THEN "my.op : graph", UNARY, "unknown"},
       {"my.op when .v : recursive" THEN "my.op : recursive", UNARY, ""},
   };

@@ -11,6 +11,7 @@ static struct fixture f;
 static uint64_t seed = 1, draws;
 
 static size_t draw(size_t limit) {
+  CHECK(limit);
   return (size_t)(hash_word(hash_word(0, seed), ++draws) % limit);
 }
 #define ONE_OF(array) ((array)[draw(sizeof(array) / sizeof *(array))])
