@@ -147,7 +147,7 @@ static int read_token(MlirStringRef *rest, struct token *token, int previous) {
   if (take(rest, "::"))
     return TOKEN_NESTED;
   source_take_character(rest);
-  return c < 0x80 ? (int)c : TOKEN_STRAY;
+  return c > ' ' && c <= '~' ? (int)c : TOKEN_STRAY;
 }
 
 struct token lexer_take(struct lexer *lexer) {

@@ -48,6 +48,15 @@ bool parser_expected(struct parser *p, const char *what, const char *hint) {
   default:
     break;
   }
+  if (token.kind == TOKEN_STRAY) {
+    MlirStringRef rest = token.text;
+    uint32_t character = source_take_character(&rest);
+    return source_mistake(
+        p->source, token.text, "expected %s, found the character U+%04X\n%s",
+        what, character,
+        character == 0x1B ? "it starts a terminal's colour code; remove those"
+                          : "remove it, or type it again in plain ASCII");
+  }
   return source_mistake(p->source, token.text, "expected %s, found '%.*s'\n%s",
                         what, WORD_ARG(token.text), hint);
 }

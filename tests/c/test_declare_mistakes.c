@@ -70,6 +70,8 @@ static void each_mistake(void) {
       {"my.a :", "1:7", "expected a clause", "'pure'"},
       {"my.a : pure; my.b : pure", "1:12", "found ';'", "its own line"},
       {"// my.a : pure", "1:1", "found '/'", "starts with '#'"},
+      {"\x1B[1mmy.a : pure", "1:1", "U+001B", "colour code"},
+      {"my.a \xE2\x80\x93> r : pure", "1:6", "U+2013", "plain ASCII"},
       {"add : pure", "1:1", "not the name of an op", "a dot"},
       {"my.a : read,\n  write", "2:3", "not the name", "several lines"},
       {"\"my.a : pure", "1:1", "does not end", "close it"},
