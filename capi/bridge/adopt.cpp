@@ -8,6 +8,7 @@
 // it is replacing: it fills the context's lookup tables, and frees nothing.
 
 #include "bridge/anchor.hpp"
+#include "bridge/append_name.hpp"
 #include "bridge/claim.hpp"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -173,10 +174,12 @@ public:
   using PlainOp::PlainOp;
 
   bool hasTrait(TypeID id) override {
-    return id == TypeID::get<OpTrait::NoTerminator>() ||
+    return (id == TypeID::get<OpTrait::NoTerminator>() && hasRegions()) ||
            grants(owner().traits, id);
   }
   LogicalResult verifyInvariants(Operation *op) override {
+    if (op->getNumRegions() && !hasRegions())
+      __atomic_store_n(&owner().hasRegions, true, __ATOMIC_RELAXED);
     return verifyClaim(owner(), op);
   }
   LogicalResult verifyRegionInvariants(Operation *op) override {
@@ -184,6 +187,13 @@ public:
   }
 
 private:
+  /// Blocks that needed no terminator must still need none. But buffer
+  /// deallocation refuses any op with that trait, so it waits until an op with
+  /// regions is verified, which happens before its blocks are.
+  bool hasRegions() const {
+    return __atomic_load_n(&owner().hasRegions, __ATOMIC_RELAXED);
+  }
+
   const claim &owner() const {
     return *static_cast<const claim *>(typeID.getAsOpaquePointer());
   }
@@ -307,7 +317,9 @@ void opfx::adoptUnregistered(claim &owner, Dialect *dialect) {
   Impl *adopted = replaceUnregistered<AdoptedOp>(
       owner.name, dialect, TypeID::getFromOpaquePointer(&owner));
   survivorsOf([&] {
-    RegisteredOperationName::insert(std::unique_ptr<Impl>(adopted), {});
+    appendName(cast<RegisteredOperationName>(owner.name), [&] {
+      RegisteredOperationName::insert(std::unique_ptr<Impl>(adopted), {});
+    });
   });
 }
 

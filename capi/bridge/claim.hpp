@@ -17,6 +17,8 @@ struct claim {
   name_info native;
   uint32_t traits = 0;
   bool effects = false, speculatability = false;
+  /// Accessed atomically.
+  mutable bool hasRegions = false;
 };
 
 namespace opfx {

@@ -49,8 +49,7 @@ struct name_hooks {
 struct claim;
 
 /// Claims a name that is neither missing nor claimed, in a prepared context. An
-/// op of an unknown dialect becomes registered, existing ops included. Claiming
-/// many names is fastest in sorted order.
+/// op of an unknown dialect becomes registered, existing ops included.
 struct claim *bridge_name_claim(MlirContext context, MlirStringRef name,
                                 const struct name_hooks *hooks, void *data);
 

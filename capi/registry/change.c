@@ -3,8 +3,6 @@
 
 #include "registry/state.h"
 
-#include <stdlib.h>
-
 struct step {
   /// Null if the change has nothing to act on.
   struct entry *entry;
@@ -62,29 +60,6 @@ static bool prepare(struct registry *registry, MlirContext context,
   return true;
 }
 
-static int by_name(const void *a, const void *b) {
-  return str_compare((*(struct entry *const *)a)->name,
-                     (*(struct entry *const *)b)->name);
-}
-
-static void claim_names(MlirContext context, const struct step *steps,
-                        size_t count, struct entry **scratch) {
-  size_t fresh = 0;
-  for (size_t i = 0; i < count; i++)
-    if (steps[i].entry && !steps[i].entry->claim)
-      scratch[fresh++] = steps[i].entry;
-  qsort((void *)scratch, fresh, sizeof(struct entry *), by_name);
-  for (size_t i = 0; i < fresh; i++) {
-    struct entry *entry = scratch[i];
-    if (entry->claim)
-      continue;
-    // An entry left by a failed change may predate its dialect.
-    entry->native = bridge_name_info(context, entry->name);
-    entry->claim =
-        bridge_name_claim(context, entry->name, &registry_hooks, entry);
-  }
-}
-
 /// Puts `provider` (or nothing) in the place of the entry's provider of
 /// `interface`, and returns that one.
 static struct provider *exchange(struct entry *entry,
@@ -111,8 +86,15 @@ static struct provider *exchange(struct entry *entry,
   return old;
 }
 
-static void make_step(const struct change *change, struct step *step) {
+static void make_step(MlirContext context, const struct change *change,
+                      struct step *step) {
   struct entry *entry = step->entry;
+  if (!entry->claim) {
+    // An entry left by a failed change may predate its dialect.
+    entry->native = bridge_name_info(context, entry->name);
+    entry->claim =
+        bridge_name_claim(context, entry->name, &registry_hooks, entry);
+  }
   if (change->interface)
     step->provider = exchange(entry, change->interface, step->provider);
   else
@@ -122,14 +104,13 @@ static void make_step(const struct change *change, struct step *step) {
 }
 
 static void commit(MlirContext context, const struct change *changes,
-                   struct step *steps, size_t count, struct entry **scratch) {
+                   struct step *steps, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (steps[i].provider && steps[i].provider->construct)
       steps[i].provider->construct(steps[i].provider->user_data);
-  claim_names(context, steps, count, scratch);
   for (size_t i = 0; i < count; i++)
     if (steps[i].entry)
-      make_step(&changes[i], &steps[i]);
+      make_step(context, &changes[i], &steps[i]);
   for (size_t i = 0; i < count; i++)
     if (steps[i].provider)
       provider_destroy(steps[i].provider);
@@ -154,20 +135,17 @@ bool registry_apply(MlirContext context, const struct change *changes,
   bridge_context_prepare(context);
   struct registry *registry = registry_get(context);
   struct step *steps = mem_calloc(count, sizeof *steps);
-  struct entry **scratch =
-      (struct entry **)mem_calloc(count, sizeof(struct entry *));
-  bool prepared = registry && steps && scratch &&
-                  prepare(registry, context, changes, steps, count);
+  bool prepared =
+      registry && steps && prepare(registry, context, changes, steps, count);
   if (prepared) {
     registry->users++;
-    commit(context, changes, steps, count, scratch);
+    commit(context, changes, steps, count);
     registry->users--;
   } else {
     for (size_t i = 0; steps && i < count; i++)
       mem_free(steps[i].provider);
     emit_error(mlirLocationUnknownGet(context), "out of memory");
   }
-  mem_free((void *)scratch);
   mem_free(steps);
   return prepared;
 }

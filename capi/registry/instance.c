@@ -1,5 +1,6 @@
 // Effects and their instances, as mlir-c/Interfaces.h offers them.
 
+#include "mlir-c/Opfx/Cache.h"
 #include "registry/query.h"
 #include "support/memory.h"
 
@@ -43,9 +44,13 @@ MlirSideEffectResource mlirSideEffectsDefaultResourceGet(void) {
 
 MlirMemoryEffectInstance
 mlirMemoryEffectInstanceClone(MlirMemoryEffectInstance instance) {
-  struct effect *copy = instance.ptr ? mem_alloc(sizeof *copy) : NULL;
+  if (!instance.ptr)
+    return instance;
+  struct effect *copy = mem_alloc(sizeof *copy);
   if (copy)
     *copy = *(const struct effect *)instance.ptr;
+  else // A cache must not remember the null instance that will be reported.
+    opfxAnswerFailWithKind(OpfxFailureKindTransient, STR("out of memory"));
   return (MlirMemoryEffectInstance){copy};
 }
 

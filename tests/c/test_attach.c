@@ -190,6 +190,8 @@ static void attach_in_pass(MlirOperation op, MlirExternalPass pass,
   ++*(int *)user;
 }
 
+static void nothing(void *user) {}
+
 static void *same(void *user) { return user; }
 
 static void attaching_during_a_run_is_refused(void) {
@@ -200,10 +202,13 @@ static void attaching_during_a_run_is_refused(void) {
   MlirPassManager passes = mlirPassManagerCreate(f->context);
   mlirPassManagerAddOwnedPass(
       passes,
-      mlirCreateExternalPass(
-          mlirTypeIDCreate(&id), ref("a"), ref("a"), ref(""), ref(""), 0, NULL,
-          (MlirExternalPassCallbacks){.clone = same, .run = attach_in_pass},
-          &runs));
+      mlirCreateExternalPass(mlirTypeIDCreate(&id), ref("a"), ref("a"), ref(""),
+                             ref(""), 0, NULL,
+                             (MlirExternalPassCallbacks){.construct = nothing,
+                                                         .destruct = nothing,
+                                                         .clone = same,
+                                                         .run = attach_in_pass},
+                             &runs));
   OK(opfxPassManagerRunOnOp(passes, mlirModuleGetOperation(module), true));
   CHECK_EQ(runs, 1);
   OK(attach_effects(f, "my.a", no_effects, NULL));
