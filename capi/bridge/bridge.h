@@ -15,6 +15,8 @@
 
 #include "bridge/ops.h"
 
+#include "bridge/parse.h"
+
 #include "bridge/signature.h"
 
 #endif

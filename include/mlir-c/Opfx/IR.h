@@ -1,0 +1,45 @@
+// What a binding needs of MLIR's IR and cannot get from mlir-c/IR.h.
+//
+// Errors are diagnostics on the context, and a null or failed result.
+
+#ifndef OPFX_MLIR_C_OPFX_IR_H
+#define OPFX_MLIR_C_OPFX_IR_H
+
+#include "mlir-c/IR.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Parses `source`, which is text or bytecode and need not end in a zero byte.
+/// `sourceName` is the file name in locations. A UTF-8 byte-order mark is
+/// skipped. Nesting more than 1,000 deep, which could overflow MLIR's stack, is
+/// refused. The module is not verified: call opfxOperationVerify before
+/// printing it or running passes on it.
+MLIR_CAPI_EXPORTED MlirModule opfxModuleCreateParse(MlirContext context,
+                                                    MlirStringRef source,
+                                                    MlirStringRef sourceName);
+
+/// Makes the dialects of an mlir-opt dialect plugin available in `context`, and
+/// registers its passes, if it has any. Do this before describing their ops.
+/// The library stays loaded. Must not race with any other use of the context.
+MLIR_CAPI_EXPORTED MlirLogicalResult opfxLoadDialectPlugin(MlirContext context,
+                                                           MlirStringRef path);
+
+/// The property or, failing that, the attribute called `name`; or null.
+MLIR_CAPI_EXPORTED MlirAttribute
+opfxOperationGetAttributeByName(MlirOperation op, MlirStringRef name);
+
+/// A dictionary of the attributes and properties of `op`. Properties that are
+/// no dictionary are under the name "<properties>", and an attribute that a
+/// property hides is under its name in angle brackets.
+MLIR_CAPI_EXPORTED MlirAttribute opfxOperationGetAttributes(MlirOperation op);
+
+/// The OpfxTrait bits of `op`: its own, and those that opfx gave it.
+MLIR_CAPI_EXPORTED uint32_t opfxOperationGetTraits(MlirOperation op);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // OPFX_MLIR_C_OPFX_IR_H

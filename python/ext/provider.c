@@ -1,0 +1,256 @@
+// The life of a Python provider, and the way from MLIR's threads into Python.
+
+#include "provider.h"
+
+#include "mlir-c/Opfx/Query.h"
+
+//===----------------------------------------------------------------------===//
+// Lifetime
+//===----------------------------------------------------------------------===//
+
+struct provider *provider_new(Context *context, PyObject *method) {
+  struct provider *self = calloc(1, sizeof *self);
+  if (!self)
+    return (struct provider *)PyErr_NoMemory();
+  self->context = context;
+  self->method = Py_NewRef(method);
+  self->next = context->providers;
+  self->link = &context->providers;
+  if (self->next)
+    self->next->link = &self->next;
+  context->providers = self;
+  if (context->host && !context->kept_by_host)
+    providers_keep_context(context);
+  return self;
+}
+
+void providers_keep_context(Context *context) {
+  for (struct provider *p = context->providers; p && !p->keeps_context;
+       p = p->next) {
+    p->keeps_context = true;
+    Py_INCREF((PyObject *)context);
+  }
+}
+
+static void provider_clear(struct provider *self) {
+  *self->link = self->next;
+  if (self->next)
+    self->next->link = self->link;
+  // Releasing these can run any code, even the provider's `destruct`.
+  PyObject *references[] = {self->method, self->key,
+                            self->keeps_context ? (PyObject *)self->context
+                                                : NULL};
+  *self = (struct provider){0};
+  for (size_t i = 0; i < COUNT_OF(references); i++)
+    Py_XDECREF(references[i]);
+}
+
+void providers_clear(Context *context) {
+  while (context->providers)
+    provider_clear(context->providers);
+}
+
+int providers_traverse(Context *context, visitproc visit, void *arg) {
+  for (struct provider *p = context->providers; p; p = p->next) {
+    Py_VISIT(p->method);
+    Py_VISIT(p->key);
+  }
+  return 0;
+}
+
+void provider_destruct(void *provider) {
+  struct provider *self = provider;
+  if (self->context) {
+    PyGILState_STATE gil = PyGILState_Ensure();
+    if (self->context)
+      provider_clear(self);
+    PyGILState_Release(gil);
+  }
+  free(self);
+}
+
+//===----------------------------------------------------------------------===//
+// Taking the GIL
+//===----------------------------------------------------------------------===//
+
+/// Set while a worker is in Python. A thread that finds the GIL taken sleeps,
+/// which costs many times what a callback does; so workers spin on this first.
+/// It is no lock: after a short time they go on regardless.
+static _Alignas(64) atomic_bool gate;
+
+static bool gate_enter(void) {
+  for (int spins = 0; spins < 2000; spins++) {
+    if (!atomic_load_explicit(&gate, memory_order_relaxed) &&
+        !atomic_exchange_explicit(&gate, true, memory_order_relaxed))
+      return true;
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+  }
+  return false;
+}
+
+/// Registers a destructor that runs while the thread's keys, Python's among
+/// them, still have their values. Null where the C library has none.
+extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *)
+    __attribute__((weak));
+
+static void drop_thread_state(void *Py_UNUSED(unused)) {
+  if (!Py_IsInitialized())
+    return;
+  (void)PyGILState_Ensure();
+  PyGILState_Release(PyGILState_LOCKED);
+  PyGILState_Release(PyGILState_UNLOCKED);
+}
+
+/// Keeps this thread's Python state until it exits, instead of making one for
+/// each callback. Whoever joins the thread must then not hold the GIL.
+static void keep_thread_state(void) {
+  if (__cxa_thread_atexit_impl &&
+      !__cxa_thread_atexit_impl(drop_thread_state, NULL, (void *)&gate))
+    (void)PyGILState_Ensure();
+}
+
+//===----------------------------------------------------------------------===//
+// Asking
+//===----------------------------------------------------------------------===//
+
+static void answer_failure(PyObject *exception) {
+  PyObject *name = PyType_GetName(Py_TYPE(exception));
+  PyObject *text = name ? PyObject_Str(exception) : NULL;
+  PyErr_Clear();
+  PyObject *message = text && PyUnicode_GetLength(text)
+                          ? PyUnicode_FromFormat("%U: %U", name, text)
+                          : Py_XNewRef(name);
+  PyObject *bytes =
+      message ? PyUnicode_AsEncodedString(message, "utf-8", "replace") : NULL;
+  MlirStringRef utf8 = mlirStringRefCreateFromCString("a Python exception");
+  if (bytes)
+    as_bytes(bytes, &utf8);
+  opfxAnswerFail(utf8);
+  PyErr_Clear();
+  Py_XDECREF(bytes);
+  Py_XDECREF(message);
+  Py_XDECREF(text);
+  Py_XDECREF(name);
+}
+
+/// Answers with the exception that is set, and sees that someone hears of it.
+static void fail(struct provider *provider, struct call *call) {
+  PyObject *exception = exception_take();
+  answer_failure(exception);
+  if (call && !call->exception) {
+    call->exception = exception;
+    return;
+  }
+  // With no call, someone else's pass manager asked, and it cannot raise.
+  if (!call &&
+      PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt)) {
+    PyErr_SetInterrupt();
+  } else if (!call && !provider->complained) {
+    provider->complained = true;
+    PyErr_Restore(Py_NewRef((PyObject *)Py_TYPE(exception)),
+                  Py_NewRef(exception), PyException_GetTraceback(exception));
+    PyErr_WriteUnraisable(provider->method);
+  }
+  Py_DECREF(exception);
+}
+
+static void worker_leave(struct call *call, struct worker *worker) {
+  struct worker **link = &call->workers;
+  while (*link != worker)
+    link = &(*link)->next;
+  *link = worker->next;
+  if (worker->interrupted)
+    PyThreadState_SetAsyncExc(worker->thread, NULL);
+}
+
+static void run_with_gil(struct thread *thread, struct provider *provider,
+                         MlirOperation op, provider_body body, void *data) {
+  Context *context = provider->context;
+  struct call *outermost = context ? context->call : NULL;
+  struct call *call = thread->call && thread->call->context == context
+                          ? thread->call
+                          : outermost;
+  bool on_worker = outermost && outermost->thread != thread;
+  if (on_worker && !outermost->has_had_workers) {
+    outermost->has_had_workers = true;
+    interrupt_watch(outermost);
+  }
+  if (!context || (call && call->exception) ||
+      (outermost && outermost->exception)) {
+    opfxAnswerUnknown();
+    return;
+  }
+
+  Lease *lease = lease_new(LEASE_CALLBACK, context, op);
+  if (!lease) {
+    fail(provider, call);
+    return;
+  }
+  lease->stand_in = provider->stand_ins;
+  lease->key = Py_XNewRef(provider->key);
+  lease->shared = on_worker && outermost->mode == CALL_REWRITE;
+  struct worker worker;
+  if (on_worker) {
+    worker =
+        (struct worker){PyThread_get_thread_ident(), false, outermost->workers};
+    outermost->workers = &worker;
+  }
+  struct callback callback = {lease, thread->callback};
+  thread->callback = &callback;
+
+  View *view = view_new(lease, VIEW_OPERATION, op.ptr);
+  if (!view || !body(provider, view, data))
+    fail(provider, call);
+  Py_XDECREF((PyObject *)view);
+
+  thread->callback = callback.outer;
+  if (on_worker)
+    worker_leave(outermost, &worker);
+  lease_close(lease);
+}
+
+void provider_run(struct provider *provider, MlirOperation op,
+                  provider_body body, void *data) {
+  if (!Py_IsInitialized()) {
+    opfxAnswerUnknown();
+    return;
+  }
+  struct thread *thread = &this_thread;
+  bool is_new = !thread->seen && !PyGILState_GetThisThreadState();
+  thread->seen = true;
+  bool in_gate = !thread->call && !thread->callback && gate_enter();
+  PyGILState_STATE gil = PyGILState_Ensure();
+  const Context *context = provider->context;
+  if (is_new && context && context->call && !context->host)
+    keep_thread_state();
+  run_with_gil(thread, provider, op, body, data);
+  PyGILState_Release(gil);
+  if (in_gate)
+    atomic_store_explicit(&gate, false, memory_order_relaxed);
+}
+
+struct question {
+  answer_reader read;
+  struct reply reply;
+};
+
+static bool call_method(struct provider *provider, View *op, void *data) {
+  const struct question *question = data;
+  PyObject *answer = PyObject_CallFunctionObjArgs(provider->method, op, NULL);
+  bool ok = answer != NULL;
+  if (answer == unknown_answer)
+    opfxAnswerUnknown();
+  else if (answer)
+    ok = question->read(answer, op, question->reply);
+  Py_XDECREF(answer);
+  return ok;
+}
+
+void provider_ask(struct provider *provider, MlirOperation op,
+                  answer_reader read, struct reply reply) {
+  provider_run(provider, op, call_method, &(struct question){read, reply});
+}

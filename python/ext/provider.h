@@ -1,0 +1,83 @@
+// Python callables as providers. Every `attach` goes through provider_attach,
+// and every question to Python through provider_ask.
+
+#ifndef OPFX_PYTHON_PROVIDER_H
+#define OPFX_PYTHON_PROVIDER_H
+
+#include "extension.h"
+
+#include "mlir-c/Opfx/Registry.h"
+
+/// The `userData` of a Python provider. The registry owns the struct, and the
+/// Context owns its references, so that the collector can see a provider that
+/// refers to its context.
+struct provider {
+  /// Null once the context has let go; the answer is then unknown.
+  Context *context;
+  /// What is called with the op.
+  PyObject *method;
+  /// Whether it is asked about stand-ins, and their `key`; see Lease.
+  bool stand_ins;
+  PyObject *key;
+  /// Whether it holds a reference to `context`.
+  bool keeps_context;
+  /// Whether an exception that no call could raise has been shown.
+  bool complained;
+  struct provider *next, **link;
+};
+
+/// A provider that is not attached yet.
+struct provider *provider_new(Context *context, PyObject *method);
+/// The `destruct` of a Python provider. Needs no GIL.
+void provider_destruct(void *provider);
+
+/// opfxAttach, for `callbacks` whose `userData` is `provider` and whose
+/// `destruct` ends it. A refusal ends it too.
+bool provider_attach(struct provider *provider, MlirStringRef op_name,
+                     OpfxInterface interface, const void *callbacks,
+                     const OpfxAttachOptions *options);
+
+/// Where an answer goes.
+struct reply {
+  /// The callback that the interface's method was given, and its data; or null
+  /// and the address of the method's result.
+  void (*callback)(void);
+  void *data;
+};
+
+/// Hands on `answer`, which Python gave about `op` and is not opfx.UNKNOWN.
+typedef bool (*answer_reader)(PyObject *answer, View *op, struct reply reply);
+
+/// Does a provider's work in Python, given the view of the op.
+typedef bool (*provider_body)(struct provider *provider, View *op, void *data);
+
+/// From a provider's method, on any thread and with or without the GIL: runs
+/// `body` with the GIL. If it raises, the answer is a failure and the call that
+/// led here raises the exception.
+void provider_run(struct provider *provider, MlirOperation op,
+                  provider_body body, void *data);
+
+/// provider_run, to call the provider's method with the op and read its answer.
+void provider_ask(struct provider *provider, MlirOperation op,
+                  answer_reader read, struct reply reply);
+
+/// Drops the references of the context's providers.
+void providers_clear(Context *context);
+int providers_traverse(Context *context, visitproc visit, void *arg);
+/// Makes them keep the context alive, once nothing in Python may.
+void providers_keep_context(Context *context);
+
+/// One of the five built-in interfaces (answers.c).
+struct builtin {
+  /// As Python names it to the extension.
+  const char *name;
+  OpfxInterface (*get)(void);
+  /// The method of a Python provider.
+  void (*method)(void);
+  answer_reader read;
+};
+
+/// A converter for "O&", from a name to a `const struct builtin *`.
+int as_builtin(PyObject *name, void *builtin);
+
+#endif

@@ -1,0 +1,7 @@
+"""`python -m opfx` is the `opfx` command."""
+
+import sys
+
+from .cli import main
+
+sys.exit(main())

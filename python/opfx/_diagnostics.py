@@ -1,0 +1,183 @@
+"""MLIR's diagnostics as Python objects, and as the text that mlir-opt would print."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from enum import Enum
+
+from ._opfx import Location
+from ._sources import Source, to_utf8
+
+_POSITION = re.compile(r'"((?:[^"\\]|\\.)*)":(\d+):(\d+)')
+_ESCAPE = re.compile(rb"\\([0-9A-F]{2}|.)")
+_CARET_LINE = re.compile(r"^[ \t]*\^~*$", re.MULTILINE)
+# Of a longer source line, only this many characters around the caret are shown.
+_LINE_WIDTH = 400
+
+
+class DiagnosticSeverity(Enum):
+    """How much a diagnostic matters."""
+
+    ERROR = 0
+    WARNING = 1
+    NOTE = 2
+    REMARK = 3
+
+
+def _unescape(name: str) -> bytes:
+    def character(match: re.Match[bytes]) -> bytes:
+        return bytes.fromhex(match[1].decode()) if len(match[1]) == 2 else match[1]
+
+    return _ESCAPE.sub(character, name.encode())
+
+
+def _positions(location: Location) -> list[tuple[bytes, int, int]]:
+    """The file, line and column of a location, then those of the calls that led there."""
+    text = str(location)
+    found = [(_unescape(m[1]), int(m[2]), int(m[3])) for m in _POSITION.finditer(text)]
+    return found if text.startswith("loc(callsite(") else found[:1]
+
+
+class _Lines:
+    """The lines of the text that was parsed, and of other files that locations name."""
+
+    def __init__(self, source: Source | None) -> None:
+        self._source = source
+        self._files: dict[bytes, list[bytes]] = {}
+
+    def _read(self, name: bytes) -> bytes:
+        if self._source and self._source[0] == name:
+            return self._source[1]
+        try:
+            if not os.path.isfile(name) or os.path.getsize(name) > 1 << 28:
+                return b""
+            with open(name, "rb") as file:
+                return to_utf8(file.read())
+        except OSError:
+            return b""
+
+    def excerpt(self, name: bytes, line: int, column: int) -> list[str]:
+        """The source line and a caret under the column, which counts bytes; or nothing."""
+        if name not in self._files:
+            data = self._read(name).removeprefix(b"\xef\xbb\xbf")
+            binary = not data or data.startswith(b"ML\xefR")
+            self._files[name] = [] if binary else data.split(b"\n")
+        if not 0 < line <= len(self._files[name]):
+            return []
+        text = self._files[name][line - 1].rstrip(b"\r")
+        split = max(column - 1, 0)
+        before = text[:split].decode(errors="replace").expandtabs()
+        whole = text.decode(errors="replace").expandtabs()
+        caret = len(before)
+        if len(whole) > _LINE_WIDTH:
+            start = max(caret - _LINE_WIDTH // 2, 0)
+            lead = "..." if start else ""
+            rest = "..." if start + _LINE_WIDTH < len(whole) else ""
+            whole = lead + whole[start : start + _LINE_WIDTH] + rest
+            caret += len(lead) - start
+        shown = "".join(c if c.isprintable() or c == "\xa0" else "\ufffd" for c in whole)
+        return [shown, " " * caret + "^"]
+
+
+class DiagnosticInfo:
+    """One message from MLIR. `str()` shows it with its place, source line and notes."""
+
+    __module__ = "opfx.ir"
+
+    def __init__(
+        self, severity: DiagnosticSeverity, location: Location, message: str, lines: _Lines
+    ) -> None:
+        self.severity = severity
+        self.location = location
+        self.message = message
+        self.notes: list[DiagnosticInfo] = []
+        self._lines = lines
+
+    def _add_note(self, message: str) -> None:
+        """Adds a note at the same place."""
+        note = DiagnosticInfo(DiagnosticSeverity.NOTE, self.location, message, self._lines)
+        self.notes.append(note)
+
+    def _render(self, with_excerpt: bool) -> list[str]:
+        label, message = self.severity.name.lower(), self.message
+        positions = _positions(self.location)
+        if not positions:
+            place = str(self.location)
+            return [f"{'' if place == 'loc(unknown)' else place + ': '}{label}: {message}"]
+        output = []
+        for name, line, column in positions:
+            # Line 0 stands for the file as a whole.
+            place = os.fsdecode(name) + (f":{line}:{column}" if line else "")
+            output.append(f"{place}: {label}: {message}")
+            # A mistake in a declaration quotes its own line.
+            if with_excerpt and not _CARET_LINE.search(message):
+                output += self._lines.excerpt(name, line, column)
+            label, message, with_excerpt = "note", "called from", True
+        return output
+
+    def __str__(self) -> str:
+        output, last = self._render(True), self.location
+        for note in self.notes:
+            output += note._render(note.location != last)
+            last = note.location
+        return "\n".join(output)
+
+    def __repr__(self) -> str:
+        return f"<DiagnosticInfo {self.severity.name} at {self.location}: {self.message!r}>"
+
+
+class MLIRError(Exception):
+    """MLIR or opfx refused or failed.
+
+    `message` says what was being done. `error_diagnostics` lists the errors, and `diagnostics`
+    the warnings and remarks too.
+    """
+
+    __module__ = "opfx.ir"
+
+    def __init__(self, message: str, diagnostics: list[DiagnosticInfo] | None = None) -> None:
+        self.message = message
+        self.diagnostics = diagnostics or []
+        self.error_diagnostics = [
+            d for d in self.diagnostics if d.severity is DiagnosticSeverity.ERROR
+        ]
+        super().__init__(message)
+
+    def __str__(self) -> str:
+        if not self.diagnostics:
+            return self.message
+        return "\n".join([f"{self.message}:", *map(str, self.diagnostics)])
+
+    def __reduce__(self) -> tuple[type[MLIRError], tuple[str]]:
+        # Locations cannot leave their process.
+        return type(self), (str(self),)
+
+
+def conclude(
+    failure: str | None,
+    raw: list[tuple[int, int, Location, str]],
+    source: Source | None,
+    exception: BaseException | None,
+) -> None:
+    """Ends a call of the extension, which then raises `exception` itself if there is one."""
+    lines = _Lines(source)
+    diagnostics: list[DiagnosticInfo] = []
+    for is_note, severity, location, message in raw:
+        info = DiagnosticInfo(DiagnosticSeverity(severity), location, message, lines)
+        (diagnostics[-1].notes if is_note else diagnostics).append(info)
+
+    if exception is not None:
+        # The traceback shows the provider; the note shows the op that it was asked about.
+        ours = (d for d in diagnostics if type(exception).__name__ in d.message)
+        if (about := next(ours, None)) and isinstance(exception, Exception):
+            about.message = about.message.partition("\n")[0]
+            note = "\n".join(about._render(True))
+            if note not in getattr(exception, "__notes__", ()):
+                exception.add_note(note)
+    elif failure is not None:
+        raise MLIRError(failure, diagnostics)
+    elif sys.stderr:
+        for diagnostic in diagnostics:
+            print(diagnostic, file=sys.stderr)

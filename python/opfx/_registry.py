@@ -1,0 +1,117 @@
+"""The functions of `opfx` that describe ops in a context, and optimise."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import _opfx
+from ._sources import Path, to_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._opfx import ContextLike, OperationLike
+
+_TRAITS = {"recursive": 1, "terminator": 2, "isolated": 4, "graph": 8}
+
+
+def _encode_path(path: Path) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError("a path cannot hold a null byte")
+    return encoded
+
+
+def declare(
+    text: str | bytes, *, context: ContextLike | None = None, source_name: Path = ""
+) -> None:
+    """Applies declarations in the .opfx format, whole or not at all.
+
+    Raises MLIRError with all of their mistakes. `source_name` stands for their file in messages.
+    """
+    data = to_bytes(text, "declarations")
+    _opfx.declare(_opfx.resolve_context(context), data, os.fsencode(source_name))
+
+
+def _run_script(path: str, context: _opfx.Context) -> None:
+    import runpy
+
+    folder = os.path.dirname(os.path.abspath(path))
+    sys.path.insert(0, folder)
+    try:
+        with context:
+            runpy.run_path(path, run_name="__opfx__")
+    finally:
+        if folder in sys.path:
+            sys.path.remove(folder)
+
+
+def load(path: Path, *, context: ContextLike | None = None) -> None:
+    """Applies a source: a file of declarations, a shared library or a .py script.
+
+    A script runs with the context current, and can import the modules beside it.
+    """
+    resolved = _opfx.resolve_context(context)
+    if os.fsdecode(path).lower().endswith(".py"):
+        _run_script(os.fsdecode(path), resolved)
+    else:
+        _opfx.load(resolved, _encode_path(path))
+
+
+def load_irdl(source: Path | OperationLike, *, context: ContextLike | None = None) -> None:
+    """Loads the dialects that IRDL defines. Do this before describing their ops.
+
+    `source` is a path, IRDL text (told by its braces), or a module, whose context then counts.
+    """
+    module: OperationLike
+    if isinstance(source, str) and "{" in source or isinstance(source, bytes) and b"{" in source:
+        module = _opfx.Module.parse(source, context)
+    elif isinstance(source, str | bytes | os.PathLike):
+        module = _opfx.Module.parseFile(source, context)
+    else:
+        module = source
+    _opfx.load_irdl(module)
+
+
+def load_dialect_plugin(path: Path, *, context: ContextLike | None = None) -> None:
+    """Loads an mlir-opt dialect plugin, built for the MLIR that opfx uses, and its passes."""
+    _opfx.load_dialect_plugin(_opfx.resolve_context(context), _encode_path(path))
+
+
+def set_traits(op_name: str, *traits: str, context: ContextLike | None = None) -> None:
+    """Makes `traits` the traits of an op of an unknown or IRDL dialect.
+
+    They are "recursive", "terminator", "isolated" and "graph", as in declarations.
+    """
+    for trait in traits:
+        if not isinstance(trait, str) or trait not in _TRAITS:
+            raise ValueError(f"{trait!r} is no trait; the traits are {', '.join(_TRAITS)}")
+    bits = sum(_TRAITS[trait] for trait in set(traits))
+    _opfx.set_traits(_opfx.resolve_context(context), op_name, bits)
+
+
+def get_traits(op_name: str, *, context: ContextLike | None = None) -> set[str]:
+    """The traits that an op was given through opfx."""
+    bits = _opfx.get_traits(_opfx.resolve_context(context), op_name)
+    return {trait for trait, bit in _TRAITS.items() if bits & bit}
+
+
+def optimize(op: OperationLike) -> None:
+    """Verifies an op or module and runs opfx-optimize on it, in place.
+
+    Views of what is inside it end. Raises the first exception from a provider, or MLIRError.
+    """
+    _opfx.optimize(op)
+
+
+def statistics(
+    context: ContextLike | None = None, *, reset: bool = False
+) -> dict[str, dict[str, int]]:
+    """What opfx's passes and caches have done in a context: {pass or "cache": {counter: n}}.
+
+    A pass's time is its counter "nanoseconds". With `reset`, counting then starts again.
+    """
+    groups: dict[str, dict[str, int]] = {}
+    for group, name, value in _opfx.statistics(_opfx.resolve_context(context), reset):
+        groups.setdefault(group, {})[name] = value
+    return groups

@@ -1,0 +1,61 @@
+"""The `opfx` command.
+
+Each subcommand is a module here with `add_arguments(parser)` and `run(arguments)`, which returns
+the exit status. Only the one that is asked for is imported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .._config import MLIR_VERSION, VERSION
+from ._errors import report
+
+COMMANDS = {
+    "opt": "run passes on MLIR, with your descriptions of its ops",
+    "config": "print the flags and paths that other programs need",
+}
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="opfx",
+        description="Tell MLIR what your ops do to memory, and optimise with the answers.",
+        epilog="Exit status: 0, 1 for bad input or findings, 2 for bad usage.",
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"opfx {VERSION} (MLIR {MLIR_VERSION})"
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if name in argv[:1]:
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run, usage_error=command.error)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command line and returns its exit status."""
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    status = 0
+    try:
+        status = arguments.run(arguments)
+        if sys.stdout:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. Python would try to flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        report(error)
+        return 1
+    return status

@@ -1,0 +1,100 @@
+"""The input of every subcommand that reads IR: the file, its sources and its dialects."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import signal
+import sys
+from contextlib import suppress
+
+from .. import _registry
+from .._diagnostics import MLIRError
+from .._opfx import Context, Module
+from .._sources import to_utf8
+from ._errors import CommandError
+
+_CUSTOM_SYNTAX = re.compile("for custom op|custom op .* is unknown|no custom assembly form")
+_SYNTAX_HINT = (
+    "opfx reads ops of a dialect that it does not know in generic form only: print the IR with "
+    "--mlir-print-op-generic, or load the dialect with --load-dialect-plugin"
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="MLIR text or bytecode; - for standard input")
+    parser.add_argument(
+        "-e",
+        "--effects",
+        dest="sources",
+        metavar="SOURCE",
+        action="append",
+        default=[],
+        help="describes ops: a .opfx file, a .py script or a shared library; may be repeated",
+    )
+    parser.add_argument(
+        "--irdl",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="load the dialects that this IRDL defines; may be repeated",
+    )
+    parser.add_argument(
+        "--load-dialect-plugin",
+        dest="plugins",
+        metavar="LIB",
+        action="append",
+        default=[],
+        help="load an mlir-opt dialect plugin; may be repeated",
+    )
+
+
+def _load_source(path: str, context: Context) -> None:
+    try:
+        _registry.load(path, context=context)
+    except SystemExit as stop:
+        raise CommandError(f"{path} called sys.exit({stop.code!r})") from None
+
+
+def make_context(arguments: argparse.Namespace) -> Context:
+    """A context with the dialects and the sources that the command line names."""
+    if not any(path.lower().endswith(".py") for path in arguments.sources):
+        # Python would notice Ctrl-C only once MLIR had finished.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            with suppress(ValueError):
+                signal.signal(signal.SIGINT, signal.SIG_DFL)
+    context = Context()
+    context.allow_unregistered_dialects = True
+    for path in arguments.plugins:
+        _registry.load_dialect_plugin(path, context=context)
+    for path in arguments.irdl:
+        _registry.load_irdl(Module.parseFile(path, context))
+    for path in arguments.sources:
+        _load_source(path, context)
+    return context
+
+
+def read(path: str) -> tuple[str, bytes]:
+    """The name that locations use for a file, and its contents."""
+    if path != "-":
+        with open(path, "rb") as file:
+            return path, to_utf8(file.read())
+    if not sys.stdin:
+        raise CommandError("standard input is closed")
+    return "<stdin>", to_utf8(sys.stdin.buffer.read())
+
+
+def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> Module:
+    try:
+        return Module.parse(data, context, source_name=name, verify=verify)
+    except MLIRError as error:
+        for diagnostic in error.error_diagnostics:
+            if _CUSTOM_SYNTAX.search(diagnostic.message):
+                diagnostic._add_note(_SYNTAX_HINT)
+        raise
+
+
+def load(arguments: argparse.Namespace, *, verify: bool = True) -> Module:
+    """The module that the command line names, in a context of its own."""
+    name, data = read(arguments.file)
+    return parse(data, name, make_context(arguments), verify=verify)

@@ -1,0 +1,73 @@
+"""Where a subcommand's result goes: standard output, or a file that is replaced whole."""
+
+from __future__ import annotations
+
+import errno
+import os
+import signal
+import stat
+import sys
+from contextlib import suppress
+
+from ._errors import CommandError
+
+_STOPPING = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+
+
+def _replace(path: str, data: bytes, mode: int | None) -> None:
+    # Through a symbolic link, it is the target that is replaced.
+    target = os.path.realpath(path)
+    scratch = os.path.join(os.path.dirname(target), f".opfx-{os.urandom(8).hex()}")
+    # Until the scratch file is gone again, being stopped would leave it behind.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPPING)
+    try:
+        with open(scratch, "xb") as file:
+            if mode is not None:
+                os.fchmod(file.fileno(), stat.S_IMODE(mode))
+            file.write(data)
+        os.replace(scratch, target)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(scratch)
+        raise
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _write_file(path: str, data: bytes) -> None:
+    try:
+        mode = os.stat(path).st_mode
+    except FileNotFoundError:
+        mode = None
+    if mode is not None and not stat.S_ISREG(mode) or path.startswith(("/dev/stdout", "/dev/fd/")):
+        # A device or a pipe can only be written to.
+        with open(path, "ab") as file:
+            file.write(data)
+    elif path.endswith(os.sep):
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+    elif mode is not None and not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    else:
+        _replace(path, data, mode)
+
+
+def is_standard(path: str | None) -> bool:
+    return path is None or path == "-"
+
+
+def write(path: str | None, data: bytes) -> None:
+    """Writes a whole result. After a failure, a file is as it was."""
+    try:
+        if path is not None and not is_standard(path):
+            _write_file(path, data)
+        elif not sys.stdout:
+            raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+        else:
+            sys.stdout.flush()
+            with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+                output.write(data)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        place = "standard output" if is_standard(path) else path
+        raise CommandError(f"cannot write {place}: {error.strerror}") from None

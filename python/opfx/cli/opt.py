@@ -1,0 +1,128 @@
+"""`opfx opt`: run a pipeline and write the result."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import re
+import sys
+from collections.abc import Iterator
+
+from .._diagnostics import MLIRError
+from .._opfx import Context, Module, PassManager
+from .._registry import statistics
+from . import _input, _output
+from ._errors import CommandError, report
+
+_MARKER = re.compile(rb"// -----(?!-)")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _input.add_arguments(parser)
+    parser.add_argument(
+        "-p",
+        "--pass-pipeline",
+        dest="pipeline",
+        metavar="PIPELINE",
+        default="opfx-optimize",
+        help="MLIR's pipeline text, with or without the outer builtin.module(...) "
+        "(default: %(default)s)",
+    )
+    parser.add_argument(
+        "-o", dest="output", metavar="OUT", help="replace this file, on success only"
+    )
+    parser.add_argument("--generic", action="store_true", help="print ops in generic form")
+    parser.add_argument("--emit-bytecode", action="store_true", help="write bytecode, not text")
+    parser.add_argument(
+        "--split-input-file",
+        action="store_true",
+        help="treat the parts between '// -----' lines as separate files",
+    )
+    parser.add_argument(
+        "--stats", action="store_true", help="print what opfx's passes did to standard error"
+    )
+
+
+def _is_anchored(pipeline: str) -> bool:
+    """Whether all of `pipeline` is inside one builtin.module(...) or any(...)."""
+    start = re.match(r"(builtin\.module|any)\s*\(", pipeline)
+    if not start:
+        return False
+    depth = 1
+    for bracket in re.finditer(r"[()]", pipeline[start.end() :]):
+        depth += 1 if bracket[0] == "(" else -1
+        if not depth:
+            return start.end() + bracket.end() == len(pipeline)
+    return True
+
+
+def _parse_pipeline(text: str, context: Context) -> PassManager:
+    text = text.strip()
+    try:
+        return PassManager.parse(text if _is_anchored(text) else f"builtin.module({text})", context)
+    except ValueError as error:
+        why = re.sub(r"MLIR Textual PassPipeline Parser:\d+:\d+: error: ", "", str(error)).strip()
+        raise CommandError(f"bad pipeline: {why}") from None
+
+
+def _split(data: bytes) -> Iterator[bytes]:
+    """The parts of a file, each moved down to its own lines by empty ones."""
+    if data.startswith(b"ML\xefR"):
+        yield data
+        return
+    start = lines = 0
+    for marker in _MARKER.finditer(data):
+        yield b"\n" * lines + data[start : marker.start()]
+        lines += data.count(b"\n", start, marker.start())
+        start = marker.start()
+    yield b"\n" * lines + data[start:]
+
+
+def _serialize(module: Module, arguments: argparse.Namespace) -> bytes:
+    output = io.BytesIO()
+    if arguments.emit_bytecode:
+        module.operation.write_bytecode(output)
+    else:
+        module.operation.print(
+            file=output, binary=True, print_generic_op_form=arguments.generic, assume_verified=True
+        )
+        output.write(b"\n")
+    return output.getvalue()
+
+
+def _format_statistics(context: Context) -> str:
+    groups = statistics(context)
+    width = max(map(len, groups), default=0)
+    lines = []
+    for group, counters in groups.items():
+        time = counters.pop("nanoseconds", None)
+        shown = "" if time is None else f"{time / 1e6:.3f} ms"
+        counts = ", ".join(f"{name}: {value}" for name, value in counters.items())
+        lines.append(f"{group:<{width}}  {shown:>12}  {counts}".rstrip())
+    return "\n".join(lines) or "none of opfx's passes ran"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.emit_bytecode and arguments.split_input_file:
+        arguments.usage_error("--emit-bytecode cannot be combined with --split-input-file")
+    name, data = _input.read(arguments.file)
+    context = _input.make_context(arguments)
+    passes = _parse_pipeline(arguments.pipeline, context)
+
+    outputs, failed = [], False
+    for part in _split(data) if arguments.split_input_file else [data]:
+        try:
+            # The pass manager verifies first.
+            module = _input.parse(part, name, context, verify=False)
+            passes.run(module)
+            outputs.append(_serialize(module, arguments))
+        except MLIRError as error:
+            report(error)
+            outputs.append(b"")
+            failed = True
+
+    if not failed or _output.is_standard(arguments.output):
+        _output.write(arguments.output, b"// -----\n".join(outputs))
+    if arguments.stats:
+        print(_format_statistics(context), file=sys.stderr)
+    return int(failed)
