@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("OPFX_BUILD_DIR", ROOT / "build" / "dev"))
 
 Word = str | int | Path
 
@@ -141,13 +142,11 @@ def figure(*command: Word) -> float:
 
 
 def program(name: str) -> Path:
-    """What CMake built from bench/NAME.c."""
-    build = Path(os.environ.get("OPFX_BUILD_DIR", ROOT / "build"))
-    for pattern in (f"**/bench/{name}", f"**/bench_{name}", f"**/{name}"):
-        for path in sorted(build.glob(pattern)):
-            if path.is_file():
-                return path
-    raise FileNotFoundError(f"no program '{name}' under {build}; run ./dev bench")
+    """What CMake built from bench/NAME.c. For a file with no `main`, ask for NAME.so."""
+    path = BUILD / (f"lib/libbench_{name}" if name.endswith(".so") else f"bin/bench_{name}")
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} is not built; run ./dev bench")
+    return path
 
 
 def mlir_tool(name: str) -> Path:
