@@ -13,8 +13,8 @@ classify() {
     tests/*.py) python+=("$file") ;;
     *.py | *.pyi) python+=("$file") typed+=("$file") ;;
     *.sh | dev | .ci/run) shell+=("$file") ;;
-    */Cargo.toml) rust+=("$file") ;;
-    */go.mod) go+=("${file%/*}") ;;
+    *.rs) rust+=("$file") ;;
+    *.go) go+=("$file") ;;
     esac
   done < <(git ls-files --cached --others --exclude-standard -- "$@")
 }
@@ -27,6 +27,8 @@ format() {
   ((${#c[@]} == 0)) || clang-format-22 -i "${c[@]}"
   ((${#python[@]} == 0)) || .venv/bin/ruff check -q --select I --fix "${python[@]}"
   ((${#python[@]} == 0)) || .venv/bin/ruff format -q "${python[@]}"
+  ((${#rust[@]} == 0)) || (cd examples/rust && cargo fmt)
+  ((${#go[@]} == 0)) || gofmt -w "${go[@]}"
 }
 
 # Runs clang-tidy on one file. On the bridge the path-sensitive analyser would spend minutes in
@@ -40,7 +42,7 @@ tidy() {
 }
 
 lint() {
-  local status=0 file
+  local status=0 folder
   classify "$@"
   configure_dev
   pip_install lint
@@ -52,12 +54,23 @@ lint() {
     .venv/bin/ruff check -q "${python[@]}" || status=1
     .venv/bin/ruff format -q --check "${python[@]}" || status=1
   fi
-  if ((${#typed[@]})); then
-    .venv/bin/mypy --no-error-summary --scripts-are-modules "${typed[@]}" || status=1
-  fi
+  # One run per folder, since scripts in different folders may share a name.
+  for folder in $(printf '%s\n' "${typed[@]%/*}" | sed 's|^python/.*|python|' | sort -u); do
+    local sources=("$folder"/*.py)
+    [[ $folder != python ]] || sources=(python/opfx)
+    .venv/bin/mypy --no-error-summary "${sources[@]}" || status=1
+  done
   if ((${#shell[@]})); then
     need shellcheck shellcheck
     shellcheck -x "${shell[@]}" || status=1
+  fi
+  ((${#rust[@]} + ${#go[@]} == 0)) || use_languages
+  if ((${#rust[@]})); then
+    (cd examples/rust && cargo fmt --check &&
+      cargo clippy -q --locked --all-targets -- -D warnings) || status=1
+  fi
+  if ((${#go[@]})); then
+    (cd examples/go && ! gofmt -d . | grep '' && go vet ./...) || status=1
   fi
   if ((${#units[@]})); then
     compile "$BUILD" build.ninja

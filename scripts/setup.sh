@@ -141,11 +141,30 @@ conda_env() {
   [[ $(cat "$1/requested" 2>/dev/null) != "${*:2}" ]] || return 0
   local tool
   tool=$(command -v micromamba || command -v mamba || command -v conda) ||
-    die "other versions of MLIR come from conda-forge: install micromamba, mamba or conda"
+    die "this needs ${*:2} from conda-forge: install micromamba, mamba or conda"
   say "installing from conda-forge into $1: ${*:2}"
   rm -rf "$1"
   "$tool" create -q -y -p "$PWD/$1" --override-channels -c conda-forge "${@:2}"
   echo "${*:2}" >"$1/requested"
+}
+
+# Readies the toolchains of the Rust and Go clients, and points them at the build.
+use_languages() {
+  build opfx opfx_python
+  activate
+  # melior links LLVM's archives, and bindgen loads libclang.
+  local v=$DEBIAN_MLIR
+  apt_install "libpolly-$v-dev" "libclang1-$v" "libclang-common-$v-dev" zlib1g-dev libzstd-dev \
+    libxml2-dev libz3-dev g++
+  need go golang-go
+  if ! printf 'cargo 1.88\n%s\n' "$(cargo --version 2>/dev/null)" | sort -C -V ||
+    ! cargo clippy --version &>/dev/null || ! cargo fmt --version &>/dev/null; then
+    conda_env build/env/rust 'rust>=1.88'
+    PATH=$PWD/build/env/rust/bin:$PATH
+  fi
+  CGO_CFLAGS=$(opfx config --cflags) CGO_LDFLAGS=$(opfx config --libs)
+  export CGO_CFLAGS CGO_LDFLAGS OPFX_LIB_DIR=$OPFX_BUILD_DIR/lib
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/build/cargo}
 }
 
 # Builds an sdist, then from it a wheel, and puts MLIR inside that.

@@ -23,8 +23,7 @@ test_slow() {
 }
 
 test_languages() {
-  build
-  activate
+  use_languages
   pytest -q tests/languages "$@"
 }
 
