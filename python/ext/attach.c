@@ -5,6 +5,14 @@
 bool provider_attach(struct provider *provider, MlirStringRef op_name,
                      OpfxInterface interface, const void *callbacks,
                      const OpfxAttachOptions *options) {
+  return provider_attach_with(opfxAttach, provider, op_name, interface,
+                              callbacks, options);
+}
+
+bool provider_attach_with(attach_function attach, struct provider *provider,
+                          MlirStringRef op_name, OpfxInterface interface,
+                          const void *callbacks,
+                          const OpfxAttachOptions *options) {
   Context *context = provider->context;
   struct call call;
   if (!call_begin(&call, context, CALL_CONFIGURE)) {
@@ -12,7 +20,7 @@ bool provider_attach(struct provider *provider, MlirStringRef op_name,
     return false;
   }
   bool attached = mlirLogicalResultIsSuccess(
-      opfxAttach(context->handle, op_name, interface, callbacks, options));
+      attach(context->handle, op_name, interface, callbacks, options));
   if (!attached)
     provider_destruct(provider);
   // The host's pass manager holds the GIL, so its workers could never answer.
@@ -33,6 +41,9 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
                         as_string, &options.source, &override))
     return NULL;
   options.overrideNative = override;
+  void (*function)(void) = builtin->method;
+  if (PyTuple_Check(method) && !native_function(method, &function))
+    return NULL;
   struct provider *provider = provider_new(context, method);
   if (!provider)
     return NULL;
@@ -40,7 +51,7 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
   struct {
     void (*construct)(void *), (*destruct)(void *), (*method)(void);
     void *user_data;
-  } callbacks = {NULL, provider_destruct, builtin->method, provider};
+  } callbacks = {NULL, provider_destruct, function, provider};
   if (!provider_attach(provider, op_name, builtin->get(), &callbacks, &options))
     return NULL;
   Py_RETURN_NONE;
@@ -49,14 +60,14 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyObject *detach(PyObject *Py_UNUSED(module), PyObject *args) {
   Context *context;
   MlirStringRef op_name;
-  const struct builtin *builtin;
+  OpfxInterface interface;
   struct call call;
   if (!PyArg_ParseTuple(args, "O!O&O&:detach", ContextType, &context, as_string,
-                        &op_name, as_builtin, &builtin) ||
+                        &op_name, as_interface, &interface) ||
       !call_begin(&call, context, CALL_CONFIGURE))
     return NULL;
   bool detached = mlirLogicalResultIsSuccess(
-      opfxDetach(context->handle, op_name, builtin->get()));
+      opfxDetach(context->handle, op_name, interface));
   if (!call_end(&call, detached, "Unable to detach"))
     return NULL;
   Py_RETURN_NONE;

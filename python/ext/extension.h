@@ -42,6 +42,7 @@
 bool attribute_init(PyObject *module);
 bool context_init(PyObject *module);
 bool effects_init(PyObject *module);
+bool interface_init(PyObject *module);
 bool lease_init(PyObject *module);
 bool operation_init(PyObject *module);
 bool parse_init(PyObject *module);
@@ -334,7 +335,7 @@ PyObject *uniqued_get_capsule(PyObject *self, void *closure);
     "_CAPIPtr", uniqued_get_capsule, NULL, "A capsule of the C handle.", NULL  \
   }
 
-extern struct family attribute_family;
+extern struct family attribute_family, type_family;
 
 /// The handle of an Attribute argument, which must be of the context of `op`.
 bool attribute_for(MlirOperation op, PyObject *object, MlirAttribute *out);

@@ -37,6 +37,19 @@ bool provider_attach(struct provider *provider, MlirStringRef op_name,
                      OpfxInterface interface, const void *callbacks,
                      const OpfxAttachOptions *options);
 
+typedef MlirLogicalResult (*attach_function)(MlirContext, MlirStringRef,
+                                             OpfxInterface, const void *,
+                                             const OpfxAttachOptions *);
+
+/// provider_attach, with another function in the place of opfxAttach.
+bool provider_attach_with(attach_function attach, struct provider *provider,
+                          MlirStringRef op_name, OpfxInterface interface,
+                          const void *callbacks,
+                          const OpfxAttachOptions *options);
+
+/// The function of an opfx._native.Native. Its library stays loaded for good.
+bool native_function(PyObject *native, void (**function)(void));
+
 /// Where an answer goes.
 struct reply {
   /// The callback that the interface's method was given, and its data; or null
@@ -79,5 +92,8 @@ struct builtin {
 
 /// A converter for "O&", from a name to a `const struct builtin *`.
 int as_builtin(PyObject *name, void *builtin);
+/// A converter for "O&" to an OpfxInterface, from such a name or from the
+/// capsule of an interface defined at run time (interface.c).
+int as_interface(PyObject *object, void *interface);
 
 #endif

@@ -221,14 +221,14 @@ static PyObject *query_sync(PyObject *Py_UNUSED(module), PyObject *op) {
 
 static PyObject *has_interface(PyObject *Py_UNUSED(module), PyObject *args) {
   PyObject *object;
-  const struct builtin *builtin;
-  if (!PyArg_ParseTuple(args, "OO&", &object, as_builtin, &builtin))
+  OpfxInterface interface;
+  if (!PyArg_ParseTuple(args, "OO&", &object, as_interface, &interface))
     return NULL;
   View *op = operation_from(object);
-  PyObject *has = op && view_check_real(op, "a query")
-                      ? PyBool_FromLong(opfxOperationHasInterface(
-                            view_op(op), builtin->get()))
-                      : NULL;
+  PyObject *has =
+      op && view_check_real(op, "a query")
+          ? PyBool_FromLong(opfxOperationHasInterface(view_op(op), interface))
+          : NULL;
   Py_XDECREF((PyObject *)op);
   return has;
 }

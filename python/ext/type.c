@@ -157,7 +157,7 @@ static void print_location(const void *ptr, struct buffer *text) {
 
 static PyGetSetDef properties[] = {UNIQUED_PROPERTIES, {0}};
 
-static struct family type_family = {
+struct family type_family = {
     .name = "opfx.ir.Type",
     .doc = "The type of a value. Calling a subclass on one is a checked cast.",
     .kind = "Type",

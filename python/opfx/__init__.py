@@ -10,6 +10,7 @@ with opfx.ir.Context():
 # and `opfx --version` do not load MLIR.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from . import interface as interface
     from . import ir as ir
     from . import passmanager as passmanager
     from ._config import VERSION
@@ -26,18 +27,21 @@ if TYPE_CHECKING:
     from ._registry import optimize as optimize
     from ._registry import set_traits as set_traits
     from ._registry import statistics as statistics
+    from .interface import Interface as Interface
 
     __version__ = VERSION
 del TYPE_CHECKING
 
 # The module of each public name; None for a name that is a module.
 _HOMES = {
+    "Interface": "interface",
     "MLIRError": "_diagnostics",
     "Provider": "_providers",
     "UNKNOWN": "_opfx",
     "Unknown": "_opfx",
     "declare": "_registry",
     "get_traits": "_registry",
+    "interface": None,
     "ir": None,
     "load": "_registry",
     "load_dialect_plugin": "_registry",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from . import _answers, _opfx
+from . import _answers, _native, _opfx
 from ._answers import Capture, Load, Speculatability, Store, Sync, View
 from ._opfx import MemoryEffectInstance, Unknown
 
@@ -21,9 +21,10 @@ def describe(target: object) -> str:
 
 
 class _Interface:
-    _kind: ClassVar[str]
-    """The extension's name for it."""
+    _kind: ClassVar[Any]
+    """The extension's name for it, or its capsule if it is defined at run time."""
     _method: ClassVar[str]
+    _native_arity: ClassVar[int] = 4
 
     def __init__(self, op: OperationLike) -> None:
         """Raises ValueError if neither a provider nor a native model answers for the op."""
@@ -43,8 +44,10 @@ class _Interface:
         return f"{type(self).__name__}({getattr(self, '_op', '')!r})"
 
     @classmethod
-    def _find_method(cls, target: object) -> Callable[..., object]:
-        method: object = getattr(target, cls._method, None)
+    def _find_method(cls, target: object) -> Callable[..., object] | _native.Native:
+        method = _native.member(target, cls._method)
+        if native := _native.find(method, cls._method, cls._native_arity):
+            return native
         name = describe(target).removeprefix("Python ")
         if not callable(method) or getattr(method, "__module__", None) == __name__:
             raise TypeError(f"{name} needs a static method {cls._method}(op)")
@@ -68,13 +71,15 @@ class _Interface:
     ) -> None:
         """Makes this class answer for the ops named `op_name`, replacing an earlier provider.
 
-        `target` holds the method, if this class does not. `override` replaces the op's native
+        `target` holds the method, if this class does not. The method, or `target` itself, may be
+        a native function: from ctypes or cffi, or an address. `override` replaces the op's native
         model; without it, such an op is refused. A refusal raises MLIRError.
         """
         target = cls if target is None else target
         method = cls._find_method(target)
         resolved = _opfx.resolve_context(context)
-        _opfx.attach(resolved, op_name, cls._kind, method, describe(target), override)
+        source = _native.SOURCE if isinstance(method, _native.Native) else describe(target)
+        _opfx.attach(resolved, op_name, cls._kind, method, source, override)
 
     @classmethod
     def detach(cls, op_name: str, *, context: ContextLike | None = None) -> None:
@@ -118,6 +123,7 @@ class ConditionallySpeculatable(_Interface):
 
     _kind = "speculatability"
     _method = "get_speculatability"
+    _native_arity = 2
 
     def getSpeculatability(self) -> Speculatability:
         """The op's speculatability. If that is unknown, it is not speculatable."""
