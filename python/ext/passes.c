@@ -182,6 +182,8 @@ static PyObject *manager_run(PyObject *self, PyObject *args,
 }
 
 static PyObject *optimize(PyObject *Py_UNUSED(module), PyObject *op) {
+  if (!opfxOptimize)
+    return PyErr_Format(PyExc_NotImplementedError, "no passes");
   return run(NULL, op);
 }
 

@@ -17,6 +17,17 @@ ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
 MLIR_MAJOR = int(str(_config.MLIR_VERSION).split(".")[0])
 
+# A dialect with one op, calc.neg. Before MLIR 20, IRDL's operands and results have no names.
+IRDL = """irdl.dialect @calc {
+  irdl.operation @neg {
+    %i32 = irdl.is i32
+    irdl.operands(x: %i32)
+    irdl.results(r: %i32)
+  }
+}"""
+if MLIR_MAJOR < 20:
+    IRDL = re.sub(r"\w: ", "", IRDL)
+
 
 def run(*command, input=None, status=0, text=True, timeout=120, **options):
     """Runs a program and checks its exit status, unless `status` is None."""
@@ -89,3 +100,9 @@ def run_passes(module, pipeline):
     """Runs `pipeline`, which has no outer builtin.module(...). Returns the module."""
     PassManager.parse(f"builtin.module({pipeline})", module.context).run(module.operation)
     return module
+
+
+def provide(interface, op_name, function, **options):
+    """Attaches a function of the op as the method of `interface`."""
+    methods = {interface._method: staticmethod(function)}
+    type("Provider", (interface,), methods).attach(op_name, **options)

@@ -1,0 +1,270 @@
+"""`opfx opt`, `opfx config` and what all subcommands share."""
+
+import os
+import stat
+import subprocess
+import sys
+
+import opfx
+import pytest
+from helpers import IRDL, compile_c, run, run_opfx
+from opfx import _config
+from opfx.cli import main
+
+KERNEL = """func.func @f(%x: i32) -> (i32, i32) {
+  %a = "calc.neg"(%x) : (i32) -> i32
+  %b = "calc.neg"(%x) : (i32) -> i32
+  return %a, %b : i32, i32
+}
+"""
+
+MERGED = """module {
+  func.func @f(%arg0: i32) -> (i32, i32) {
+    %0 = "calc.neg"(%arg0) : (i32) -> i32
+    return %0, %0 : i32, i32
+  }
+}
+
+"""
+
+SCRIPT = """from opfx import ir
+
+class Effects(ir.MemoryEffectsOpInterface):
+    @staticmethod
+    def get_effects(op):
+        return ANSWER
+
+Effects.attach("calc.neg")
+"""
+
+
+@pytest.fixture
+def opt(tmp_path, write, monkeypatch, capfd):
+    """Runs `opfx opt` in this process, in a folder with k.mlir and k.opfx: (output, errors)."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *arguments: None)
+    write("k.mlir", KERNEL)
+    write("k.opfx", "calc.neg : pure\n")
+
+    def opt(*arguments, status=0):
+        returned = main(["opt", *arguments])
+        output = capfd.readouterr()
+        assert returned == status, output.err
+        return output
+
+    return opt
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        [],
+        ["-p", "cse"],
+        ["-p", " builtin.module(func.func(cse))\n"],
+        ["-p", "func.func(cse),canonicalize{top-down=true}"],
+        ["-p", "builtin.module(cse),cse"],
+        ["-p", "any(cse)"],
+    ],
+)
+def test_pipelines(opt, pipeline):
+    assert opt("k.mlir", "-e", "k.opfx", *pipeline) == (MERGED, "")
+
+
+def test_an_empty_pipeline_only_prints(opt):
+    assert opt("k.mlir", "-e", "k.opfx", "-p", "", "--generic").out.count("calc.neg") == 2
+    assert '"func.func"' in opt("k.mlir", "-p", "", "--generic").out
+
+
+def test_a_bad_pipeline(opt):
+    errors = opt("k.mlir", "-p", "cs", status=1).err
+    assert errors.startswith("opfx: error: bad pipeline: 'cs' does not refer to a registered pass")
+
+
+def test_a_script_as_source(opt, write):
+    write("e.py", SCRIPT.replace("ANSWER", "[]"))
+    assert opt("k.mlir", "-e", "e.py", "-p", "cse").out == MERGED
+
+
+def test_a_shared_library_as_source(opt, write):
+    source = """#include "mlir-c/Opfx/Registry.h"
+    static void none(MlirOperation op, MlirMemoryEffectInstancesCallback c, void *d, void *u) {}
+    MlirLogicalResult opfxInit(MlirContext context) {
+      return opfxMemoryEffectsAttach(context, mlirStringRefCreate("calc.neg", 8),
+                                     (MlirMemoryEffectsOpInterfaceCallbacks){0, 0, none, 0}, 0);
+    }"""
+    compile_c(write("e.c", source), "e.so", "-shared", "-fPIC")
+    assert opt("k.mlir", "-e", "e.so", "-p", "cse").out == MERGED
+    assert (
+        "mlirGetDialectPluginInfo" in opt("k.mlir", "--load-dialect-plugin", "e.so", status=1).err
+    )
+
+
+def test_irdl_is_loaded_before_the_sources(opt, write):
+    write("d.mlir", IRDL)
+    assert opt("k.mlir", "-e", "k.opfx", "--irdl", "d.mlir", "-p", "cse").out == MERGED
+    write("wide.mlir", KERNEL.replace("i32", "i64"))
+    assert "wide.mlir:2:8: error: expected 'i32'" in opt("wide.mlir", "--irdl=d.mlir", status=1).err
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        KERNEL.encode("utf-8-sig"),
+        KERNEL.encode("utf-16"),
+        KERNEL.replace("\n", "\r\n").encode(),
+        KERNEL.rstrip().encode(),
+        b"// caf\xe9\n" + KERNEL.encode(),
+    ],
+    ids=["byte-order mark", "UTF-16", "CRLF", "no final newline", "Latin-1"],
+)
+def test_files_as_people_save_them(opt, write, data):
+    write("größe 1.mlir", data)
+    assert opt("größe 1.mlir", "-e", "k.opfx", "-p", "cse").out == MERGED
+
+
+def test_an_empty_file(opt, write):
+    write("empty.mlir", "")
+    assert opt("empty.mlir", "-p", "cse").out == "module {\n}\n\n"
+
+
+def test_standard_input_and_bytecode(write):
+    source = write("k.opfx", "calc.neg : pure")
+    arguments = ("opt", "-", "-e", source, "-p", "cse")
+    data = run_opfx(*arguments, "--emit-bytecode", input=KERNEL.encode(), text=False).stdout
+    assert data.startswith(b"ML\xefR")
+    assert run_opfx(*arguments, input=data, text=False).stdout.decode() == MERGED
+    errors = run_opfx(*arguments, input="\n  %a = ", status=1).stderr
+    assert errors.startswith("<stdin>:2:") and "\n  %a = \n" in errors
+
+
+def test_errors_look_like_mlirs(opt, write, mlir_opt):
+    write(
+        "é.mlir", '\ufeff%a = arith.constant 1 : i32\r\n"é.é"() : () -> () %a = "b.b"() : () -> i1'
+    )
+    assert opt("é.mlir", "-p", "cse", status=1).err.splitlines()[:3] == [
+        "é.mlir:2:22: error: redefinition of SSA value '%a'",
+        '"é.é"() : () -> () %a = "b.b"() : () -> i1',
+        "                   ^",
+    ]
+    write("bad.mlir", "func.func @f() -> i32 {\n\treturn\n}\n")
+    theirs = run(mlir_opt, "bad.mlir", status=1).stderr
+    assert opt("bad.mlir", "-p", "cse", status=1) == ("", theirs)
+
+
+@pytest.mark.parametrize("sources", [[], ["-e", "k.opfx"]])
+@pytest.mark.parametrize("op", ["calc.neg", "calc.other"])
+def test_custom_syntax_gets_a_hint(opt, write, sources, op):
+    write("custom.mlir", f"%a = {op} 1 : i32")
+    errors = opt("custom.mlir", *sources, status=1).err
+    assert "--mlir-print-op-generic" in errors and "--load-dialect-plugin" in errors
+
+
+@pytest.mark.parametrize(
+    "script, last",
+    [
+        (SCRIPT.replace("ANSWER", "1 / 0"), "ZeroDivisionError: division by zero"),
+        (SCRIPT.replace("calc.neg", "arith.ad"), "has no op 'arith.ad'"),
+        ("import opfx\nopfx.declare('my.a : puer')", "puer"),
+        ("open('missing')", "FileNotFoundError"),
+        ("def f(:", "SyntaxError"),
+    ],
+    ids=["in a callback", "in attach", "in declare", "OSError", "syntax"],
+)
+def test_a_scripts_error_shows_its_traceback_and_none_of_ours(opt, write, script, last):
+    write("e.py", script)
+    errors = opt("k.mlir", "-e", "e.py", "-p", "cse", status=1).err
+    files = [line for line in errors.splitlines() if line.startswith("  File ")]
+    assert files and all('"e.py"' in line for line in files) and last in errors
+
+
+def test_junk_from_a_script_names_the_op(opt, write):
+    write("e.py", SCRIPT.replace("ANSWER", "None"))
+    errors = opt("k.mlir", "-e", "e.py", "-p", "cse", status=1).err
+    assert "k.mlir:2:8: error:" in errors and "got None" in errors and "Traceback" not in errors
+
+
+@pytest.mark.parametrize(
+    "arguments, why",
+    [
+        (["missing.mlir"], "missing.mlir: No such file"),
+        (["."], ".: Is a directory"),
+        (["k.opfx"], "k.opfx:1:"),
+        (["deep.mlir"], "nested more than 1000 deep"),
+        (["k.mlir", "-p", "nothing"], "bad pipeline"),
+        (["k.mlir", "-e", "missing.opfx"], "missing.opfx"),
+        (["k.mlir", "-e", "missing.py"], "missing.py: No such file"),
+        (["k.mlir", "-e", "k.mlir"], "k.mlir"),
+        (["k.mlir", "-e", "raises.py", "-p", "cse"], "ZeroDivisionError"),
+        (["k.mlir", "-e", "exits.py"], "exits.py called sys.exit(0)"),
+        (["k.mlir", "--irdl", "missing.mlir"], "missing.mlir: No such file"),
+        (["k.mlir", "--load-dialect-plugin", "missing.so"], "cannot load the dialect plugin"),
+        (["parts.mlir", "--split-input-file", "-p", "cse"], "parts.mlir:7:1: error"),
+    ],
+)
+def test_a_failure_leaves_the_output_file_as_it_was(opt, write, tmp_path, arguments, why):
+    write("deep.mlir", "module {" * 20_000)
+    write("raises.py", SCRIPT.replace("ANSWER", "1 / 0"))
+    write("exits.py", "raise SystemExit(0)")
+    write("parts.mlir", KERNEL + "// -----\nwrong")
+    output, before = write("out.mlir", "precious"), set(os.listdir())
+    errors = opt(*arguments, "-o", "out.mlir", status=1).err
+    assert why in errors and "opfx/" not in errors.replace(str(tmp_path), "")
+    assert output.read_text() == "precious" and set(os.listdir()) == before
+
+
+def test_the_output_file_is_replaced_through_links_and_keeps_its_mode(opt, tmp_path):
+    os.chmod("k.mlir", 0o640)
+    os.symlink("k.mlir", "link.mlir")
+    assert opt("k.mlir", "-e", "k.opfx", "-p", "cse", "-o", "link.mlir") == ("", "")
+    assert (tmp_path / "k.mlir").read_text() == MERGED and os.path.islink("link.mlir")
+    assert stat.S_IMODE(os.stat("k.mlir").st_mode) == 0o640
+    assert opt("k.mlir", "-p", "cse", "-o", "-").out == MERGED
+    for path in ("missing/out.mlir", "missing/", "."):
+        assert f"cannot write {path}" in opt("k.mlir", "-p", "cse", "-o", path, status=1).err
+
+
+def test_a_pipe_as_the_output_file_stays_a_pipe(opt):
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    opt("k.mlir", "-e", "k.opfx", "-p", "cse", "-o", "pipe")
+    assert os.read(reader, 1000).decode() == MERGED
+    os.close(reader)
+
+
+def test_split_input_keeps_line_numbers_and_goes_on_after_an_error(opt, write):
+    write("parts.mlir", f"{KERNEL}// -----\r\n// --------\n  wrong\n// -----\n{KERNEL}")
+    output, errors = opt("parts.mlir", "--split-input-file", "-e", "k.opfx", "-p", "cse", status=1)
+    assert output.split("// -----\n") == [MERGED, "", MERGED]
+    assert errors.startswith("parts.mlir:8:3: error") and "\n  wrong\n  ^\n" in errors
+
+
+def test_stats(opt):
+    output, errors = opt("k.mlir", "-e", "k.opfx", "-p", "opfx-cse", "--stats")
+    [line] = [line for line in errors.splitlines() if line.startswith("opfx-cse")]
+    assert output == MERGED and " ms " in line and ": 1" in line
+
+
+def test_a_closed_pipe_is_no_error(write):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "opfx", "opt", write("k.mlir", KERNEL), "-p", "cse"]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    "arguments", [[], ["optimise"], ["opt"], ["opt", "k.mlir", "--fast"], ["config"]]
+)
+def test_bad_usage(arguments, capsys):
+    with pytest.raises(SystemExit) as caught:
+        main(arguments)
+    assert caught.value.code == 2 and "usage: opfx" in capsys.readouterr().err
+
+
+def test_version_and_config(capfd):
+    assert run_opfx("--version").stdout.startswith(f"opfx {opfx.__version__} ")
+    assert main(["config", "--cflags", "--libs"]) == 0
+    assert capfd.readouterr().out == f"{_config.cflags()} {_config.libs()}\n"
+    assert main(["config", "--cmake-dir", "--async-runtime"]) == 0
+    assert capfd.readouterr().out.splitlines() == [_config.cmake_dir(), _config.async_runtime()]
