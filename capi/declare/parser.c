@@ -206,15 +206,18 @@ static void parse_op_statement(struct parser *p) {
     return;
 
   bool sound = !parser_accept_word(p, "when") || parse_condition(p);
-  if (sound && p->lexer.token.kind != ':')
-    sound = parser_expected(
+  if (sound && p->lexer.token.kind != ':') {
+    parser_expected(
         p, "':' before the clauses",
         line->condition && p->lexer.token.kind == TOKEN_WORD &&
                 !is_clause_keyword(p->lexer.token)
             ? "a line has one condition; give the op a line for each"
             : STATEMENT_HINT);
+    return;
+  }
   if (sound)
     check_reachable(p, op, at);
+  // The clauses can be checked after a bad condition, as the labels are known.
   while (p->lexer.token.kind != ':' && p->lexer.token.kind != TOKEN_END)
     lexer_take(&p->lexer);
   sound = parser_accept(p, ':') && parse_clauses(p);
