@@ -152,6 +152,10 @@ enum wait_result build_wait(struct build *build, bool (*interrupted)(void *),
     return WAIT_CYCLE;
   enum wait_result result = WAIT_FINISHED;
   for (;;) {
+    if (interrupted && interrupted(user)) {
+      result = is_finished(build) ? WAIT_FINISHED : WAIT_INTERRUPTED;
+      break;
+    }
     time_out_if_overdue(build);
     // A decided build is about to be finished, whatever the time.
     int64_t until = atomic_load(&build->decided) ? NEVER : build->deadline;
@@ -159,10 +163,6 @@ enum wait_result build_wait(struct build *build, bool (*interrupted)(void *),
       until = clock_after(POLL_PERIOD);
     if (async_wait(build->value, until) != ASYNC_UNAVAILABLE)
       break;
-    if (interrupted && interrupted(user)) {
-      result = WAIT_INTERRUPTED;
-      break;
-    }
   }
   set_awaited(self, NULL);
   return result;

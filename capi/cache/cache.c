@@ -241,7 +241,7 @@ static struct cache_answer attempt(struct query *query) {
     break;
   case WAIT_INTERRUPTED:
     answer.outcome = BUILD_INTERRUPTED;
-    answer.message = "interrupted while waiting for the answer";
+    answer.message = "";
     break;
   }
   answer.held = query->build;

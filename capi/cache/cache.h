@@ -22,7 +22,8 @@ struct cache_ops {
   /// Runs once for each result, after its last user: perhaps on another thread,
   /// and perhaps after the cache is gone.
   void (*release)(void *result);
-  /// May be null. Polled during a wait, which ends if it returns true.
+  /// May be null. Polled before and during a wait, which ends if it returns
+  /// true.
   bool (*interrupted)(void *user);
 };
 
@@ -30,7 +31,7 @@ struct cache_answer {
   enum build_outcome outcome;
   /// For BUILD_DONE.
   const void *result;
-  /// For any other outcome.
+  /// For any other outcome. Empty if the wait was interrupted.
   const char *message;
   /// What keeps those two alive, if the cache does not.
   struct build *held;

@@ -57,12 +57,22 @@ struct call {
 /// The innermost call of a cached provider on this thread.
 static _Thread_local struct call *current_call;
 
+/// For a failure that the host knows of already.
+static void fail_silently(void) {
+  struct frame *frame = frame_current();
+  if (frame)
+    frame->answer = ANSWER_FAILED;
+}
+
 void opfxAnswerFailWithKind(OpfxFailureKind kind, MlirStringRef message) {
   struct call *call = current_call;
   if (call && &call->frame == frame_current() &&
       call->frame.answer != ANSWER_FAILED)
     call->failure_kind = kind;
-  opfxAnswerFail(message);
+  if (kind == OpfxFailureKindInterrupted && !message.length)
+    fail_silently();
+  else
+    opfxAnswerFail(message);
 }
 
 /// The effect is checked, and a stand-in has no blocks, so a target that is a
@@ -121,8 +131,6 @@ static struct verdict call_provider(const struct cached *self,
   bool silent = !verdict.message.length && !verdict.message.failed;
   if (verdict.answer == ANSWER_FAILED && (silent || !called))
     verdict.kind = OpfxFailureKindInterrupted;
-  if (verdict.answer == ANSWER_FAILED && silent)
-    text_add(&verdict.message, STR("a query that it depends on failed"));
   return verdict;
 }
 
@@ -179,7 +187,9 @@ static const struct record *look_up(const struct cached *self, MlirOperation op,
     count(self->hits);
 
   const struct record *record = answer->result;
-  if (answer->outcome != BUILD_DONE)
+  if (answer->outcome != BUILD_DONE && !answer->message[0])
+    fail_silently();
+  else if (answer->outcome != BUILD_DONE)
     opfxAnswerFail(mlirStringRefCreateFromCString(answer->message));
   else if (record->verdict.answer == ANSWER_KNOWN)
     return record;

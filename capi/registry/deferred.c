@@ -145,7 +145,7 @@ void opfxDeferredAnswerCompleteUnknown(OpfxDeferredAnswer answer) {
 
 void opfxDeferredAnswerFail(OpfxDeferredAnswer answer, OpfxFailureKind kind,
                             MlirStringRef message) {
-  if (!message.data || !message.length)
+  if ((!message.data || !message.length) && kind != OpfxFailureKindInterrupted)
     message = STR("it gave no reason");
   if (answer.ptr)
     record_fail(answer.ptr, kind, "%.*s", STR_ARG(message));

@@ -18,7 +18,9 @@ static bool raise_not_effects(PyObject *answer) {
 
 static bool read_effect(PyObject *item, MlirOperation op, struct reply reply) {
   bool ok = true;
-  if (item == unknown_answer)
+  if (item == unknown_answer && reply.unknown)
+    *reply.unknown = true;
+  else if (item == unknown_answer)
     opfxAnswerUnknown();
   else
     ok = report_effect(item, op,

@@ -47,11 +47,8 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
   struct provider *provider = provider_new(context, method);
   if (!provider)
     return NULL;
-  // The shape of every built-in interface's struct of callbacks.
-  struct {
-    void (*construct)(void *), (*destruct)(void *), (*method)(void);
-    void *user_data;
-  } callbacks = {NULL, provider_destruct, function, provider};
+  struct builtin_callbacks callbacks = {NULL, provider_destruct, function,
+                                        provider};
   if (!provider_attach(provider, op_name, builtin->get(), &callbacks, &options))
     return NULL;
   Py_RETURN_NONE;

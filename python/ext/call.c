@@ -126,6 +126,7 @@ bool call_begin(struct call *call, Context *context, enum call_mode mode) {
                         .mode = mode,
                         .diagnostics_end = &call->diagnostics,
                         .thread = &this_thread,
+                        .thread_id = PyThread_get_thread_ident(),
                         .on_main_thread = is_main_thread(),
                         .outer = this_thread.call,
                         .has_turn = needs_turn};
@@ -137,6 +138,21 @@ bool call_begin(struct call *call, Context *context, enum call_mode mode) {
   return true;
 }
 
+struct call *call_of_this_thread(Context *context) {
+  struct call *own = this_thread.call, *outermost = context->call;
+  if (outermost && outermost->thread != &this_thread &&
+      !outermost->has_had_workers) {
+    outermost->has_had_workers = true;
+    interrupt_watch(outermost);
+  }
+  return own && own->context == context ? own : outermost;
+}
+
+bool call_has_raised(const struct call *call) {
+  const struct call *outermost = call ? call->context->call : NULL;
+  return call && (call->exception || (outermost && outermost->exception));
+}
+
 static void leave(struct call *call) {
   mlirContextDetachDiagnosticHandler(call->context->handle, call->handler);
   if (call->watches_interrupts)
@@ -144,6 +160,7 @@ static void leave(struct call *call) {
   if (call->lease && call->mode == CALL_REWRITE)
     call->lease->barred = NULL;
   this_thread.call = call->outer;
+  requests_outlive(call);
   if (call->has_turn) {
     call->context->call = NULL;
     PyThread_release_lock(call->context->turn);

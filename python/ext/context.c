@@ -119,6 +119,10 @@ static PyObject *current_context(void) {
     return NULL;
   if (PyList_Size(stack))
     return PySequence_GetItem(stack, -1);
+  PyObject *requested = requests_current_context();
+  if (requested != Py_None)
+    return requested;
+  Py_DECREF(requested);
 #ifdef OPFX_HOST_BINDINGS
   PyObject *host = call_python("opfx._host", "current_context", "()");
   if (host == Py_None || !host)

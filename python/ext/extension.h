@@ -40,7 +40,9 @@
 // Each file adds its types and functions to the module in one of these, which
 // module.c lists.
 bool attribute_init(PyObject *module);
+bool cached_init(PyObject *module);
 bool context_init(PyObject *module);
+bool deferred_init(PyObject *module);
 bool effects_init(PyObject *module);
 bool interface_init(PyObject *module);
 bool lease_init(PyObject *module);
@@ -424,6 +426,7 @@ struct call {
   struct diagnostic *diagnostics, **diagnostics_end;
   MlirDiagnosticHandlerID handler;
   struct thread *thread;
+  unsigned long thread_id;
   /// Whether that is the main thread.
   bool on_main_thread;
   /// The call on the same thread that this one is nested in.
@@ -456,6 +459,16 @@ bool call_begin_on(struct call *call, const View *view, enum call_mode mode);
 /// MLIRError with the diagnostics under `title`. Those of a call that
 /// succeeded go to sys.stderr.
 bool call_end(struct call *call, bool succeeded, const char *title);
+
+/// The call on `context` that this thread makes or works for; or null.
+struct call *call_of_this_thread(Context *context);
+/// Whether `call`, which may be null, or the outermost one has an exception.
+bool call_has_raised(const struct call *call);
+
+/// Tells the requests for deferred answers (deferred.c) that a call is over.
+void requests_outlive(const struct call *call);
+/// Inside an `async def` method, the context of its op; otherwise None.
+PyObject *requests_current_context(void);
 
 /// Raises an MLIRError with no diagnostics. Returns false.
 bool raise_mlir_error(const char *message);

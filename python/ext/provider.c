@@ -1,8 +1,6 @@
 // The life of a Python provider, and the way from MLIR's threads into Python.
 
-#include "provider.h"
-
-#include "mlir-c/Opfx/Query.h"
+#include "cached.h"
 
 //===----------------------------------------------------------------------===//
 // Lifetime
@@ -117,30 +115,38 @@ static void keep_thread_state(void) {
 // Asking
 //===----------------------------------------------------------------------===//
 
-static void answer_failure(PyObject *exception) {
+PyObject *exception_message(PyObject *exception, MlirStringRef *message) {
   PyObject *name = PyType_GetName(Py_TYPE(exception));
   PyObject *text = name ? PyObject_Str(exception) : NULL;
   PyErr_Clear();
-  PyObject *message = text && PyUnicode_GetLength(text)
-                          ? PyUnicode_FromFormat("%U: %U", name, text)
-                          : Py_XNewRef(name);
+  PyObject *whole = text && PyUnicode_GetLength(text)
+                        ? PyUnicode_FromFormat("%U: %U", name, text)
+                        : Py_XNewRef(name);
   PyObject *bytes =
-      message ? PyUnicode_AsEncodedString(message, "utf-8", "replace") : NULL;
-  MlirStringRef utf8 = mlirStringRefCreateFromCString("a Python exception");
+      whole ? PyUnicode_AsEncodedString(whole, "utf-8", "replace") : NULL;
+  *message = mlirStringRefCreateFromCString("a Python exception");
   if (bytes)
-    as_bytes(bytes, &utf8);
-  opfxAnswerFail(utf8);
+    as_bytes(bytes, message);
   PyErr_Clear();
-  Py_XDECREF(bytes);
-  Py_XDECREF(message);
+  Py_XDECREF(whole);
   Py_XDECREF(text);
   Py_XDECREF(name);
+  return bytes;
 }
 
 /// Answers with the exception that is set, and sees that someone hears of it.
 static void fail(struct provider *provider, struct call *call) {
   PyObject *exception = exception_take();
-  answer_failure(exception);
+  OpfxFailureKind kind = failure_kind_of(exception);
+  MlirStringRef message;
+  PyObject *keeper = exception_message(exception, &message);
+  opfxAnswerFailWithKind(kind, message);
+  Py_XDECREF(keeper);
+  // The cache asks again, which a call with an exception would not allow.
+  if (provider->stand_ins && kind == OpfxFailureKindTransient) {
+    Py_DECREF(exception);
+    return;
+  }
   if (call && !call->exception) {
     call->exception = exception;
     return;
@@ -170,18 +176,15 @@ static void worker_leave(struct call *call, struct worker *worker) {
 static void run_with_gil(struct thread *thread, struct provider *provider,
                          MlirOperation op, provider_body body, void *data) {
   Context *context = provider->context;
+  struct call *call = context ? call_of_this_thread(context) : NULL;
   struct call *outermost = context ? context->call : NULL;
-  struct call *call = thread->call && thread->call->context == context
-                          ? thread->call
-                          : outermost;
   bool on_worker = outermost && outermost->thread != thread;
-  if (on_worker && !outermost->has_had_workers) {
-    outermost->has_had_workers = true;
-    interrupt_watch(outermost);
-  }
-  if (!context || (call && call->exception) ||
-      (outermost && outermost->exception)) {
-    opfxAnswerUnknown();
+  if (!context || call_has_raised(call)) {
+    // A cache would remember "unknown".
+    if (provider->stand_ins)
+      opfxAnswerFailWithKind(OpfxFailureKindInterrupted, (MlirStringRef){0});
+    else
+      opfxAnswerUnknown();
     return;
   }
 

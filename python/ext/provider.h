@@ -19,6 +19,10 @@ struct provider {
   /// Whether it is asked about stand-ins, and their `key`; see Lease.
   bool stand_ins;
   PyObject *key;
+  /// If it is deferred, its interface and time-out. `method` then starts a
+  /// request.
+  const struct builtin *deferred;
+  double timeout;
   /// Whether it holds a reference to `context`.
   bool keeps_context;
   /// Whether an exception that no call could raise has been shown.
@@ -56,6 +60,8 @@ struct reply {
   /// and the address of the method's result.
   void (*callback)(void);
   void *data;
+  /// Outside a provider's callback: where to note that a part is opfx.UNKNOWN.
+  bool *unknown;
 };
 
 /// Hands on `answer`, which Python gave about `op` and is not opfx.UNKNOWN.
@@ -74,11 +80,21 @@ void provider_run(struct provider *provider, MlirOperation op,
 void provider_ask(struct provider *provider, MlirOperation op,
                   answer_reader read, struct reply reply);
 
+/// Sets `*message` to "TYPE: TEXT". Returns what keeps that alive, or null, and
+/// raises nothing.
+PyObject *exception_message(PyObject *exception, MlirStringRef *message);
+
 /// Drops the references of the context's providers.
 void providers_clear(Context *context);
 int providers_traverse(Context *context, visitproc visit, void *arg);
 /// Makes them keep the context alive, once nothing in Python may.
 void providers_keep_context(Context *context);
+
+/// The shape of every built-in interface's struct of callbacks.
+struct builtin_callbacks {
+  void (*construct)(void *), (*destruct)(void *), (*method)(void);
+  void *user_data;
+};
 
 /// One of the five built-in interfaces (answers.c).
 struct builtin {

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ._config import VERSION
     from ._diagnostics import MLIRError as MLIRError
     from ._opfx import UNKNOWN as UNKNOWN
+    from ._opfx import TransientError as TransientError
     from ._opfx import Unknown as Unknown
     from ._providers import Provider as Provider
     from ._providers import providers as providers
@@ -37,6 +38,7 @@ _HOMES = {
     "Interface": "interface",
     "MLIRError": "_diagnostics",
     "Provider": "_providers",
+    "TransientError": "_opfx",
     "UNKNOWN": "_opfx",
     "Unknown": "_opfx",
     "declare": "_registry",

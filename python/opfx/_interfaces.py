@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from . import _answers, _native, _opfx
+from . import _answers, _caching, _native, _opfx
 from ._answers import Capture, Load, Speculatability, Store, Sync, View
 from ._opfx import MemoryEffectInstance, Unknown
 
 if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
     from ._opfx import ContextLike, OperationLike
 
 
@@ -68,18 +70,30 @@ class _Interface:
         target: object = None,
         context: ContextLike | None = None,
         override: bool = False,
+        cache: bool | Iterable[str] = False,
+        timeout: float | None = None,
+        loop: AbstractEventLoop | None = None,
     ) -> None:
         """Makes this class answer for the ops named `op_name`, replacing an earlier provider.
 
         `target` holds the method, if this class does not. The method, or `target` itself, may be
         a native function: from ctypes or cffi, or an address. `override` replaces the op's native
         model; without it, such an op is refused. A refusal raises MLIRError.
+
+        With `cache=True` the method is asked once for each signature (name, attributes and types),
+        and sees nothing else of the op; `cache=("callee",)` keeps only those attributes. An
+        `async def` method is always cached, and runs on `loop` or on a loop of opfx's own. An
+        answer that takes longer than `timeout` seconds, by default 30 for an `async def` method,
+        is a failure.
         """
         target = cls if target is None else target
         method = cls._find_method(target)
         resolved = _opfx.resolve_context(context)
         source = _native.SOURCE if isinstance(method, _native.Native) else describe(target)
-        _opfx.attach(resolved, op_name, cls._kind, method, source, override)
+        if plan := _caching.plan(method, cache, timeout, loop):
+            _opfx.attach_cached(resolved, op_name, cls._kind, source, override, *plan)
+        else:
+            _opfx.attach(resolved, op_name, cls._kind, method, source, override)
 
     @classmethod
     def detach(cls, op_name: str, *, context: ContextLike | None = None) -> None:

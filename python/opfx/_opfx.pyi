@@ -405,6 +405,26 @@ class MemoryEffectInstance:
 # For the package's own modules
 
 def resolve_context(context: ContextLike | None, /) -> Context: ...
+
+class TransientError(Exception): ...
+
+@final
+class Request:
+    def complete(self, answer: object, /) -> None: ...
+    def fail(self, exception: BaseException, /) -> None: ...
+
+def attach_cached(
+    context: Context,
+    op_name: str,
+    interface: str,
+    source: str,
+    override: bool,
+    method: object,
+    key: tuple[str, ...] | None,
+    timeout: float,
+    deferred: bool,
+    /,
+) -> None: ...
 def attach(
     context: Context,
     op_name: str,

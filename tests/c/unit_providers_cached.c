@@ -459,7 +459,8 @@ static void test_late_answers(void) {
   OpfxAttachOptions options = cached();
   options.isInterrupted = always;
   defer(keep, options);
-  expect_failure(0, "interrupted");
+  CHECK_EQ(effects_of(op_at(0)).outcome, OpfxOutcomeFailed);
+  CHECK_EQ(f.errors, 0);
   answer_pending(NULL);
   expect_reads(0, 2);
 

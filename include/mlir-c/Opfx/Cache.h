@@ -28,7 +28,8 @@ typedef enum OpfxFailureKind {
   /// Forgets it and asks again, at most twice for one query. Running out of
   /// memory is this.
   OpfxFailureKindTransient = 1,
-  /// Forgets it, and the query that asked ends: for Ctrl-C.
+  /// Forgets it, and the query that asked ends: for Ctrl-C. With an empty
+  /// message, no diagnostic is emitted.
   OpfxFailureKindInterrupted = 2,
 } OpfxFailureKind;
 

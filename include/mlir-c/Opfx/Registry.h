@@ -68,8 +68,9 @@ typedef struct OpfxAttachOptions {
   /// An answer that takes longer is a failure. Zero for the default: 30 for a
   /// deferred provider, and otherwise infinity.
   double timeoutSeconds;
-  /// If not null, a thread that waits for an answer calls this every 50 ms with
-  /// the provider's `userData`. True fails its query, and is not remembered.
+  /// If not null, a thread calls this with the provider's `userData` before it
+  /// waits for an answer, and then every 50 ms. True fails its query, with no
+  /// diagnostic, and is not remembered.
   bool (*isInterrupted)(void *userData);
 } OpfxAttachOptions;
 
