@@ -1,11 +1,13 @@
-"""The async runtime beside MLIR's, and what cached and deferred providers cost."""
+"""The async runtime beside MLIR's, and how deferred answers overlap."""
 
+import asyncio
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from harness import ROOT, Row, Session, figure, mlir_library, mlir_tool, output, program, ratio
-from opfx import _config
+from opfx import _config, ir
+from timing import new_context, prepare
 
 LOWERING = (
     "builtin.module(async-parallel-for{num-workers=-1},async-to-async-runtime,"
@@ -48,3 +50,27 @@ def bench_parallel_for(session: Session) -> Iterator[Row]:
         )
         title = f"async-parallel-for, {rows} x 512: MLIR's runtime / ours"
         yield ratio(title, times["mlir"], times["ours"], at_least=1)
+
+
+def bench_deferred(session: Session) -> Iterator[Row]:
+    wait, count = 0.05, session.size(100, quick=3)
+
+    class Slow(ir.MemoryEffectsOpInterface):
+        @staticmethod
+        async def get_effects(op: ir.Operation) -> list[ir.MemoryEffectInstance]:
+            await asyncio.sleep(wait)
+            return []
+
+    text = "".join(
+        f'func.func @f{k}() {{\n%0 = "my.op"() {{k = {k}}} : () -> i32\nreturn\n}}\n'
+        for k in range(count)
+    )
+
+    def optimize() -> float:
+        context = new_context(threads=True)
+        Slow.attach("my.op", context=context)
+        return prepare(context, text, "opfx-optimize")()
+
+    times = session.interleave(run=optimize)["run"]
+    title = f"opfx-optimize with {count} answers of 50 ms / one wait"
+    yield ratio(title, times, [wait] * len(times), at_most=2)

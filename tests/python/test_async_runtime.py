@@ -1,14 +1,13 @@
 """Programs of the async dialect under mlir-runner, with our runtime and with MLIR's."""
 
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
+import helpers
 import pytest
 from opfx import _config
 
-CASES = Path(__file__).parent.parent / "cases" / "async"
+CASES = helpers.CASES / "async"
 OURS = Path(_config.async_runtime())
 COUNTED = "async-runtime-ref-counting,async-runtime-ref-counting-opt"
 POLICY = "async-runtime-policy-based-ref-counting"
@@ -20,19 +19,12 @@ TO_LLVM = (
 
 
 def output(*command, stdin=None):
-    done = subprocess.run(
-        command, input=stdin, capture_output=True, text=True, timeout=60, check=False
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return helpers.run(*command, input=stdin).stdout
 
 
-@pytest.fixture(scope="module")
-def runner():
-    found = shutil.which("mlir-runner") or shutil.which("mlir-cpu-runner")
-    if not found:
-        pytest.skip("mlir-runner is not installed")
-    return Path(found).resolve()
+@pytest.fixture
+def runner(mlir_runner):
+    return Path(mlir_runner).resolve()
 
 
 def mlir_library(runner, name):
@@ -43,7 +35,8 @@ def mlir_library(runner, name):
 
 def lower(name, counting=COUNTED, first=""):
     passes = f"{first}async-func-to-async-runtime,async-to-async-runtime,{counting},{TO_LLVM}"
-    return output("mlir-opt", CASES / f"{name}.mlir", f"--pass-pipeline=builtin.module({passes})")
+    mlir_opt = helpers.mlir_tool("mlir-opt")
+    return output(mlir_opt, CASES / f"{name}.mlir", f"--pass-pipeline=builtin.module({passes})")
 
 
 def run(runner, lowered, runtime=OURS):
