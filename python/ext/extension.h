@@ -447,6 +447,8 @@ struct thread {
   } *callback;
   /// Whether a provider has been asked on it before.
   bool seen;
+  /// How it has fared at the gate; see workers.c.
+  unsigned collisions, calm;
 };
 
 extern _Thread_local struct thread this_thread;

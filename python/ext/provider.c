@@ -68,50 +68,6 @@ void provider_destruct(void *provider) {
 }
 
 //===----------------------------------------------------------------------===//
-// Taking the GIL
-//===----------------------------------------------------------------------===//
-
-/// Set while a worker is in Python. A thread that finds the GIL taken sleeps,
-/// which costs many times what a callback does; so workers spin on this first.
-/// It is no lock: after a short time they go on regardless.
-static _Alignas(64) atomic_bool gate;
-
-static bool gate_enter(void) {
-  for (int spins = 0; spins < 2000; spins++) {
-    if (!atomic_load_explicit(&gate, memory_order_relaxed) &&
-        !atomic_exchange_explicit(&gate, true, memory_order_relaxed))
-      return true;
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("isb");
-#endif
-  }
-  return false;
-}
-
-/// Registers a destructor that runs while the thread's keys, Python's among
-/// them, still have their values. Null where the C library has none.
-extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *)
-    __attribute__((weak));
-
-static void drop_thread_state(void *Py_UNUSED(unused)) {
-  if (!Py_IsInitialized())
-    return;
-  (void)PyGILState_Ensure();
-  PyGILState_Release(PyGILState_LOCKED);
-  PyGILState_Release(PyGILState_UNLOCKED);
-}
-
-/// Keeps this thread's Python state until it exits, instead of making one for
-/// each callback. Whoever joins the thread must then not hold the GIL.
-static void keep_thread_state(void) {
-  if (__cxa_thread_atexit_impl &&
-      !__cxa_thread_atexit_impl(drop_thread_state, NULL, (void *)&gate))
-    (void)PyGILState_Ensure();
-}
-
-//===----------------------------------------------------------------------===//
 // Asking
 //===----------------------------------------------------------------------===//
 
@@ -225,7 +181,7 @@ void provider_run(struct provider *provider, MlirOperation op,
   struct thread *thread = &this_thread;
   bool is_new = !thread->seen && !PyGILState_GetThisThreadState();
   thread->seen = true;
-  bool in_gate = !thread->call && !thread->callback && gate_enter();
+  bool in_gate = !thread->call && !thread->callback && gate_enter(thread);
   PyGILState_STATE gil = PyGILState_Ensure();
   const Context *context = provider->context;
   if (is_new && context && context->call && !context->host)
@@ -233,7 +189,7 @@ void provider_run(struct provider *provider, MlirOperation op,
   run_with_gil(thread, provider, op, body, data);
   PyGILState_Release(gil);
   if (in_gate)
-    atomic_store_explicit(&gate, false, memory_order_relaxed);
+    gate_leave();
 }
 
 struct question {

@@ -96,6 +96,15 @@ struct builtin_callbacks {
   void *user_data;
 };
 
+// For MLIR's worker threads (workers.c).
+
+/// Before taking the GIL. If it returns true, call gate_leave after.
+bool gate_enter(struct thread *thread);
+void gate_leave(void);
+/// Keeps this thread's Python state until it exits, instead of making one for
+/// each callback. Whoever joins the thread must then not hold the GIL.
+void keep_thread_state(void);
+
 /// One of the five built-in interfaces (answers.c).
 struct builtin {
   /// As Python names it to the extension.
