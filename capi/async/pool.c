@@ -156,7 +156,7 @@ static bool wait_for(struct pool *pool, pthread_cond_t *event,
 // Seats
 //===----------------------------------------------------------------------===//
 
-static void *work(void *pool);
+static void *work(void *argument);
 
 static bool start_thread(struct pool *pool) {
   pthread_t thread;

@@ -211,7 +211,13 @@ static PyObject *view_compare(PyObject *self, PyObject *other, int comparison) {
                            comparison);
 }
 
-static Py_hash_t view_hash(View *self) { return hash_address(self->ptr); }
+static Py_hash_t view_hash(View *self) {
+  // A stand-in's operands collide, so that a set cannot tell them apart
+  // unasked.
+  return self->lease->stand_in && self->kind == VIEW_VALUE
+             ? 0
+             : hash_address(self->ptr);
+}
 
 bool add_view_class(PyObject *module, enum view_kind kind, const char *name,
                     const PyType_Slot *slots, PyTypeObject *base) {

@@ -157,6 +157,7 @@ def test_a_native_op_by_callee(provide):
     [
         lambda op: op.operands[0].owner,
         lambda op: op.operands[0] == op.operands[1],
+        lambda op: set(op.operands),
         lambda op: op.result.uses,
         lambda op: op.parent,
         lambda op: op.regions,
@@ -170,6 +171,27 @@ def test_looking_beyond_the_key_is_an_error(provide, look):
     provide(look, cache=("k",))
     with pytest.raises(RuntimeError, match="beyond the cache key"):
         ask(parse(1))
+
+
+def test_the_stand_in_prints(provide):
+    texts = []
+    provide(lambda op: texts.append(str(op)) or [])
+    ask(parse(7))
+    assert "{k = 7 : i64} : (memref<f32>, memref<f32>) -> memref<f32>" in texts[0]
+
+
+def test_properties_that_are_no_attributes_are_in_the_key(provide):
+    provide(lambda op: [], Effects, "llvm.add", override=True)
+    module = ir.Module.parse("""
+        llvm.func @f(%a: i32) {
+          %0 = llvm.add %a, %a : i32
+          %1 = llvm.add %a, %a overflow<nsw> : i32
+          %2 = llvm.add %a, %0 overflow<nsw> : i32
+          llvm.return
+        }""")
+    for op in find_ops(module, "llvm.add"):
+        Effects(op).get_effects()
+    assert opfx.statistics()["cache"] == {"hits": 1, "misses": 2}
 
 
 def test_replacing_a_provider_drops_its_entries(provide):
@@ -295,8 +317,8 @@ Pure.attach("my.op")
 
 
 @pytest.mark.parametrize("threads", [True, False])
-@pytest.mark.parametrize("spread", [False, True], ids=["one function", "many functions"])
-def test_passes_start_all_requests_before_waiting(context, threads, spread):
+@pytest.mark.parametrize("pipeline", [None, "cse,func.func(opfx-optimize)"])
+def test_passes_start_all_requests_before_waiting(context, threads, pipeline):
     context.enable_multithreading(threads)
     barrier = asyncio.Barrier(100)
 
@@ -305,10 +327,11 @@ def test_passes_start_all_requests_before_waiting(context, threads, spread):
         return []
 
     attach(meet, cache=("k",), timeout=PATIENCE)
-    bodies = "".join(BODY.format(k=k).replace("%0 =", "").replace("%1 =", "") for k in range(100))
-    one = f"func.func @f(%a: memref<f32>, %b: memref<f32>) {{{bodies}return }}"
-    module = parse(*range(100)) if spread else ir.Module.parse(one)
-    opfx.optimize(module)
+    module = parse(*range(100))
+    if pipeline:
+        run_passes(module, pipeline)
+    else:
+        opfx.optimize(module)
     assert count_ops(module, "my.op") == 0
 
 
