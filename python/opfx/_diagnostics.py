@@ -10,9 +10,9 @@ from enum import Enum
 from ._opfx import Location
 from ._sources import Source, to_utf8
 
-_POSITION = re.compile(r'"((?:[^"\\]|\\.)*)":(\d+):(\d+)')
-_ESCAPE = re.compile(rb"\\([0-9A-F]{2}|.)")
-_CARET_LINE = re.compile(r"^[ \t]*\^~*$", re.MULTILINE)
+_POSITION = r'"((?:[^"\\]|\\.)*)":(\d+):(\d+)'
+_ESCAPE = rb"\\([0-9A-F]{2}|.)"
+_CARET_LINE = r"(?m)^[ \t]*\^~*$"
 # Of a longer source line, only this many characters around the caret are shown.
 _LINE_WIDTH = 400
 
@@ -30,13 +30,13 @@ def _unescape(name: str) -> bytes:
     def character(match: re.Match[bytes]) -> bytes:
         return bytes.fromhex(match[1].decode()) if len(match[1]) == 2 else match[1]
 
-    return _ESCAPE.sub(character, name.encode())
+    return re.sub(_ESCAPE, character, name.encode())
 
 
 def _positions(location: Location) -> list[tuple[bytes, int, int]]:
     """The file, line and column of a location, then those of the calls that led there."""
     text = str(location)
-    found = [(_unescape(m[1]), int(m[2]), int(m[3])) for m in _POSITION.finditer(text)]
+    found = [(_unescape(m[1]), int(m[2]), int(m[3])) for m in re.finditer(_POSITION, text)]
     return found if text.startswith("loc(callsite(") else found[:1]
 
 
@@ -112,7 +112,7 @@ class DiagnosticInfo:
             place = os.fsdecode(name) + (f":{line}:{column}" if line else "")
             output.append(f"{place}: {label}: {message}")
             # A mistake in a declaration quotes its own line.
-            if with_excerpt and not _CARET_LINE.search(message):
+            if with_excerpt and not re.search(_CARET_LINE, message):
                 output += self._lines.excerpt(name, line, column)
             label, message, with_excerpt = "note", "called from", True
         return output

@@ -7,6 +7,7 @@ the exit status. Only the one that is asked for is imported.
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -21,9 +22,19 @@ COMMANDS = {
 }
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    # Left to find the width, argparse would import shutil and its compressors on every run.
+    try:
+        width = os.get_terminal_size().columns
+    except OSError:
+        width = 0
+    return argparse.HelpFormatter(prog, width=(width or 80) - 2)
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="opfx",
+        formatter_class=_formatter,
         description="Tell MLIR what your ops do to memory, and optimise with the answers.",
         epilog="Exit status: 0, 1 for bad input or findings, 2 for bad usage.",
     )
@@ -33,7 +44,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+            name, formatter_class=_formatter, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
         )
         if name in argv[:1]:
             module = import_module(f".{name}", __name__)
@@ -42,9 +53,23 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
+def _start() -> argparse.Namespace:
+    """Parses the process's own arguments, and imports what they need as fast as can be."""
+    flags = sys.getdlopenflags()
+    # Python's default would bind all of MLIR's and LLVM's functions, of which a run needs few.
+    sys.setdlopenflags(os.RTLD_LAZY)
+    gc.disable()
+    try:
+        return _parse(sys.argv[1:])
+    finally:
+        sys.setdlopenflags(flags)
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line and returns its exit status."""
-    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    arguments = _start() if argv is None else _parse(argv)
     status = 0
     try:
         status = arguments.run(arguments)

@@ -14,7 +14,7 @@ from .._opfx import Context, Module
 from .._sources import to_utf8
 from ._errors import CommandError
 
-_CUSTOM_SYNTAX = re.compile("for custom op|custom op .* is unknown|no custom assembly form")
+_CUSTOM_SYNTAX = "for custom op|custom op .* is unknown|no custom assembly form"
 _SYNTAX_HINT = (
     "opfx reads ops of a dialect that it does not know in generic form only: print the IR with "
     "--mlir-print-op-generic, or load the dialect with --load-dialect-plugin"
@@ -89,7 +89,7 @@ def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> M
         return Module.parse(data, context, source_name=name, verify=verify)
     except MLIRError as error:
         for diagnostic in error.error_diagnostics:
-            if _CUSTOM_SYNTAX.search(diagnostic.message):
+            if re.search(_CUSTOM_SYNTAX, diagnostic.message):
                 diagnostic._add_note(_SYNTAX_HINT)
         raise
 

@@ -14,7 +14,7 @@ from .._registry import statistics
 from . import _input, _output
 from ._errors import CommandError, report
 
-_MARKER = re.compile(rb"// -----(?!-)")
+_MARKER = rb"// -----(?!-)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +71,7 @@ def _split(data: bytes) -> Iterator[bytes]:
         yield data
         return
     start = lines = 0
-    for marker in _MARKER.finditer(data):
+    for marker in re.finditer(_MARKER, data):
         yield b"\n" * lines + data[start : marker.start()]
         lines += data.count(b"\n", start, marker.start())
         start = marker.start()
