@@ -15,8 +15,12 @@
 
 #include "bridge/ops.h"
 
+#include "bridge/pass.h"
+
 #include "bridge/parse.h"
 
 #include "bridge/signature.h"
+
+#include "bridge/structure.h"
 
 #endif

@@ -1,6 +1,9 @@
 #include "registry/native.h"
 
+#include "support/table.h"
 #include "support/text.h"
+
+#include <pthread.h>
 
 struct row {
   MlirStringRef name;
@@ -10,50 +13,118 @@ struct row {
 #define ROW(name, facts) {{name, sizeof(name) - 1}, facts}
 
 static const struct row rows[] = {
+    ROW("acc.atomic.capture", NATIVE_UNKNOWN | NATIVE_SEALED),
+    ROW("acc.atomic.update", NATIVE_UNKNOWN | NATIVE_SEALED),
     ROW("affine.apply", NATIVE_AFFINE_DIVISION),
-    ROW("affine.delinearize_index", NATIVE_DYNAMIC_BASIS),
-    ROW("affine.for", NATIVE_SEQUENTIAL | NATIVE_AFFINE_DIVISION),
-    ROW("affine.if", NATIVE_SEQUENTIAL | NATIVE_AFFINE_DIVISION),
-    ROW("affine.load", NATIVE_LOAD),
+    ROW("affine.delinearize_index", NATIVE_DIVISION),
+    ROW("affine.dma_start", NATIVE_UNKNOWN),
+    ROW("affine.dma_wait", NATIVE_UNKNOWN),
+    ROW("affine.for",
+        NATIVE_FOR | NATIVE_ENDS | NATIVE_AFFINE | NATIVE_AFFINE_DIVISION),
+    ROW("affine.if", NATIVE_BRANCH | NATIVE_AFFINE_DIVISION),
+    ROW("affine.load", NATIVE_LOAD | NATIVE_AFFINE),
     ROW("affine.max", NATIVE_AFFINE_DIVISION),
     ROW("affine.min", NATIVE_AFFINE_DIVISION),
-    ROW("affine.parallel", NATIVE_AFFINE_DIVISION),
-    ROW("affine.store", NATIVE_STORE),
-    ROW("arith.floordivsi", NATIVE_MAY_TRAP),
-    ROW("arith.remsi", NATIVE_MAY_TRAP),
-    ROW("arith.remui", NATIVE_MAY_TRAP),
+    ROW("affine.parallel", NATIVE_ENDS | NATIVE_AFFINE_DIVISION),
+    ROW("affine.store", NATIVE_STORE | NATIVE_AFFINE),
+    ROW("arith.floordivsi", NATIVE_DIVISION),
+    ROW("arith.remsi", NATIVE_DIVISION),
+    ROW("arith.remui", NATIVE_DIVISION),
     ROW("async.create_group", NATIVE_ALLOCATES),
+    ROW("emitc.expression", NATIVE_SEALED),
+    ROW("gpu.all_reduce", NATIVE_CONVERGENT),
     ROW("gpu.barrier", NATIVE_WORKGROUP_BARRIER),
+    ROW("gpu.launch", NATIVE_KERNEL),
     ROW("gpu.rotate", NATIVE_CONVERGENT),
     ROW("gpu.shuffle", NATIVE_CONVERGENT),
-    ROW("linalg.index", NATIVE_CONVERGENT),
+    ROW("gpu.subgroup_broadcast", NATIVE_CONVERGENT),
+    ROW("gpu.subgroup_reduce", NATIVE_CONVERGENT),
+    ROW("gpu.warp_execute_on_lane_0", NATIVE_CONVERGENT | NATIVE_SEALED),
+    ROW("linalg.index", NATIVE_CONVERGENT | NATIVE_BOUND_TO_PARENT),
+    ROW("llvm.atomicrmw", NATIVE_UNKNOWN),
+    ROW("llvm.cmpxchg", NATIVE_UNKNOWN),
+    ROW("llvm.getelementptr", NATIVE_VIEW),
+    ROW("llvm.inline_asm", NATIVE_UNKNOWN),
     ROW("llvm.mlir.addressof", NATIVE_VIEW_OF_GLOBAL_NAME),
-    ROW("llvm.srem", NATIVE_MAY_TRAP),
-    ROW("llvm.urem", NATIVE_MAY_TRAP),
-    ROW("memref.alloca_scope", NATIVE_SEQUENTIAL),
+    ROW("llvm.mlir.global", NATIVE_GLOBAL),
+    ROW("llvm.sdiv", NATIVE_DIVISION),
+    ROW("llvm.srem", NATIVE_DIVISION),
+    ROW("llvm.udiv", NATIVE_DIVISION),
+    ROW("llvm.urem", NATIVE_DIVISION),
+    ROW("memref.alloca_scope", NATIVE_BRANCH),
+    ROW("memref.atomic_rmw", NATIVE_UNKNOWN),
+    ROW("memref.dim", NATIVE_SHAPE_QUERY),
+    ROW("memref.dma_start", NATIVE_UNKNOWN),
+    ROW("memref.dma_wait", NATIVE_UNKNOWN),
+    ROW("memref.generic_atomic_rmw", NATIVE_UNKNOWN),
     ROW("memref.get_global", NATIVE_VIEW_OF_NAME),
+    ROW("memref.global", NATIVE_GLOBAL),
     ROW("memref.load", NATIVE_LOAD),
+    ROW("memref.rank", NATIVE_SHAPE_QUERY),
+    ROW("memref.reshape", NATIVE_READS_LAST),
     ROW("memref.store", NATIVE_STORE),
-    ROW("scf.execute_region", NATIVE_SEQUENTIAL),
-    ROW("scf.for", NATIVE_SEQUENTIAL),
-    ROW("scf.if", NATIVE_SEQUENTIAL),
-    ROW("scf.index_switch", NATIVE_SEQUENTIAL),
-    ROW("scf.while", NATIVE_SEQUENTIAL),
+    ROW("memref.transpose", NATIVE_VIEW),
+    ROW("omp.atomic.capture", NATIVE_UNKNOWN | NATIVE_SEALED),
+    ROW("omp.atomic.update", NATIVE_UNKNOWN | NATIVE_SEALED),
+    ROW("omp.parallel", NATIVE_UNKNOWN_WITH_MEMORY),
+    ROW("omp.terminator", 0),
+    ROW("scf.execute_region", NATIVE_BRANCH),
+    ROW("scf.for", NATIVE_FOR),
+    ROW("scf.if", NATIVE_BRANCH),
+    ROW("scf.index_switch", NATIVE_BRANCH),
+    ROW("scf.while", NATIVE_WHILE),
+    ROW("spirv.SpecConstantOperation", NATIVE_SEALED),
+    ROW("tensor.dim", NATIVE_SHAPE_QUERY),
     ROW("tensor.extract", NATIVE_MAY_TRAP),
+    ROW("vector.mask", NATIVE_SEALED),
+    ROW("vector.warp_execute_on_lane_0", NATIVE_CONVERGENT | NATIVE_SEALED),
 };
 
-/// Rows for every op whose name starts so.
+/// For the ops without a row, by the start of their name. The first that fits
+/// counts.
 static const struct row families[] = {
+    ROW("acc.", NATIVE_UNKNOWN),
+    ROW("amdgpu.", NATIVE_CONVERGENT | NATIVE_UNKNOWN_WITH_ACCESS),
     ROW("gpu.subgroup_mma_", NATIVE_CONVERGENT),
+    ROW("linalg.", NATIVE_ENDS),
+    ROW("llvm.intr.", NATIVE_UNKNOWN_IF_VOLATILE),
+    ROW("nvgpu.", NATIVE_CONVERGENT | NATIVE_UNKNOWN_WITH_ACCESS),
+    ROW("nvvm.read.ptx.sreg.clock", NATIVE_UNKNOWN),
+    ROW("nvvm.read.ptx.sreg.globaltimer", NATIVE_UNKNOWN),
+    ROW("nvvm.read.ptx.sreg.", 0),
+    ROW("nvvm.", NATIVE_CONVERGENT | NATIVE_UNKNOWN_WITH_ACCESS),
+    ROW("omp.", NATIVE_UNKNOWN),
+    ROW("rocdl.work", 0),
+    ROW("rocdl.", NATIVE_CONVERGENT | NATIVE_UNKNOWN_WITH_ACCESS),
+    ROW("tensor.", NATIVE_ENDS),
 };
+
+// Every query looks its op up, so the rows are hashed, with linear probing.
+enum { SLOT_COUNT = 512 };
+_Static_assert(sizeof rows / sizeof *rows < SLOT_COUNT / 4, "too many rows");
+static const struct row *slots[SLOT_COUNT];
+
+static const struct row **slot_of(MlirStringRef name) {
+  uint32_t at = hash_bytes(name.data, name.length) % SLOT_COUNT;
+  while (slots[at] && !str_equal(slots[at]->name, name))
+    at = (at + 1) % SLOT_COUNT;
+  return &slots[at];
+}
+
+static void fill_slots(void) {
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    *slot_of(rows[i].name) = &rows[i];
+}
 
 uint32_t native_facts(MlirStringRef op_name) {
-  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
-    if (str_equal(rows[i].name, op_name))
-      return rows[i].facts;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, fill_slots);
+  const struct row *row = *slot_of(op_name);
+  if (row)
+    return row->facts;
   for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
     MlirStringRef prefix = families[i].name;
-    if (op_name.length >= prefix.length &&
+    if (op_name.length >= prefix.length && op_name.data[1] == prefix.data[1] &&
         !memcmp(op_name.data, prefix.data, prefix.length))
       return families[i].facts;
   }

@@ -14,20 +14,60 @@ enum native_fact {
   /// Its result is a view of the global in its attribute `name`, or in its
   /// attribute `global_name`.
   NATIVE_VIEW_OF_NAME = 1 << 2,
-  NATIVE_VIEW_OF_GLOBAL_NAME = 1 << 10,
+  NATIVE_VIEW_OF_GLOBAL_NAME = 1 << 3,
   NATIVE_GLOBAL_VIEW = NATIVE_VIEW_OF_NAME | NATIVE_VIEW_OF_GLOBAL_NAME,
-  NATIVE_WORKGROUP_BARRIER = 1 << 3,
-  NATIVE_CONVERGENT = 1 << 4,
+  NATIVE_WORKGROUP_BARRIER = 1 << 4,
+  NATIVE_CONVERGENT = 1 << 5,
   /// Allocates its result, whatever MLIR says.
-  NATIVE_ALLOCATES = 1 << 5,
+  NATIVE_ALLOCATES = 1 << 6,
+
+  // The facts below are for the analysis alone. Queries do not show them.
+
   /// May trap, whatever MLIR says; so may an op that contains it.
-  NATIVE_MAY_TRAP = 1 << 6,
+  NATIVE_MAY_TRAP = 1 << 7,
+  /// The same, unless each operand after the first is a positive constant.
+  NATIVE_DIVISION = 1 << 8,
   /// The same, if one of its affine maps or sets divides by a non-constant.
-  NATIVE_AFFINE_DIVISION = 1 << 7,
-  /// The same, if its basis is dynamic.
-  NATIVE_DYNAMIC_BASIS = 1 << 8,
-  /// Its regions run one at a time, and end before it does.
-  NATIVE_SEQUENTIAL = 1 << 9,
+  NATIVE_AFFINE_DIVISION = 1 << 9,
+
+  // Each of these four says that the op's regions run one at a time, and end
+  // before it does.
+
+  /// Exactly one of its regions runs, once.
+  NATIVE_BRANCH = 1 << 10,
+  /// Its region runs any number of times.
+  NATIVE_FOR = 1 << 11,
+  /// Its two regions take turns. The first starts and ends the op.
+  NATIVE_WHILE = 1 << 12,
+  NATIVE_SEQUENTIAL = NATIVE_BRANCH | NATIVE_FOR | NATIVE_WHILE,
+
+  /// Its regions run a finite number of times.
+  NATIVE_ENDS = 1 << 13,
+  /// Its attribute `map`, or the maps of its bounds, apply to its operands.
+  NATIVE_AFFINE = 1 << 14,
+  /// It does more than its effects say: it orders memory, or works on after its
+  /// end. Its effects count as unknown.
+  NATIVE_UNKNOWN = 1 << 15,
+  /// The same, if an operand may refer to memory.
+  NATIVE_UNKNOWN_WITH_MEMORY = 1 << 16,
+  /// The same, if it reads or writes.
+  NATIVE_UNKNOWN_WITH_ACCESS = 1 << 17,
+  /// The same, if its attribute `isVolatile` is true.
+  NATIVE_UNKNOWN_IF_VOLATILE = 1 << 18,
+  /// Reads its last operand, whatever MLIR says.
+  NATIVE_READS_LAST = 1 << 19,
+  /// Its result is a view of its first operand, though MLIR may not say so.
+  NATIVE_VIEW = 1 << 20,
+  /// Looks only at the shape of its operand.
+  NATIVE_SHAPE_QUERY = 1 << 21,
+  /// The ops in its regions mean something else there, or must be there.
+  NATIVE_SEALED = 1 << 22,
+  /// Convergent only up to the op that it is in.
+  NATIVE_BOUND_TO_PARENT = 1 << 23,
+  /// Its region is a GPU kernel.
+  NATIVE_KERNEL = 1 << 24,
+  /// Defines a global, if it has an initial value or an initialiser region.
+  NATIVE_GLOBAL = 1 << 25,
 };
 
 /// The native_fact bits of the ops with this name.

@@ -1,0 +1,200 @@
+// The public face of the analysis.
+
+#include "mlir-c/Opfx/Analysis.h"
+
+#include "analysis/liveness.h"
+#include "registry/query.h"
+#include "registry/run.h"
+
+OpfxAnalysis opfxAnalysisCreate(MlirOperation root) {
+  struct run run;
+  if (!run_begin(&run, root.ptr ? mlirOperationGetContext(root)
+                                : (MlirContext){NULL}))
+    return (OpfxAnalysis){NULL};
+  struct snapshot *s = mem_calloc(1, sizeof *s);
+  if (!s)
+    emit_error(mlirOperationGetLocation(root), "out of memory");
+  bool taken = s && snapshot_take(s, root, SNAPSHOT_DETAILED);
+  if (run_end(&run) && taken)
+    return (OpfxAnalysis){s};
+  opfxAnalysisDestroy((OpfxAnalysis){s});
+  return (OpfxAnalysis){NULL};
+}
+
+void opfxAnalysisDestroy(OpfxAnalysis analysis) {
+  if (analysis.ptr)
+    snapshot_free(analysis.ptr);
+  mem_free(analysis.ptr);
+}
+
+static uint32_t find_op(OpfxAnalysis analysis, MlirOperation op) {
+  return analysis.ptr ? snapshot_find_op(analysis.ptr, op) : NONE;
+}
+
+struct gathered {
+  VECTOR(struct effect) effects;
+  bool out_of_memory;
+};
+
+static void gather(const struct effect *effect, void *user) {
+  struct gathered *all = user;
+  all->out_of_memory |= !VECTOR_PUSH(&all->effects, *effect);
+}
+
+/// The effects that stand for unknown ones and for synchronisation come last,
+/// and once.
+static void gather_op(const struct snapshot *s, uint32_t op,
+                      struct gathered *all) {
+  for (uint32_t at = op; at < op_at(s, op)->end;) {
+    SPAN_EACH(effects_of(s, at), i)
+    if (s->instances.items[i].resource.ptr)
+      gather(&s->instances.items[i], all);
+    at = op_at(s, at)->flags & OP_RECURSIVE ? at + 1 : op_at(s, at)->end;
+  }
+  if (op_at(s, op)->all & DOES_UNKNOWN) {
+    report_unknown_effects(gather, all);
+  } else if (op_at(s, op)->all & DOES_SYNC) {
+    struct effect effect = {.resource = bridge_default_resource()};
+    for (effect.kind = EFFECT_READ; effect.kind <= EFFECT_WRITE; effect.kind++)
+      gather(&effect, all);
+  }
+}
+
+static bool report(const struct gathered *all,
+                   MlirMemoryEffectInstancesCallback callback, void *user) {
+  MlirMemoryEffectInstance room[8];
+  VECTOR(MlirMemoryEffectInstance) instances = VECTOR_IN(room);
+  if (all->out_of_memory || !VECTOR_RESERVE(&instances, all->effects.count))
+    return false;
+  for (size_t i = 0; i < all->effects.count; i++)
+    instances.items[i].ptr = &all->effects.items[i];
+  callback((intptr_t)all->effects.count, instances.items, user);
+  VECTOR_FREE(&instances);
+  return true;
+}
+
+OpfxOutcome
+opfxAnalysisGetRecursiveEffects(OpfxAnalysis analysis, MlirOperation op,
+                                MlirMemoryEffectInstancesCallback callback,
+                                void *userData) {
+  if (!callback)
+    return OpfxOutcomeFailed;
+  const struct snapshot *s = analysis.ptr;
+  uint32_t number = find_op(analysis, op);
+  struct effect room[8];
+  struct gathered all = {VECTOR_IN(room), false};
+  bool reported = false;
+  if (number != NONE) {
+    gather_op(s, number, &all);
+    reported = report(&all, callback, userData);
+  }
+  if (!reported) {
+    all.effects.count = 0;
+    all.out_of_memory = false;
+    report_unknown_effects(gather, &all);
+    report(&all, callback, userData);
+  }
+  VECTOR_FREE(&all.effects);
+  return reported && !(op_at(s, number)->all & DOES_UNKNOWN)
+             ? OpfxOutcomeKnown
+             : OpfxOutcomeUnknown;
+}
+
+static bool never_does(OpfxAnalysis analysis, MlirOperation op, uint32_t does) {
+  uint32_t number = find_op(analysis, op);
+  return number != NONE && !(op_at(analysis.ptr, number)->all & does);
+}
+
+bool opfxAnalysisIsSpeculatable(OpfxAnalysis analysis, MlirOperation op) {
+  return never_does(analysis, op, DOES_TRAP);
+}
+
+bool opfxAnalysisIsPure(OpfxAnalysis analysis, MlirOperation op) {
+  return never_does(analysis, op, DOES_TRAP | DOES_EFFECT);
+}
+
+bool opfxAnalysisIsDead(OpfxAnalysis analysis, MlirOperation op) {
+  const struct snapshot *s = analysis.ptr;
+  uint32_t number = find_op(analysis, op);
+  if (number == NONE)
+    return false;
+  SPAN_EACH(results_of(s, number), result)
+  if (!mlirOpOperandIsNull(mlirValueGetFirstUse(value_at(s, result)->handle)))
+    return false;
+  return is_removable(s, number);
+}
+
+/// The region in which the value is defined; NONE if that is outside the root.
+static uint32_t region_of_value(const struct snapshot *s, uint32_t number) {
+  const struct value *value = value_at(s, number);
+  if (value->is_argument)
+    return block_at(s, value->owner)->region;
+  return value->owner && value->owner != NONE ? region_of(s, value->owner)
+                                              : NONE;
+}
+
+/// The innermost op that is or is around `op` and that may be run from
+/// elsewhere, as a function is; or the root. What is distinct within one run of
+/// such an op may be the same memory as anything in another.
+static uint32_t unit_of(const struct snapshot *s, uint32_t op) {
+  while (op && !(name_of(s, op)->traits & TRAIT_FUNCTION))
+    op = region_at(s, region_at(s, region_of(s, op))->scope)->op;
+  return op;
+}
+
+static uint32_t unit_of_value(const struct snapshot *s, uint32_t value) {
+  uint32_t region = region_of_value(s, value);
+  return region == NONE ? 0 : unit_of(s, region_at(s, region)->op);
+}
+
+static bool is_one_object(const struct snapshot *s, uint32_t buffer) {
+  enum buffer_kind kind = buffer_at(s, buffer)->kind;
+  return kind <= BUFFER_ESCAPED || kind == BUFFER_GLOBAL;
+}
+
+bool opfxAnalysisMayAlias(OpfxAnalysis analysis, MlirValue a, MlirValue b) {
+  const struct snapshot *s = analysis.ptr;
+  uint32_t x = s ? snapshot_find_value(s, a) : NONE;
+  uint32_t y = s ? snapshot_find_value(s, b) : NONE;
+  if (x == NONE || y == NONE)
+    return true;
+  uint32_t p = value_at(s, x)->buffer, q = value_at(s, y)->buffer;
+  return may_alias(s, p, q) || (unit_of_value(s, x) != unit_of_value(s, y) &&
+                                !(is_one_object(s, p) && is_one_object(s, q)));
+}
+
+/// Whether the value is defined once in a run of its function.
+static bool is_defined_once(const struct snapshot *s, uint32_t value) {
+  for (uint32_t at = region_of_value(s, value); at != NONE;) {
+    const struct region *region = region_at(s, at);
+    bool is_function = name_of(s, region->op)->traits & TRAIT_FUNCTION;
+    if (region->has_cycle)
+      return is_function &&
+             position_of(s, value) < block_at(s, region->blocks.first)->ops.end;
+    if (is_function || region->flow != FLOW_BRANCH)
+      return is_function;
+    at = region->parent;
+  }
+  return true;
+}
+
+bool opfxAnalysisMayConflict(OpfxAnalysis analysis, MlirOperation a,
+                             MlirOperation b) {
+  const struct snapshot *s = analysis.ptr;
+  uint32_t x = find_op(analysis, a), y = find_op(analysis, b);
+  if (x == NONE || y == NONE)
+    return true;
+  uint32_t p = op_at(s, x)->all, q = op_at(s, y)->all;
+  if (!(p & DOES_ACCESS) || !(q & DOES_ACCESS) || !((p | q) & DOES_CHANGE))
+    return false;
+  if (unit_of(s, x) != unit_of(s, y))
+    return true;
+  SPAN_EACH(effects_in(s, extent_of(s, x)), i) {
+    const struct touch *probe = effect_at(s, i);
+    bool once = probe->access != NONE && is_defined_once(s, probe->value);
+    if (last_conflict(s, probe, once ? BY_ELEMENT : BY_BUFFER,
+                      effects_in(s, extent_of(s, y))) != NONE)
+      return true;
+  }
+  return false;
+}

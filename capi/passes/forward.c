@@ -1,0 +1,7 @@
+// opfx-forward: a load gives way to the value of a store that dominates it.
+
+#include "passes/plan.h"
+
+bool plan_forward(struct plan *plan) {
+  return plan_reuse(plan, /*merge=*/plan->is_combined, /*forward=*/true);
+}

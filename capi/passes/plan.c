@@ -1,0 +1,52 @@
+#include "passes/plan.h"
+
+void plan_erase(struct plan *plan, uint32_t op, enum pass pass) {
+  SPAN_EACH(extent_of(plan->s, op), at)
+  op_at(plan->s, at)->flags |= OP_ERASED;
+  plan->counts[pass]++;
+}
+
+bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
+                 uint32_t other, struct verdict verdict) {
+  if (plan->listener && !is_legal(verdict) &&
+      verdict.reason < REASON_NOT_INVARIANT)
+    plan->listener(plan->s, &(struct refusal){change, op, other, verdict},
+                   plan->user);
+  return is_legal(verdict);
+}
+
+bool plan_is_empty(const struct plan *plan) {
+  for (int pass = 0; pass < PASS_COUNT; pass++)
+    if (plan->counts[pass])
+      return false;
+  return true;
+}
+
+void plan_apply(const struct plan *plan) {
+  const struct snapshot *s = plan->s;
+  for (size_t i = 0; i < plan->moves.count; i++) {
+    struct move move = plan->moves.items[i];
+    mlirOperationMoveBefore(op_at(s, move.op)->handle,
+                            op_at(s, move.before)->handle);
+  }
+  for (uint32_t op = 1; op < s->ops.count;) {
+    if (!is_erased(s, op)) {
+      op++;
+      continue;
+    }
+    SPAN_EACH(results_of(s, op), result)
+    if (resolve(s, result) != result)
+      mlirValueReplaceAllUsesOfWith(value_at(s, result)->handle,
+                                    value_at(s, resolve(s, result))->handle);
+    bridge_op_erase(op_at(s, op)->handle);
+    op = op_at(s, op)->end;
+  }
+}
+
+void plan_withdraw(const struct plan *plan) {
+  const struct snapshot *s = plan->s;
+  for (uint32_t op = 0; op < s->ops.count; op++)
+    op_at(s, op)->flags &= ~OP_ERASED;
+  for (uint32_t value = 0; value < s->values.count; value++)
+    value_at(s, value)->replacement = value;
+}

@@ -1,0 +1,68 @@
+// What a pass has decided. A pass only reads a snapshot and adds to a plan; the
+// IR changes when the plan is complete, so a failure leaves it as it was.
+
+#ifndef OPFX_PASSES_PLAN_H
+#define OPFX_PASSES_PLAN_H
+
+#include "passes/passes.h"
+
+enum pass {
+  PASS_DCE,
+  PASS_CSE,
+  PASS_FORWARD,
+  PASS_LICM,
+  PASS_DSE,
+  PASS_BARRIERS,
+  PASS_COUNT,
+};
+
+struct move {
+  uint32_t op, before;
+};
+
+struct plan {
+  /// Erasures and replacements are noted in its ops and values.
+  struct snapshot *s;
+  /// Whether the other passes run too. A pass then also does those parts of
+  /// their work that feed its own, or a chain would need a round for each link.
+  bool is_combined;
+  VECTOR(struct move) moves;
+  /// How many ops each pass erases or moves.
+  int64_t counts[PASS_COUNT];
+  /// Null if nobody listens.
+  refusal_sink listener;
+  void *user;
+};
+
+// Each of the passes is false if memory ran out.
+
+bool plan_cse(struct plan *plan);
+bool plan_forward(struct plan *plan);
+bool plan_licm(struct plan *plan);
+bool plan_dse(struct plan *plan);
+bool plan_dce(struct plan *plan);
+bool plan_barriers(struct plan *plan);
+
+/// Replaces ops by what their earlier twins computed, or by what was stored.
+bool plan_reuse(struct plan *plan, bool merge, bool forward);
+
+/// Erases the ops that are not live, given these `dispensable` bits.
+bool plan_sweep(struct plan *plan, uint32_t dispensable);
+
+/// Erases the op with all that is in it, to the credit of `pass`.
+void plan_erase(struct plan *plan, uint32_t op, enum pass pass);
+
+/// Whether the verdict is legal. If not, and the change was plausible, tells
+/// the listener.
+bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
+                 uint32_t other, struct verdict verdict);
+
+bool plan_is_empty(const struct plan *plan);
+
+/// Changes the IR, which makes the snapshot stale. Cannot fail.
+void plan_apply(const struct plan *plan);
+
+/// Takes the notes out of the snapshot again.
+void plan_withdraw(const struct plan *plan);
+
+#endif
