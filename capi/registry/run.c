@@ -1,6 +1,7 @@
 #include "registry/run.h"
 
 #include "mlir-c/Opfx/Run.h"
+#include "registry/deferred_ahead.h"
 #include "registry/frame.h"
 #include "registry/state.h"
 
@@ -76,7 +77,9 @@ MlirLogicalResult opfxPassManagerRunOnOp(MlirPassManager passManager,
   if (refusal || !run_begin(&run, context))
     return mlirLogicalResultFailure();
   mlirPassManagerEnableVerifier(passManager, verify);
-  return finish(&run, (!verify || verify_in(&run, op)) &&
-                          mlirLogicalResultIsSuccess(
-                              mlirPassManagerRunOnOp(passManager, op)));
+  if (verify && !verify_in(&run, op))
+    return finish(&run, false);
+  deferred_start_ahead(passManager, op);
+  return finish(&run, mlirLogicalResultIsSuccess(
+                          mlirPassManagerRunOnOp(passManager, op)));
 }
