@@ -203,16 +203,22 @@ class Interface(_Interface):
         target: object = None,
         context: ContextLike | None = None,
         override: bool = False,
+        cache: object = False,
+        timeout: float | None = None,
+        loop: object = None,
     ) -> None:
         """Makes this class answer for the ops named `op_name`, replacing an earlier provider.
 
         `target` holds the methods, as attributes or as a dict, if this class does not. They
         are all Python callables, or all native functions; for an interface of one method,
         `target` may be the native function itself. No op has a native model of such an
-        interface, so `override` changes nothing. A refusal raises MLIRError.
+        interface, so `override` changes nothing. `cache`, `timeout` and `loop` are for the
+        built-in interfaces only. A refusal raises MLIRError.
         """
         if cls is Interface:
             raise TypeError("subclass Interface to define an interface, and attach that")
+        if cache is not False or timeout is not None or loop is not None:
+            raise ValueError("`cache`, `timeout` and `loop` are for the built-in interfaces only")
         target = cls if target is None else target
         if len(cls._methods) != 1 and _native.is_native(target):
             raise TypeError(f"{cls.__name__} has {len(cls._methods)} methods: give a dict of them")

@@ -6,9 +6,6 @@
 
 #include <dlfcn.h>
 
-#pragma GCC diagnostic ignored "-Wmissing-prototypes"
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 static OpfxMethod find_method(const char *interface) {
   return opfxInterfaceGetMethod(
       opfxInterfaceLookup(mlirStringRefCreateFromCString(interface)), 0);

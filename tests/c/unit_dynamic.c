@@ -358,6 +358,9 @@ static void closures_go_with_their_provider(void) {
   CHECK_CONTAINS(f.log.data, "not from opfxInterfaceDefine");
   CHECK(!attach_dynamic("my.a", iface, (OpfxDynamicCallbacks){0}));
   CHECK_CONTAINS(f.log.data, "`invoke` is null");
+  OpfxAttachOptions cached = {.size = sizeof cached, .cache = true};
+  CHECK(!succeeded(
+      opfxDynamicAttach(f.context, ref("my.a"), iface, counted, &cached)));
   CHECK(closure_live_count() == before && !constructed && !destructed);
 
   CHECK(attach_dynamic("my.a", iface, counted));

@@ -239,6 +239,8 @@ def test_bad_providers(op):
     ]:
         with pytest.raises(TypeError, match=message):
             Cost.attach("my.a", target=target)
+    with pytest.raises(ValueError, match="for the built-in interfaces only"):
+        Doubling.attach("my.a", cache=True)
     assert not opfx.providers()
 
 
@@ -305,8 +307,9 @@ def test_every_built_in_attach_takes_a_native_function(op):
         with pytest.raises(ir.MLIRError, match=r"\(native function\) failed: no table"):
             getattr(interface(op), method)()
         interface.detach("my.a")
-    ir.SyncOpInterface.attach("my.a", target=NATIVE.convergent)
-    assert ir.SyncOpInterface(op).get_sync().convergent
+    for cache in False, True:
+        ir.SyncOpInterface.attach("my.a", target=NATIVE.convergent, cache=cache)
+        assert ir.SyncOpInterface(op).get_sync().convergent
 
 
 def test_what_is_no_such_function_is_refused(op):

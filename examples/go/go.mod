@@ -1,0 +1,3 @@
+module example.com/opfxclient
+
+go 1.19
