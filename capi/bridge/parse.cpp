@@ -97,6 +97,11 @@ bool bridge_load_dialect_plugin(MlirContext context, MlirStringRef path) {
     return emitError(UnknownLoc::get(unwrap(context)))
            << "cannot load the dialect plugin '" << name << "': ";
   };
+  // A plugin leaves MLIR's symbols to its program, in which Python has kept
+  // them out of sight.
+  Dl_info mlir;
+  if (dladdr(reinterpret_cast<void *>(&registerAsmPrinterCLOptions), &mlir))
+    dlopen(mlir.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
   // Without a slash, dlopen would not look in the working directory.
   std::string file = (name.contains('/') ? "" : "./") + name.str();
   void *library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);

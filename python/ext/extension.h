@@ -76,6 +76,10 @@ PyObject *str_new(MlirStringRef text);
 int as_string(PyObject *str, void *string);
 int as_bytes(PyObject *bytes, void *string);
 
+/// Refuses a pipeline, type or attribute whose brackets nest deep enough to
+/// overflow the stack of MLIR's parser.
+bool check_nesting(MlirStringRef text);
+
 /// What `==` or `!=` returns, given whether its operands are `equal`.
 PyObject *comparison_result(bool equal, int comparison);
 Py_hash_t hash_address(const void *address);
@@ -317,6 +321,8 @@ struct family {
   /// Null if there is no `parse` method.
   const void *(*parse)(MlirContext context, MlirStringRef text);
   PyGetSetDef *properties;
+  /// Instead of `parse` and the casts; or null.
+  PyMethodDef *methods;
   struct subclass *subclasses;
   size_t count;
   PyTypeObject *type;

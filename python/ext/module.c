@@ -63,6 +63,30 @@ int as_bytes(PyObject *bytes, void *string) {
   return 1;
 }
 
+bool check_nesting(MlirStringRef text) {
+  enum { DEEPEST = 1000 };
+  size_t depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.length && depth <= DEEPEST; i++) {
+    char c = text.data[i];
+    bool pairs = i + 1 < text.length &&
+                 (quoted ? c == '\\'
+                         : (c == '-' && text.data[i + 1] == '>') ||
+                               (c == '<' && text.data[i + 1] == '='));
+    if (pairs)
+      i++;
+    else if (c == '"')
+      quoted = !quoted;
+    else if (c && !quoted && strchr("([{<", c))
+      depth++;
+    else if (c && !quoted && strchr(")]}>", c) && depth)
+      depth--;
+  }
+  if (depth > DEEPEST)
+    PyErr_Format(PyExc_ValueError, "nested more than %d deep", DEEPEST);
+  return depth <= DEEPEST;
+}
+
 PyObject *comparison_result(bool equal, int comparison) {
   if (comparison != Py_EQ && comparison != Py_NE)
     return Py_NewRef(Py_NotImplemented);

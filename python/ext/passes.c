@@ -6,9 +6,6 @@
 #include "mlir-c/Opfx/Run.h"
 #include "mlir-c/RegisterEverything.h"
 
-#pragma weak opfxRegisterPasses
-#pragma weak opfxOptimize
-
 typedef struct PassManager {
   PyObject ob_base;
   Context *context;
@@ -82,15 +79,8 @@ typedef MlirLogicalResult (*pipeline_parser)(MlirOpPassManager, MlirStringRef,
 
 static bool parse_pipeline(PassManager *self, MlirStringRef text,
                            pipeline_parser parse) {
-  // MLIR recurses on each level of a pipeline.
-  size_t depth = 0;
-  for (size_t i = 0; i < text.length && depth <= 1000; i++)
-    depth += text.data[i] == '(' ? 1 : text.data[i] == ')' && depth ? -1 : 0;
-  if (depth > 1000) {
-    PyErr_SetString(PyExc_ValueError,
-                    "the pipeline is nested more than 1000 deep");
+  if (!check_nesting(text))
     return false;
-  }
   register_passes();
   struct buffer why = {0};
   if (mlirLogicalResultIsSuccess(
@@ -182,8 +172,6 @@ static PyObject *manager_run(PyObject *self, PyObject *args,
 }
 
 static PyObject *optimize(PyObject *Py_UNUSED(module), PyObject *op) {
-  if (!opfxOptimize)
-    return PyErr_Format(PyExc_NotImplementedError, "no passes");
   return run(NULL, op);
 }
 
@@ -235,8 +223,7 @@ bool passes_init(PyObject *module) {
       {0},
   };
   // At once, since the host's pass manager may be the one to name them.
-  if (opfxRegisterPasses)
-    opfxRegisterPasses();
+  opfxRegisterPasses();
   PassManagerType =
       add_class(module, "opfx.passmanager.PassManager", sizeof(PassManager),
                 Py_TPFLAGS_HAVE_GC, slots, NULL);

@@ -98,7 +98,8 @@ static PyObject *parse(PyObject *type, PyObject *args, PyObject *keywords) {
   MlirStringRef text;
   PyObject *argument = NULL, *result = NULL;
   if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&|O:parse", names,
-                                   as_string, &text, &argument))
+                                   as_string, &text, &argument) ||
+      !check_nesting(text))
     return NULL;
   Context *context = context_from(argument);
   struct call call;
@@ -203,7 +204,7 @@ bool add_family(PyObject *module, struct family *family) {
       {Py_tp_richcompare, uniqued_compare},
       {Py_tp_hash, uniqued_hash},
       {Py_tp_getset, family->properties},
-      {family->parse ? Py_tp_methods : 0, methods},
+      {Py_tp_methods, family->methods ? family->methods : methods},
       {0},
   };
   family->type =

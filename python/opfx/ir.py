@@ -67,6 +67,9 @@ from ._opfx import (
 )
 from ._walk import WalkOrder, WalkResult
 
+# Upstream has a class for each op. Here one class serves for all.
+OpView = Operation
+
 _Mapping.register(OpAttributeMap)
 for _list in (BlockArgumentList, OpOperandList, OpOperands, OpResultList):
     _Sequence.register(_list)
@@ -115,6 +118,7 @@ __all__ = [
     "OpOperands",
     "OpResult",
     "OpResultList",
+    "OpView",
     "Operation",
     "RankedTensorType",
     "Region",

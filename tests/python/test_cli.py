@@ -1,6 +1,7 @@
 """`opfx opt`, `opfx config` and what all subcommands share."""
 
 import os
+import shlex
 import stat
 import subprocess
 import sys
@@ -99,6 +100,47 @@ def test_a_shared_library_as_source(opt, write):
     )
 
 
+PLUGIN = """#include "mlir/IR/OpImplementation.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+using namespace mlir;
+
+namespace toy {
+struct Ping : Op<Ping, OpTrait::ZeroOperands, OpTrait::ZeroResults> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Ping)
+  using Op::Op;
+  static StringRef getOperationName() { return "toy.ping"; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+  static ParseResult parse(OpAsmParser &p, OperationState &) { return p.parseKeyword("loudly"); }
+  void print(OpAsmPrinter &p) { p << " loudly"; }
+};
+struct Toy : Dialect {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Toy)
+  Toy(MLIRContext *c) : Dialect("toy", c, TypeID::get<Toy>()) { addOperations<Ping>(); }
+  static StringRef getDialectNamespace() { return "toy"; }
+};
+}
+
+extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "toy", "1", [](DialectRegistry *r) { r->insert<toy::Toy>(); }};
+}
+"""
+
+
+@pytest.mark.slow
+def test_a_dialect_plugin(opt, write):
+    # As usual for a plugin, it leaves MLIR's symbols to the program that loads it.
+    flags = ["-std=c++17", "-DNDEBUG", "-shared", "-fPIC", *shlex.split(_config.cflags())]
+    run(os.environ.get("CXX", "c++"), write("toy.cpp", PLUGIN), "-o", "toy.so", *flags)
+    write("toy.mlir", "toy.ping loudly")
+    write("toy.opfx", "toy.ping : pure")
+    arguments = ("toy.mlir", "--load-dialect-plugin", "toy.so", "-p", "cse")
+    assert "toy.ping loudly" in opt(*arguments).out
+    assert "toy.ping" not in opt(*arguments, "-e", "toy.opfx").out
+    with opfx.ir.Context(), pytest.raises(opfx.MLIRError, match="load the plugin first"):
+        opfx.load("toy.opfx")
+        opfx.load_dialect_plugin("toy.so")
+
+
 def test_irdl_is_loaded_before_the_sources(opt, write):
     write("d.mlir", IRDL)
     assert opt("k.mlir", "-e", "k.opfx", "--irdl", "d.mlir", "-p", "cse").out == MERGED
@@ -195,7 +237,8 @@ def test_junk_from_a_script_names_the_op(opt, write):
         (["k.mlir", "-e", "missing.py"], "missing.py: No such file"),
         (["k.mlir", "-e", "k.mlir"], "k.mlir"),
         (["k.mlir", "-e", "raises.py", "-p", "cse"], "ZeroDivisionError"),
-        (["k.mlir", "-e", "exits.py"], "exits.py called sys.exit(0)"),
+        (["k.mlir", "-e", "exits.py"], "SystemExit: 0"),
+        (["k.mlir", "-e", "quits.py", "-p", "cse"], "SystemExit: 0"),
         (["k.mlir", "--irdl", "missing.mlir"], "missing.mlir: No such file"),
         (["k.mlir", "--load-dialect-plugin", "missing.so"], "cannot load the dialect plugin"),
         (["parts.mlir", "--split-input-file", "-p", "cse"], "parts.mlir:7:1: error"),
@@ -204,6 +247,7 @@ def test_junk_from_a_script_names_the_op(opt, write):
 def test_a_failure_leaves_the_output_file_as_it_was(opt, write, tmp_path, arguments, why):
     write("deep.mlir", "module {" * 20_000)
     write("raises.py", SCRIPT.replace("ANSWER", "1 / 0"))
+    write("quits.py", SCRIPT.replace("ANSWER", "__import__('sys').exit(0)"))
     write("exits.py", "raise SystemExit(0)")
     write("parts.mlir", KERNEL + "// -----\nwrong")
     output, before = write("out.mlir", "precious"), set(os.listdir())

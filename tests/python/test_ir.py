@@ -52,6 +52,12 @@ def test_contexts_nest_and_belong_to_a_thread():
         ir.Module.parse("")
 
 
+def test_upstreams_usual_preamble():
+    with ir.Context(), ir.Location.unknown() as location:
+        assert str(location) == "loc(unknown)"
+        assert isinstance(ir.Module.parse("").operation, ir.OpView)
+
+
 def test_unknown_dialects_need_permission():
     context = ir.Context()
     assert not context.allow_unregistered_dialects
@@ -147,6 +153,9 @@ def test_attribute_containers_and_casts(context):
         ir.StringAttr(parse("1"))
     with pytest.raises(ir.MLIRError):
         parse("[1,")
+    with pytest.raises(ValueError, match="nested more than 1000 deep"):
+        parse("[" * 50_000)
+    assert parse('"' + "[" * 2000 + '"').value == "[" * 2000
 
 
 def test_shaped_types(module):

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .._config import MLIR_VERSION, VERSION
-from ._errors import report
+from ._errors import UsageError, report
 
 COMMANDS = {
     "opt": "run passes on MLIR, with your descriptions of its ops",
@@ -44,12 +44,15 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(
-            name, formatter_class=_formatter, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+            name,
+            formatter_class=_formatter,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
         )
         if name in argv[:1]:
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)
-            command.set_defaults(run=module.run, usage_error=command.error)
+            command.set_defaults(run=module.run, parser=command)
     return parser.parse_args(argv)
 
 
@@ -80,7 +83,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
-    except Exception as error:
+    except UsageError as error:
+        arguments.parser.error(str(error))
+    except (Exception, SystemExit) as error:
+        # A script that exits, with whatever status, has left the work undone.
         report(error)
         return 1
     return status

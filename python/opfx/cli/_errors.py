@@ -14,6 +14,10 @@ class CommandError(Exception):
     """Bad input, which one line explains."""
 
 
+class UsageError(Exception):
+    """Arguments that do not go together. Shown with the usage, for exit status 2."""
+
+
 def _is_ours(filename: str) -> bool:
     package = os.path.dirname(os.path.dirname(__file__)) + os.sep
     return filename.startswith((package, "<frozen ")) or filename.endswith(

@@ -49,13 +49,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _load_source(path: str, context: Context) -> None:
-    try:
-        _registry.load(path, context=context)
-    except SystemExit as stop:
-        raise CommandError(f"{path} called sys.exit({stop.code!r})") from None
-
-
 def make_context(arguments: argparse.Namespace) -> Context:
     """A context with the dialects and the sources that the command line names."""
     if not any(path.lower().endswith(".py") for path in arguments.sources):
@@ -70,7 +63,7 @@ def make_context(arguments: argparse.Namespace) -> Context:
     for path in arguments.irdl:
         _registry.load_irdl(Module.parseFile(path, context))
     for path in arguments.sources:
-        _load_source(path, context)
+        _registry.load(path, context=context)
     return context
 
 

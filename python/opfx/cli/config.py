@@ -7,7 +7,7 @@ import os
 
 from .. import _config
 from . import _output
-from ._errors import CommandError
+from ._errors import CommandError, UsageError
 
 _QUESTIONS = {
     "--cflags": (_config.cflags, "compiler flags for opfx and MLIR's C API"),
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.flags:
-        arguments.usage_error(f"give at least one of {', '.join(_QUESTIONS)}")
+        raise UsageError(f"give at least one of {', '.join(_QUESTIONS)}")
     try:
         answers = [_QUESTIONS[flag][0]() for flag in arguments.flags]
     except RuntimeError as error:

@@ -12,7 +12,7 @@ from .._diagnostics import MLIRError
 from .._opfx import Context, Module, PassManager
 from .._registry import statistics
 from . import _input, _output
-from ._errors import CommandError, report
+from ._errors import CommandError, UsageError, report
 
 _MARKER = rb"// -----(?!-)"
 
@@ -104,7 +104,7 @@ def _format_statistics(context: Context) -> str:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.emit_bytecode and arguments.split_input_file:
-        arguments.usage_error("--emit-bytecode cannot be combined with --split-input-file")
+        raise UsageError("--emit-bytecode cannot be combined with --split-input-file")
     name, data = _input.read(arguments.file)
     context = _input.make_context(arguments)
     passes = _parse_pipeline(arguments.pipeline, context)
