@@ -74,7 +74,7 @@ static bool report_access(PyObject *answer, MlirOperation Py_UNUSED(op),
                           struct reply reply) {
   if (answer == Py_None)
     return true;
-  OpfxAccess access = {.size = sizeof access};
+  OpfxAccess access = {.size = sizeof access, .kind = OpfxAccessKindLoad};
   int kind;
   Py_ssize_t memory, value;
   PyObject *indices, *ignored;
@@ -90,7 +90,9 @@ static bool report_access(PyObject *answer, MlirOperation Py_UNUSED(op),
   intptr_t *positions = PyMem_Calloc(access.numIndices, sizeof *positions);
   MlirStringRef *names =
       PyMem_Calloc(access.numIgnoredAttributes, sizeof *names);
-  bool ok = (positions && names) || PyErr_NoMemory();
+  bool ok = positions && names;
+  if (!ok)
+    PyErr_NoMemory();
   for (intptr_t i = 0; ok && i < access.numIndices; i++) {
     positions[i] = PyLong_AsSsize_t(PyTuple_GetItem(indices, i));
     ok = !PyErr_Occurred();

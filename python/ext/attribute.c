@@ -94,7 +94,9 @@ static PyObject *make_symbol(PyObject *names, PyObject *context_argument) {
   if (!context)
     return NULL;
   MlirAttribute *parts = PyMem_Calloc(count, sizeof *parts);
-  bool ok = parts || PyErr_NoMemory();
+  bool ok = parts != NULL;
+  if (!ok)
+    PyErr_NoMemory();
   MlirStringRef name = {0};
   for (Py_ssize_t i = count; ok && i-- > 0;)
     if ((ok = as_string(PyTuple_GetItem(names, i), &name)))

@@ -103,7 +103,7 @@ struct buffer {
   bool failed;
 };
 
-void buffer_add(MlirStringRef more, void *buffer);
+void buffer_add(MlirStringRef more, void *user);
 /// These two free the buffer.
 PyObject *buffer_to_str(struct buffer *buffer);
 PyObject *buffer_to_bytes(struct buffer *buffer);
@@ -218,7 +218,7 @@ bool add_view_class(PyObject *module, enum view_kind kind, const char *name,
 
 Lease *lease_new(enum lease_kind kind, Context *context, MlirOperation op);
 /// Ends a callback's lease, and releases the caller's reference to it.
-void lease_close(Lease *lease);
+void lease_close(Lease *self);
 /// Ends the views of whatever a pass that runs on `anchor` could erase.
 void lease_end_views_inside(Lease *lease, MlirOperation anchor);
 
@@ -513,7 +513,7 @@ extern PyObject *unknown_answer;
 int as_resource(PyObject *object, void *resource);
 /// None for a null handle.
 PyObject *wrap_resource(MlirSideEffectResource resource);
-PyObject *wrap_effect_instance(Lease *lease, MlirMemoryEffectInstance instance);
+PyObject *wrap_effect_instance(Lease *lease, MlirMemoryEffectInstance from);
 
 /// Gives `callback` the MemoryEffectInstance `object`, as an effect of `op`.
 bool report_effect(PyObject *object, MlirOperation op,

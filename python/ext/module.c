@@ -23,10 +23,11 @@ PyObject *call_python(const char *module, const char *function,
   PyObject *tuple = Py_VaBuildValue(format, arguments);
   va_end(arguments);
   PyObject *imported = tuple ? PyImport_ImportModule(module) : NULL;
-  PyObject *callable =
-      imported ? PyObject_GetAttrString(imported, function) : NULL;
+  PyObject *name = imported ? PyUnicode_InternFromString(function) : NULL;
+  PyObject *callable = name ? PyObject_GetAttr(imported, name) : NULL;
   PyObject *result = callable ? PyObject_CallObject(callable, tuple) : NULL;
   Py_XDECREF(callable);
+  Py_XDECREF(name);
   Py_XDECREF(imported);
   Py_XDECREF(tuple);
   return result;

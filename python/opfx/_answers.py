@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import IntEnum
@@ -153,7 +154,7 @@ def decode_access(
     raw: tuple[int, int, int, bytes, str, SideEffectResource | None, DictAttr],
 ) -> Load | Store:
     kind, memory, value, packed, names, resource, address = raw
-    indices, ignore = tuple(memoryview(packed).cast("n")), tuple(names.split("\0")[:-1])
+    indices, ignore = tuple(array("l", packed)), tuple(names.split("\0")[:-1])
     resource = resource or SideEffectResource.Default
     if kind == _LOAD:
         return Load(

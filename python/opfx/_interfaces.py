@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def describe(target: object) -> str:
     """How listings and messages name the class or object that provides an interface."""
     named = target if hasattr(target, "__qualname__") else type(target)
-    return f"Python class {named.__qualname__}"  # type: ignore[attr-defined]
+    return f"Python class {named.__qualname__}"
 
 
 class _Interface:
@@ -33,7 +33,7 @@ class _Interface:
         if not _opfx.has_interface(op, self._kind):
             base = next(c for c in type(self).__mro__ if "_kind" in vars(c))
             raise ValueError(f"the operation does not implement {base.__name__}")
-        self._op = op
+        self._op: Any = op
 
     @property
     def operation(self) -> Any:

@@ -11,11 +11,6 @@ class _HasCapsule(Protocol):
     @property
     def _CAPIPtr(self) -> Any: ...
 
-# Ours or, in a build against upstream's bindings, theirs.
-ContextLike = Context | _HasCapsule
-OperationLike = Operation | Module | _HasCapsule
-ValueLike = Value | _HasCapsule
-
 @final
 class Context:
     current: ClassVar[Context | None]
@@ -347,6 +342,11 @@ class PassManager:
     def add(self, pipeline: str, /) -> None: ...
     def enable_verifier(self, enable: bool) -> None: ...
     def run(self, operation: OperationLike) -> None: ...
+
+# Ours or, in a build against upstream's bindings, theirs.
+ContextLike = Context | _HasCapsule
+OperationLike = Operation | Module | _HasCapsule
+ValueLike = Value | _HasCapsule
 
 # Effects
 

@@ -147,6 +147,7 @@ def cycles(count):
             gc.collect()
     del context, module
     gc.collect()
+    sys._clear_type_cache()
     return heap().used, sys.getallocatedblocks()
 
 before, after = cycles(COUNT // 10), cycles(COUNT)
