@@ -1,0 +1,1 @@
+"""Random programs that check the passes: `python -m differential --help`, from tests/."""
