@@ -77,7 +77,8 @@ def test_ops_that_opfx_erases_raise():
 def test_answers_about_the_hosts_ops_hold_the_hosts_values():
     with ir.Context():
         attach()
-        op = first_ops(ir.Module.parse(TEXT))[0]
+        module = ir.Module.parse(TEXT)
+        op = first_ops(module)[0]
         [effect] = opfx.ir.MemoryEffectsOpInterface(op).get_effects()
         assert isinstance(effect.value, ir.Value) and effect.value == op.operands[0]
         symbol = opfx.ir.MemoryEffectInstance(effect.effect, ir.FlatSymbolRefAttr.get("g"))
