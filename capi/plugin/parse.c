@@ -79,29 +79,30 @@ static size_t scan_alias(struct nesting *n, const char **at, const char *end) {
     next++;
 
   uint32_t hash = hash_bytes(name.data, name.length);
+  TABLE_EACH(&n->alias_index, hash, i)
+  if (str_equal(n->aliases.items[i].name, name))
+    return n->defining && i + 1 == n->aliases.count ? 0
+                                                    : n->aliases.items[i].depth;
   if (!n->count && next < end && *next == '=') {
     n->defining = true;
     n->out_of_memory =
         !VECTOR_PUSH(&n->aliases, (struct alias){name, 0}) ||
         !table_insert(&n->alias_index, hash, (uint32_t)n->aliases.count - 1);
-    return 0;
   }
-  TABLE_EACH(&n->alias_index, hash, i)
-  if (str_equal(n->aliases.items[i].name, name))
-    return n->aliases.items[i].depth;
   return 0;
 }
 
 /// Where `text` nests too deep or memory ran out; null if neither happens.
 static const char *find_too_deep(struct nesting *n, MlirStringRef text) {
   const char *end = text.data + text.length;
+  char last = 0;
   for (const char *at = text.data; at < end; at++) {
     char next = at + 1 < end ? at[1] : 0;
     size_t hidden = 0;
     if (isspace((unsigned char)*at)) {
       // A definition ends with the line on which its brackets close.
-      if (*at == '\n' && !n->count && n->defining)
-        n->defining = !n->aliases.items[n->aliases.count - 1].depth;
+      if (*at == '\n' && !n->count && last != '=')
+        n->defining = false;
       continue;
     }
     if (*at == '/' && next == '/') {
@@ -109,6 +110,7 @@ static const char *find_too_deep(struct nesting *n, MlirStringRef text) {
         at++;
       continue;
     }
+    last = *at;
     n->signs = *at == '-' ? n->signs + 1 : 0;
     switch (*at) {
     case '"':

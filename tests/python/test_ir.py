@@ -267,6 +267,13 @@ def test_what_only_looks_nested(context):
     assert count_ops(ir.Module.parse(text), "t.op") == 2
 
 
+@pytest.mark.parametrize("separator", ["\n", " "])
+def test_using_an_alias_often_is_no_nesting(context, separator):
+    body = '"t.op"() : () -> !t\n' * 3000
+    text = f"!t = i32{separator}module {{ {body} }} module {{ {body} }}"
+    assert count_ops(ir.Module.parse(text), "t.op") == 6000
+
+
 def test_deep_bytecode_is_refused(context, mlir_opt):
     text = NESTINGS["regions"](1100).encode()
     data = run(mlir_opt, "-allow-unregistered-dialect", "--emit-bytecode", input=text, text=False)
