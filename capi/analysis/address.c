@@ -59,8 +59,8 @@ uint64_t hash_element(const struct snapshot *s, const struct touch *effect) {
   const struct access *access = access_at(s, effect->access);
   uint64_t hash =
       hash_word(0, (uint64_t)access->form << 32 | resolve(s, effect->value));
-  SPAN_EACH(access->subscripts, i)
-  hash = hash_word(hash, resolved_subscript(s, i));
+  SPAN_EACH (access->subscripts, i)
+    hash = hash_word(hash, resolved_subscript(s, i));
   return hash;
 }
 
@@ -101,7 +101,7 @@ uint32_t address_position(const struct snapshot *s,
                           const struct touch *effect) {
   uint32_t last = position_of(s, effect->value);
   if (effect->access != NONE)
-    SPAN_EACH(access_at(s, effect->access)->subscripts, i) {
+    SPAN_EACH (access_at(s, effect->access)->subscripts, i) {
       uint32_t subscript = s->subscripts.items[i];
       if (!(subscript & SUBSCRIPT_CONSTANT) && position_of(s, subscript) > last)
         last = position_of(s, subscript);
@@ -194,7 +194,7 @@ static uint32_t number_form(struct builder *b, struct form form) {
   hash = hash_word(hash, (uintptr_t)form.value_type.ptr);
   hash =
       hash_word(hash, (uintptr_t)form.attributes.ptr ^ (uintptr_t)form.map.ptr);
-  TABLE_EACH(&b->forms, hash, i) {
+  TABLE_EACH (&b->forms, hash, i) {
     const struct form *known = &s->forms.items[i];
     if (known->memory_type.ptr == form.memory_type.ptr &&
         known->value_type.ptr == form.value_type.ptr &&
@@ -258,7 +258,7 @@ static bool classify_access(struct builder *b, const struct touch *effect) {
   uint32_t base = form_of(s, access)->base;
   uint64_t hash =
       hash_word(hash_word(0, (uint64_t)base << 32 | places), effect->value);
-  TABLE_EACH(&b->families, hash, i) {
+  TABLE_EACH (&b->families, hash, i) {
     const struct access *first = access_at(s, effect_at(s, i)->access);
     if (effect_at(s, i)->value == effect->value &&
         form_of(s, first)->base == base &&
@@ -273,10 +273,10 @@ static bool classify_access(struct builder *b, const struct touch *effect) {
   for (uint32_t i = 0; i < MOST_DIMENSIONS && places >> i; i++)
     if (places >> i & 1)
       hash = hash_word(hash, s->subscripts.items[access->subscripts.first + i]);
-  TABLE_EACH(&b->slots, hash, i)
-  if (access_at(s, i)->family == access->family &&
-      constants_match(s, access_at(s, i), access, true))
-    access->slot = i;
+  TABLE_EACH (&b->slots, hash, i)
+    if (access_at(s, i)->family == access->family &&
+        constants_match(s, access_at(s, i), access, true))
+      access->slot = i;
   if (access->slot != NONE)
     return true;
   access->slot = effect->access;

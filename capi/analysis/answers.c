@@ -80,7 +80,7 @@ static bool returns_token(const struct snapshot *s, uint32_t op) {
   const MlirStringRef tokens[] = {STR("async.token"), STR("gpu.async_token"),
                                   STR("gpu.async.token"),
                                   STR("nvgpu.device.async.token")};
-  SPAN_EACH(results_of(s, op), result) {
+  SPAN_EACH (results_of(s, op), result) {
     MlirStringRef name =
         bridge_type_name(mlirValueGetType(value_at(s, result)->handle));
     for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++)
@@ -99,9 +99,9 @@ static bool is_volatile(MlirOperation op) {
 static bool does_more_than_it_says(const struct reply *r, uint32_t facts) {
   const struct snapshot *s = r->b->s;
   if (facts & NATIVE_UNKNOWN_WITH_MEMORY)
-    SPAN_EACH(operands_of(s, r->op), i)
-  if (may_refer_to_memory(s, s->operands.items[i]))
-    return true;
+    SPAN_EACH (operands_of(s, r->op), i)
+      if (may_refer_to_memory(s, s->operands.items[i]))
+        return true;
   return (facts & NATIVE_UNKNOWN) ||
          ((facts & NATIVE_UNKNOWN_WITH_ACCESS) && r->effects.count) ||
          ((facts & NATIVE_UNKNOWN_IF_VOLATILE) &&
@@ -198,7 +198,7 @@ static bool record_results(struct reply *r) {
     if (span_has(results, value))
       r->origins.items[value - results.first].allocated = true;
   }
-  SPAN_EACH(results, result) {
+  SPAN_EACH (results, result) {
     struct origin *origin = &r->origins.items[result - results.first];
     uint32_t buffer;
     if (origin->views + origin->allocated != 1 ||
@@ -227,9 +227,9 @@ static uint32_t number_resource(struct builder *b,
   if (!resource_is_named(resource))
     return 0;
   uint32_t hash = hash_pointer(resource.ptr), number = s->resources.count;
-  TABLE_EACH(&b->resources, hash, i)
-  if (s->resources.items[i].ptr == resource.ptr)
-    return i;
+  TABLE_EACH (&b->resources, hash, i)
+    if (s->resources.items[i].ptr == resource.ptr)
+      return i;
   return VECTOR_PUSH(&s->resources, resource) &&
                  table_insert(&b->resources, hash, number)
              ? number
@@ -364,16 +364,16 @@ static bool may_hand_out_alias(const struct reply *r) {
   struct span results = results_of(s, r->op);
   if (r->access.kind == OpfxAccessKindLoad)
     return false;
-  SPAN_EACH(results, result) {
+  SPAN_EACH (results, result) {
     const struct origin *origin = &r->origins.items[result - results.first];
     if (!origin->allocated && !origin->views && may_refer_to_memory(s, result))
       return true;
   }
-  SPAN_EACH(regions_of(s, r->op), region)
-  SPAN_EACH(region_at(s, region)->blocks, block)
-  SPAN_EACH(block_at(s, block)->arguments, argument)
-  if (may_refer_to_memory(s, argument))
-    return true;
+  SPAN_EACH (regions_of(s, r->op), region)
+    SPAN_EACH (region_at(s, region)->blocks, block)
+      SPAN_EACH (block_at(s, block)->arguments, argument)
+        if (may_refer_to_memory(s, argument))
+          return true;
   return false;
 }
 
@@ -398,11 +398,17 @@ static void record_uses(struct reply *r) {
 }
 
 static bool is_pinned(const struct snapshot *s, uint32_t op) {
-  const struct block *block = op ? block_at(s, op_at(s, op)->block) : NULL;
-  return (name_of(s, op)->traits & (TRAIT_TERMINATOR | TRAIT_SYMBOL)) ||
-         (block &&
-          ((name_of(s, parent_of(s, op))->facts & NATIVE_SEALED) ||
-           (block->successor_count && op_at(s, op)->end == block->ops.end)));
+  if (name_of(s, op)->traits & (TRAIT_TERMINATOR | TRAIT_SYMBOL))
+    return true;
+  if (!op) {
+    MlirOperation root = op_at(s, 0)->handle;
+    MlirOperation parent = mlirOperationGetParentOperation(root);
+    return mlirOperationGetNumSuccessors(root) ||
+           (parent.ptr && (native_facts_of(parent) & NATIVE_SEALED));
+  }
+  const struct block *block = block_at(s, op_at(s, op)->block);
+  return (name_of(s, parent_of(s, op))->facts & NATIVE_SEALED) ||
+         (block->successor_count && op_at(s, op)->end == block->ops.end);
 }
 
 /// Numbers the op's operands, and makes room for what is said of it.
@@ -437,6 +443,7 @@ static bool begin_reply(struct reply *r, uint32_t op) {
 
 static bool answer_for(struct reply *r, uint32_t op) {
   struct snapshot *s = r->b->s;
+  prefetch_ahead(s, op);
   if (!begin_reply(r, op))
     return false;
   ask_effects(r);
@@ -457,7 +464,7 @@ static bool answer_for(struct reply *r, uint32_t op) {
 bool build_answers(struct builder *b) {
   struct snapshot *s = b->s;
   for (int kind = 0; kind < BUFFER_KIND_COUNT; kind++)
-    if (!VECTOR_PUSH(&s->buffers, (struct buffer){kind, NONE, NONE}))
+    if (!VECTOR_PUSH(&s->buffers, (struct storage){kind, NONE, NONE}))
       return false;
   if (!VECTOR_PUSH(&s->resources, bridge_default_resource()))
     return false;

@@ -9,8 +9,8 @@
 static uint32_t add_buffer(struct snapshot *s, enum buffer_kind kind,
                            uint32_t root) {
   uint32_t number = s->buffers.count;
-  return VECTOR_PUSH(&s->buffers, (struct buffer){kind, root, NONE}) ? number
-                                                                     : NONE;
+  return VECTOR_PUSH(&s->buffers, (struct storage){kind, root, NONE}) ? number
+                                                                      : NONE;
 }
 
 static enum buffer_kind kind_of_root(const struct snapshot *s, uint32_t root) {
@@ -36,7 +36,7 @@ uint32_t buffer_of_value(struct snapshot *s, uint32_t value) {
   return value_at(s, value)->buffer;
 }
 
-static void escape(struct buffer *buffer, uint32_t op) {
+static void escape(struct storage *buffer, uint32_t op) {
   buffer->kind = BUFFER_ESCAPED;
   buffer->escape = op;
 }
@@ -58,7 +58,7 @@ void buffer_note_use(struct snapshot *s, uint32_t op, uint32_t value,
                      bool harmless) {
   if (value_at(s, value)->buffer == NONE)
     return;
-  struct buffer *buffer = buffer_at(s, value_at(s, value)->buffer);
+  struct storage *buffer = buffer_at(s, value_at(s, value)->buffer);
   if (buffer->kind != BUFFER_PRIVATE)
     return;
   const struct region *used = region_at(s, region_of(s, op));
@@ -96,9 +96,9 @@ static MlirStringRef defined_global(MlirOperation op) {
 
 static struct table_scan *scan_of(struct builder *b, MlirOperation table) {
   uint32_t hash = hash_pointer(table.ptr), number = b->scans.count;
-  TABLE_EACH(&b->tables, hash, i)
-  if (b->scans.items[i].table.ptr == table.ptr)
-    return &b->scans.items[i];
+  TABLE_EACH (&b->tables, hash, i)
+    if (b->scans.items[i].table.ptr == table.ptr)
+      return &b->scans.items[i];
   MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(table, 0));
   struct table_scan scan = {table, {NULL}};
   if (body.ptr)
@@ -117,7 +117,7 @@ static uint32_t buffer_of_global(struct builder *b, struct global *global) {
 /// Reads the table no further than it must, and no part of it twice.
 static uint32_t find_global(struct builder *b, MlirOperation table,
                             MlirStringRef wanted) {
-  TABLE_EACH(&b->global_names, hash_global(table, wanted), i) {
+  TABLE_EACH (&b->global_names, hash_global(table, wanted), i) {
     struct global *global = &b->globals.items[i];
     if (global->table.ptr == table.ptr && str_equal(global->name, wanted))
       return buffer_of_global(b, global);

@@ -47,11 +47,11 @@ static bool read_successors(struct graph *g, const struct table *places) {
     return false;
   for (uint32_t v = 0; v < g->count; v++) {
     MlirOperation last = last_op(g->handles[v]);
-    SPAN_EACH(edges_of(g->successors, v), edge) {
+    SPAN_EACH (edges_of(g->successors, v), edge) {
       MlirBlock target = mlirOperationGetSuccessor(last, edge - starts[v]);
-      TABLE_EACH(places, hash_pointer(target.ptr), place)
-      if (g->handles[place].ptr == target.ptr)
-        g->successors.to[edge] = place;
+      TABLE_EACH (places, hash_pointer(target.ptr), place)
+        if (g->handles[place].ptr == target.ptr)
+          g->successors.to[edge] = place;
     }
   }
   return true;
@@ -110,13 +110,13 @@ static bool find_predecessors(struct graph *g) {
   if (!starts || !to)
     return false;
   for (uint32_t v = 0; v < g->reached; v++)
-    SPAN_EACH(edges_of(g->successors, g->places[v]), edge)
-  starts[g->successors.to[edge] + 2]++;
+    SPAN_EACH (edges_of(g->successors, g->places[v]), edge)
+      starts[g->successors.to[edge] + 2]++;
   for (uint32_t v = 0; v < g->count; v++)
     starts[v + 2] += starts[v + 1];
   for (uint32_t v = 0; v < g->reached; v++)
-    SPAN_EACH(edges_of(g->successors, g->places[v]), edge)
-  to[starts[g->successors.to[edge] + 1]++] = g->places[v];
+    SPAN_EACH (edges_of(g->successors, g->places[v]), edge)
+      to[starts[g->successors.to[edge] + 1]++] = g->places[v];
   g->predecessors = (struct adjacency){starts, to};
   return true;
 }
@@ -154,7 +154,7 @@ static bool find_dominators(struct graph *g) {
     f.ancestor[v] = bucket[v] = NONE;
   }
   for (uint32_t w = n - 1; w > 0; w--) {
-    SPAN_EACH(edges_of(g->predecessors, g->places[w]), edge) {
+    SPAN_EACH (edges_of(g->predecessors, g->places[w]), edge) {
       uint32_t u = evaluate(&f, g->numbers[g->predecessors.to[edge]]);
       if (f.semi[u] < f.semi[w])
         f.semi[w] = f.semi[u];
@@ -215,14 +215,14 @@ static bool add_blocks(struct snapshot *s, const struct graph *g,
                        .successor_count = out.end - out.first,
                        .predecessor_count = in.end - in.first,
                        .reachable = sizes[v] != 0};
-    SPAN_EACH(out, edge) {
+    SPAN_EACH (out, edge) {
       uint32_t target = base + g->numbers[g->successors.to[edge]];
       s->edges.items[s->edges.count++] = target;
       region_at(s, region)->has_cycle |= sizes[v] && target <= number;
     }
-    SPAN_EACH(in, edge)
-    s->edges.items[s->edges.count++] =
-        base + g->numbers[g->predecessors.to[edge]];
+    SPAN_EACH (in, edge)
+      s->edges.items[s->edges.count++] =
+          base + g->numbers[g->predecessors.to[edge]];
   }
   return true;
 }

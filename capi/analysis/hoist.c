@@ -17,7 +17,7 @@ struct verdict is_invariant(const struct hoisting *h, uint32_t op,
   struct span in_loop = {loop + 1, op_at(s, loop)->end}, in_op = {op + 1, end};
   struct span uses = {op_at(s, op)->first_operand,
                       op_at(s, end)->first_operand};
-  SPAN_EACH(uses, i) {
+  SPAN_EACH (uses, i) {
     uint32_t number = s->operands.items[i], position = position_of(s, number);
     const struct value *value = value_at(s, number);
     if (!value->is_argument && h->homes[position])

@@ -6,7 +6,7 @@ bool is_removable(const struct snapshot *s, uint32_t op) {
 }
 
 struct verdict may_drop_buffer(const struct snapshot *s, uint32_t buffer) {
-  const struct buffer *allocation = buffer_at(s, buffer);
+  const struct storage *allocation = buffer_at(s, buffer);
   if (allocation->kind != BUFFER_PRIVATE)
     return refuse(REASON_ESCAPES, allocation->escape);
   struct span life = dominated_by(s, value_at(s, allocation->root)->owner);
@@ -20,9 +20,9 @@ bool is_only_written(const struct snapshot *s, uint32_t buffer) {
        i < s->readers.starts[buffer + 1]; i++)
     if (effect_at(s, s->readers.entries[i])->does == DOES_READ)
       return false;
-  SPAN_EACH(writers_of(s, buffer), i)
-  if (effect_at(s, s->writers.entries[i])->does == DOES_WRITE)
-    return true;
+  SPAN_EACH (writers_of(s, buffer), i)
+    if (effect_at(s, s->writers.entries[i])->does == DOES_WRITE)
+      return true;
   return false;
 }
 
@@ -50,9 +50,9 @@ static bool is_private(const struct snapshot *s, uint32_t buffer) {
 static bool serves_private_buffer(const struct snapshot *s, uint32_t op) {
   if (op_at(s, op)->own & DOES_CHANGE)
     return true;
-  SPAN_EACH(results_of(s, op), result)
-  if (is_private(s, value_at(s, result)->buffer))
-    return true;
+  SPAN_EACH (results_of(s, op), result)
+    if (is_private(s, value_at(s, result)->buffer))
+      return true;
   return false;
 }
 
@@ -66,7 +66,7 @@ static bool is_needed(const struct marking *m, uint32_t op) {
 }
 
 static void mark_writers(struct marking *m, uint32_t buffer, uint32_t does) {
-  SPAN_EACH(writers_of(m->s, buffer), i) {
+  SPAN_EACH (writers_of(m->s, buffer), i) {
     const struct touch *effect = effect_at(m->s, m->s->writers.entries[i]);
     if (effect->does & does)
       mark(m, effect->op);
@@ -87,14 +87,14 @@ static void mark_needs(struct marking *m, uint32_t op) {
   if (!op)
     return;
   mark(m, parent_of(s, op));
-  SPAN_EACH(operands_of(s, op), i) {
+  SPAN_EACH (operands_of(s, op), i) {
     const struct value *value = value_at(s, s->operands.items[i]);
     if (value->owner != NONE && !value->is_argument)
       mark(m, value->owner);
   }
   if (!(m->dispensable & UNREAD_BUFFERS))
     return;
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct touch *effect = effect_at(s, i);
     if (!is_private(s, effect->buffer))
       continue;

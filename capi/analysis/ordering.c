@@ -203,7 +203,7 @@ static struct verdict compare(const struct side *before,
   const struct side *few = flip ? after : before, *many = flip ? before : after;
   uint32_t probes = 0;
   for (uint32_t i = 0; i < few->count; i++)
-    SPAN_EACH(few->stretches[i], k) {
+    SPAN_EACH (few->stretches[i], k) {
       if (probes++ == MOST_PROBES)
         return refuse(REASON_BUDGET, NONE);
       uint32_t op = effect_at(s, k)->op;

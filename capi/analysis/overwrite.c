@@ -30,9 +30,9 @@ static bool find_elements(struct overwrites *o) {
     if (store->access == NONE || store->does != DOES_WRITE)
       continue;
     uint32_t hash = hash_element(s, store), first = i;
-    TABLE_EACH(&firsts, hash, k)
-    if (same_element(s, effect_at(s, k), store))
-      first = k;
+    TABLE_EACH (&firsts, hash, k)
+      if (same_element(s, effect_at(s, k), store))
+        first = k;
     o->elements[store->access] = effect_at(s, first)->access;
     found = first != i || table_insert(&firsts, hash, i);
   }
@@ -123,18 +123,18 @@ static struct span frees_of(const struct overwrites *o, uint32_t value,
     return none;
   struct span frees = list_at(o, s->accesses.count + value);
   if (write->resource)
-    SPAN_EACH(frees, i)
-  SPAN_EACH(effects_of(s, o->ops[i]), k)
-  if (effect_at(s, k)->value == value &&
-      !may_overlap(s, write, effect_at(s, k), BY_BUFFER))
-    return none;
+    SPAN_EACH (frees, i)
+      SPAN_EACH (effects_of(s, o->ops[i]), k)
+        if (effect_at(s, k)->value == value &&
+            !may_overlap(s, write, effect_at(s, k), BY_BUFFER))
+          return none;
   return frees;
 }
 
 static struct verdict is_never_read(const struct overwrites *o,
                                     const struct touch *write) {
   const struct snapshot *s = o->s;
-  const struct buffer *buffer = buffer_at(s, write->buffer);
+  const struct storage *buffer = buffer_at(s, write->buffer);
   struct write_walk w = {{.s = s,
                           .direction = FORWARD,
                           .next_stop = next_stop,
@@ -198,7 +198,7 @@ struct verdict may_drop_write(const struct overwrites *o, uint32_t op) {
   const struct snapshot *s = o->s;
   if (!only_writes(s, op))
     return refuse(REASON_MUST_STAY, op);
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct touch *write = effect_at(s, i);
     if (write->does != DOES_WRITE)
       continue;

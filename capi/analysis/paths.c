@@ -35,9 +35,9 @@ bool build_reach(struct snapshot *s) {
       const struct block *block = block_at(s, i);
       struct reach reach = {NONE,
                             direction == FORWARD && block->exits ? NONE : 0};
-      SPAN_EACH(edges_of(block, direction), edge)
-      reach = join(reach,
-                   (struct reach){s->edges.items[edge], s->edges.items[edge]});
+      SPAN_EACH (edges_of(block, direction), edge)
+        reach = join(
+            reach, (struct reach){s->edges.items[edge], s->edges.items[edge]});
       tree[count + i] = reach;
     }
     for (size_t i = count - 1; i > 0; i--)
@@ -180,10 +180,10 @@ static bool enter_region(struct walker *w, const struct region *region,
     return push_block(w, region->blocks.first, staleness);
   if (region->blocks.end - region->blocks.first > 16 * MOST_POINTS)
     return fail(w, WALK_TOO_LONG);
-  SPAN_EACH(region->blocks, block)
-  if (block_at(w->s, block)->exits && block_at(w->s, block)->reachable &&
-      !push_block(w, block, staleness))
-    return false;
+  SPAN_EACH (region->blocks, block)
+    if (block_at(w->s, block)->exits && block_at(w->s, block)->reachable &&
+        !push_block(w, block, staleness))
+      return false;
   return true;
 }
 
@@ -198,7 +198,7 @@ static bool transfer(struct walker *w, uint32_t op, uint32_t from,
   bool leaves = w->forward ? may_follow(first, from, OUTSIDE)
                            : may_follow(first, OUTSIDE, from);
   if (first->flow != FLOW_BRANCH || from == OUTSIDE)
-    SPAN_EACH(regions, i) {
+    SPAN_EACH (regions, i) {
       const struct region *region = region_at(w->s, i);
       uint32_t to = i - regions.first;
       if (!(w->forward ? may_follow(first, from, to)
@@ -278,9 +278,9 @@ static bool leave_block(struct walker *w, struct point from, uint32_t stop) {
   struct span edges = edges_of(block, w->walk->direction);
   if (edges.end - edges.first > MOST_POINTS)
     return fail(w, WALK_TOO_LONG);
-  SPAN_EACH(edges, edge)
-  if (!push_block(w, s->edges.items[edge], from.staleness))
-    return false;
+  SPAN_EACH (edges, edge)
+    if (!push_block(w, s->edges.items[edge], from.staleness))
+      return false;
   if (w->forward ? !block->exits : from.block != region->blocks.first)
     return true;
   if (region->domain == block->region)

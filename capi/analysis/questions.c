@@ -46,9 +46,9 @@ static void gather(const struct effect *effect, void *user) {
 static void gather_op(const struct snapshot *s, uint32_t op,
                       struct gathered *all) {
   for (uint32_t at = op; at < op_at(s, op)->end;) {
-    SPAN_EACH(effects_of(s, at), i)
-    if (s->instances.items[i].resource.ptr)
-      gather(&s->instances.items[i], all);
+    SPAN_EACH (effects_of(s, at), i)
+      if (s->instances.items[i].resource.ptr)
+        gather(&s->instances.items[i], all);
     at = op_at(s, at)->flags & OP_RECURSIVE ? at + 1 : op_at(s, at)->end;
   }
   if (op_at(s, op)->all & DOES_UNKNOWN) {
@@ -118,9 +118,10 @@ bool opfxAnalysisIsDead(OpfxAnalysis analysis, MlirOperation op) {
   uint32_t number = find_op(analysis, op);
   if (number == NONE)
     return false;
-  SPAN_EACH(results_of(s, number), result)
-  if (!mlirOpOperandIsNull(mlirValueGetFirstUse(value_at(s, result)->handle)))
-    return false;
+  for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
+    if (!mlirOpOperandIsNull(
+            mlirValueGetFirstUse(mlirOperationGetResult(op, i))))
+      return false;
   return is_removable(s, number);
 }
 
@@ -189,7 +190,7 @@ bool opfxAnalysisMayConflict(OpfxAnalysis analysis, MlirOperation a,
     return false;
   if (unit_of(s, x) != unit_of(s, y))
     return true;
-  SPAN_EACH(effects_in(s, extent_of(s, x)), i) {
+  SPAN_EACH (effects_in(s, extent_of(s, x)), i) {
     const struct touch *probe = effect_at(s, i);
     bool once = probe->access != NONE && is_defined_once(s, probe->value);
     if (last_conflict(s, probe, once ? BY_ELEMENT : BY_BUFFER,

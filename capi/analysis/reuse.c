@@ -19,10 +19,10 @@ bool is_plain_store(const struct snapshot *s, uint32_t op) {
   const struct touch *store = exact_effect_of(s, op);
   if (!store || store->does != DOES_WRITE)
     return false;
-  SPAN_EACH(effects_of(s, op), i)
-  if (effect_at(s, i) != store &&
-      may_overlap(s, store, effect_at(s, i), BY_BUFFER))
-    return false;
+  SPAN_EACH (effects_of(s, op), i)
+    if (effect_at(s, i) != store &&
+        may_overlap(s, store, effect_at(s, i), BY_BUFFER))
+      return false;
   return true;
 }
 
@@ -79,8 +79,8 @@ static uint64_t hash_op(const struct snapshot *s, uint32_t root, uint32_t op,
   if (commutes(s, op))
     return hash_word(hash, operand_key(s, root, operands.first)) +
            hash_word(hash, operand_key(s, root, operands.first + 1));
-  SPAN_EACH(operands, i)
-  hash = hash_word(hash, operand_key(s, root, i));
+  SPAN_EACH (operands, i)
+    hash = hash_word(hash, operand_key(s, root, i));
   return hash;
 }
 

@@ -74,9 +74,9 @@ bool snapshot_take(struct snapshot *s, MlirOperation root,
 }
 
 uint32_t snapshot_find_op(const struct snapshot *s, MlirOperation op) {
-  TABLE_EACH(&s->op_numbers, hash_pointer(op.ptr), i)
-  if (op_at(s, i)->handle.ptr == op.ptr)
-    return i;
+  TABLE_EACH (&s->op_numbers, hash_pointer(op.ptr), i)
+    if (op_at(s, i)->handle.ptr == op.ptr)
+      return i;
   return NONE;
 }
 

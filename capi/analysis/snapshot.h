@@ -175,7 +175,7 @@ enum buffer_kind {
   BUFFER_KIND_COUNT,
 };
 
-struct buffer {
+struct storage {
   enum buffer_kind kind;
   /// The value that all others are views of; NONE if there is no one value.
   uint32_t root;
@@ -253,7 +253,7 @@ struct snapshot {
   VECTOR(struct region) regions;
   VECTOR(struct value) values;
   VECTOR(uint32_t) operands, edges, subscripts;
-  VECTOR(struct buffer) buffers;
+  VECTOR(struct storage) buffers;
   VECTOR(struct touch) effects;
   VECTOR(struct access) accesses;
   VECTOR(struct form) forms;
@@ -302,8 +302,8 @@ static inline struct region *region_at(const struct snapshot *s,
 static inline struct value *value_at(const struct snapshot *s, uint32_t value) {
   return &s->values.items[value];
 }
-static inline struct buffer *buffer_at(const struct snapshot *s,
-                                       uint32_t buffer) {
+static inline struct storage *buffer_at(const struct snapshot *s,
+                                        uint32_t buffer) {
   return &s->buffers.items[buffer];
 }
 static inline struct touch *effect_at(const struct snapshot *s,
@@ -332,6 +332,17 @@ static inline struct span results_of(const struct snapshot *s, uint32_t op) {
 static inline struct span regions_of(const struct snapshot *s, uint32_t op) {
   return (struct span){op_at(s, op)->first_region,
                        op_at(s, op + 1)->first_region};
+}
+
+/// For a sweep that is at `op`: starts loading the IR that it will soon read.
+static inline void prefetch_ahead(const struct snapshot *s, uint32_t op) {
+  enum { DISTANCE = 12, LINE = 64 };
+  if (op + DISTANCE >= s->ops.count)
+    return;
+  // An op's results lie before it in memory, and its operands after.
+  const char *ahead = op_at(s, op + DISTANCE)->handle.ptr;
+  for (int line = 0; line < 3; line++)
+    __builtin_prefetch(ahead - 16 + line * LINE);
 }
 
 /// The op and its nested ops.

@@ -11,9 +11,9 @@ static uint32_t number_name(struct builder *b, MlirOperation op) {
   struct snapshot *s = b->s;
   MlirIdentifier identifier = mlirOperationGetName(op);
   uint32_t hash = hash_pointer(identifier.ptr);
-  TABLE_EACH(&b->names, hash, i)
-  if (s->names.items[i].identifier.ptr == identifier.ptr)
-    return i;
+  TABLE_EACH (&b->names, hash, i)
+    if (s->names.items[i].identifier.ptr == identifier.ptr)
+      return i;
   struct op_name name = {.identifier = identifier,
                          .traits = bridge_op_traits(op),
                          .facts = native_facts_of(op)};
@@ -65,6 +65,10 @@ static bool add_op(struct builder *b, MlirOperation handle, uint32_t block) {
   struct snapshot *s = b->s;
   uint32_t number = s->ops.count;
   struct op op = next_op(s);
+  // Ops that were parsed together lie together, and the list hides that from
+  // the processor.
+  __builtin_prefetch((const char *)handle.ptr + 1024);
+  __builtin_prefetch((const char *)handle.ptr + 1088);
   op.handle = handle;
   op.block = block;
   op.name = number_name(b, handle);
@@ -181,9 +185,9 @@ static uint32_t hash_value(MlirValue value) {
 }
 
 uint32_t snapshot_find_value(const struct snapshot *s, MlirValue value) {
-  TABLE_EACH(&s->value_numbers, hash_value(value), i)
-  if (value_at(s, i)->handle.ptr == value.ptr)
-    return i;
+  TABLE_EACH (&s->value_numbers, hash_value(value), i)
+    if (value_at(s, i)->handle.ptr == value.ptr)
+      return i;
   return NONE;
 }
 

@@ -81,12 +81,12 @@ void classify_regions(struct snapshot *s, uint32_t op) {
                 !block_at(s, owner->block)->reachable;
   enum flow flow =
       closed || !is_ordered(s, owner->block) ? FLOW_OTHER : flow_of(s, op);
-  SPAN_EACH(regions_of(s, op), i)
-  if (region_at(s, i)->order != ORDER_CONTROL_FLOW)
-    flow = FLOW_OTHER;
+  SPAN_EACH (regions_of(s, op), i)
+    if (region_at(s, i)->order != ORDER_CONTROL_FLOW)
+      flow = FLOW_OTHER;
   if (!trips.ends)
     owner->own |= DOES_LOOP_FOR_EVER;
-  SPAN_EACH(regions_of(s, op), i) {
+  SPAN_EACH (regions_of(s, op), i) {
     struct region *region = region_at(s, i);
     uint32_t index = i - owner->first_region;
     region->flow = flow;
@@ -107,7 +107,7 @@ void classify_regions(struct snapshot *s, uint32_t op) {
 /// Adds what an effect means for its op, now that escapes are known.
 static void weigh_effect(struct snapshot *s, const struct touch *effect) {
   struct op *op = op_at(s, effect->op);
-  const struct buffer *buffer = buffer_at(s, effect->buffer);
+  const struct storage *buffer = buffer_at(s, effect->buffer);
   bool is_own_allocation = buffer->kind <= BUFFER_ESCAPED &&
                            value_at(s, buffer->root)->owner == effect->op;
   if (effect->does == DOES_READ || is_own_allocation)

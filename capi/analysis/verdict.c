@@ -40,7 +40,7 @@ struct verdict reads_survive(const struct snapshot *s, uint32_t op,
     return LEGAL;
   if (reads.end - reads.first > MOST_READS)
     return refuse(REASON_BUDGET, NONE);
-  SPAN_EACH(reads, i) {
+  SPAN_EACH (reads, i) {
     const struct touch *read = effect_at(s, i);
     uint32_t found = last_overlap(s, &s->writers, read, BY_ELEMENT, others);
     if (found != NONE)

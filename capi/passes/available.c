@@ -44,15 +44,16 @@ static void replace(struct plan *plan, uint32_t op, uint32_t twin,
                     enum pass pass) {
   struct snapshot *s = plan->s;
   struct span results = results_of(s, op);
-  SPAN_EACH(results, result)
-  value_at(s, result)->replacement =
-      resolve(s, value_offered(s, twin, result - results.first));
+  SPAN_EACH (results, result)
+    value_at(s, result)->replacement =
+        resolve(s, value_offered(s, twin, result - results.first));
   plan_erase(plan, op, pass);
 }
 
 static bool visit(struct available *a, uint32_t op, bool merge, bool forward) {
   struct plan *plan = a->plan;
   const struct snapshot *s = plan->s;
+  prefetch_ahead(s, op);
   bool is_store = forward && is_plain_store(s, op);
   if (!block_at(s, op_at(s, op)->block)->reachable ||
       !(is_store ||
@@ -62,7 +63,7 @@ static bool visit(struct available *a, uint32_t op, bool merge, bool forward) {
 
   hide_those_not_over(a, op);
   uint32_t hash = hash_twins(s, op), twin = NONE, compared = 0;
-  TABLE_EACH(&a->table, hash, candidate) {
+  TABLE_EACH (&a->table, hash, candidate) {
     if (are_twins(s, op, candidate)) {
       twin = candidate;
       break;

@@ -13,9 +13,9 @@ static uint32_t *count_uses(const struct snapshot *s) {
 
 static bool is_unused(const struct snapshot *s, const uint32_t *uses,
                       uint32_t op) {
-  SPAN_EACH(results_of(s, op), result)
-  if (uses[result])
-    return false;
+  SPAN_EACH (results_of(s, op), result)
+    if (uses[result])
+      return false;
   return op_at(s, op)->end == op + 1 && is_removable(s, op);
 }
 
@@ -33,8 +33,8 @@ static void drop_writes(struct plan *plan, const struct overwrites *o,
       plan_erase(plan, op, PASS_DCE);
     }
     if (uses && is_erased(s, op))
-      SPAN_EACH(operands_of(s, op), i)
-    uses[s->operands.items[i]]--;
+      SPAN_EACH (operands_of(s, op), i)
+        uses[s->operands.items[i]]--;
   }
 }
 

@@ -17,6 +17,8 @@ struct step {
   /// The name of its counter.
   const char *verb;
   bool (*decide)(struct plan *plan);
+  /// The other passes whose work it does when combined, as bits.
+  unsigned includes;
 };
 
 static enum pass_outcome run_alone(const struct bridge_pass *pass,
@@ -29,11 +31,13 @@ static const struct step steps[PASS_COUNT] = {
     [PASS_CSE] = {{"opfx-cse", "Merge equal pure ops and equal reads",
                    run_alone},
                   "merged",
-                  plan_cse},
+                  plan_cse,
+                  1u << PASS_FORWARD},
     [PASS_FORWARD] = {{"opfx-forward", "Replace loads by the stored values",
                        run_alone},
                       "forwarded",
-                      plan_forward},
+                      plan_forward,
+                      1u << PASS_CSE},
     [PASS_LICM] = {{"opfx-licm", "Hoist pure ops and reads out of loops",
                     run_alone},
                    "hoisted",
@@ -41,7 +45,8 @@ static const struct step steps[PASS_COUNT] = {
     [PASS_DSE] = {{"opfx-dse", "Remove stores and buffers that nothing reads",
                    run_alone},
                   "removed",
-                  plan_dse},
+                  plan_dse,
+                  1u << PASS_DCE},
     [PASS_BARRIERS] = {{"opfx-barriers", "Remove redundant barriers",
                         run_alone},
                        "removed",
@@ -74,12 +79,14 @@ static bool decide(struct plan *plan, enum pass pass) {
   return false;
 }
 
-static enum pass_outcome take_step(struct driver *d, enum pass pass) {
+/// `is_idle` says that the pass is known to leave the current snapshot alone.
+static enum pass_outcome take_step(struct driver *d, enum pass pass,
+                                   bool is_idle) {
   int64_t start = clock_now();
   struct plan plan = {.s = &d->snapshot, .is_combined = d->is_combined};
   enum pass_outcome outcome = PASS_FAILED;
   if ((d->is_current || snapshot_take(plan.s, d->root, SNAPSHOT_LEAN)) &&
-      decide(&plan, pass))
+      (is_idle || decide(&plan, pass)))
     outcome = plan_is_empty(&plan) ? PASS_UNCHANGED : PASS_CHANGED;
   if (outcome == PASS_CHANGED) {
     plan_apply(&plan);
@@ -96,15 +103,15 @@ static enum pass_outcome take_step(struct driver *d, enum pass pass) {
 /// the IR, so a second run changes nothing.
 static enum pass_outcome take_all_steps(struct driver *d, int64_t *rounds) {
   enum pass_outcome outcome = PASS_UNCHANGED;
-  for (int pass = 0, idle = 0; idle < PASS_COUNT;
-       pass = (pass + 1) % PASS_COUNT) {
+  unsigned idle = 0, all = (1u << PASS_COUNT) - 1;
+  for (int pass = 0; idle != all; pass = (pass + 1) % PASS_COUNT) {
     *rounds += !pass;
-    enum pass_outcome step = take_step(d, pass);
+    enum pass_outcome step = take_step(d, pass, idle >> pass & 1);
     if (step == PASS_FAILED)
       return step;
     if (step == PASS_CHANGED)
       outcome = step;
-    idle = step == PASS_CHANGED ? 0 : idle + 1;
+    idle = step == PASS_CHANGED ? 0 : idle | 1u << pass | steps[pass].includes;
   }
   return outcome;
 }
@@ -118,7 +125,7 @@ static enum pass_outcome drive(MlirOperation root, enum pass pass) {
   int64_t start = clock_now(), rounds = 0;
   struct driver d = {.root = root, .is_combined = pass == PASS_COUNT};
   enum pass_outcome outcome =
-      d.is_combined ? take_all_steps(&d, &rounds) : take_step(&d, pass);
+      d.is_combined ? take_all_steps(&d, &rounds) : take_step(&d, pass, false);
   snapshot_free(&d.snapshot);
   for (enum pass i = 0; i < PASS_COUNT; i++)
     if (d.is_combined || i == pass) {
@@ -144,10 +151,11 @@ enum pass_outcome passes_optimize(MlirOperation root) {
 
 bool passes_explain(struct snapshot *s, refusal_sink sink, void *user) {
   bool decided = true;
+  unsigned done = 0;
   for (enum pass pass = 0; decided && pass < PASS_COUNT; pass++) {
-    // Combined, this one decides the same as opfx-cse.
-    if (pass == PASS_FORWARD)
+    if (done >> pass & 1)
       continue;
+    done |= steps[pass].includes;
     struct plan plan = {
         .s = s, .is_combined = true, .listener = sink, .user = user};
     decided = decide(&plan, pass);

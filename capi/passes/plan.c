@@ -1,8 +1,8 @@
 #include "passes/plan.h"
 
 void plan_erase(struct plan *plan, uint32_t op, enum pass pass) {
-  SPAN_EACH(extent_of(plan->s, op), at)
-  op_at(plan->s, at)->flags |= OP_ERASED;
+  SPAN_EACH (extent_of(plan->s, op), at)
+    op_at(plan->s, at)->flags |= OP_ERASED;
   plan->counts[pass]++;
 }
 
@@ -30,14 +30,15 @@ void plan_apply(const struct plan *plan) {
                             op_at(s, move.before)->handle);
   }
   for (uint32_t op = 1; op < s->ops.count;) {
+    prefetch_ahead(s, op);
     if (!is_erased(s, op)) {
       op++;
       continue;
     }
-    SPAN_EACH(results_of(s, op), result)
-    if (resolve(s, result) != result)
-      mlirValueReplaceAllUsesOfWith(value_at(s, result)->handle,
-                                    value_at(s, resolve(s, result))->handle);
+    SPAN_EACH (results_of(s, op), result)
+      if (resolve(s, result) != result)
+        mlirValueReplaceAllUsesOfWith(value_at(s, result)->handle,
+                                      value_at(s, resolve(s, result))->handle);
     bridge_op_erase(op_at(s, op)->handle);
     op = op_at(s, op)->end;
   }

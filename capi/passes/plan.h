@@ -7,11 +7,11 @@
 #include "passes/passes.h"
 
 enum pass {
-  PASS_DCE,
   PASS_CSE,
   PASS_FORWARD,
   PASS_LICM,
   PASS_DSE,
+  PASS_DCE,
   PASS_BARRIERS,
   PASS_COUNT,
 };

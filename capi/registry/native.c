@@ -1,6 +1,5 @@
 #include "registry/native.h"
 
-#include "support/table.h"
 #include "support/text.h"
 
 #include <pthread.h>
@@ -105,7 +104,12 @@ _Static_assert(sizeof rows / sizeof *rows < SLOT_COUNT / 4, "too many rows");
 static const struct row *slots[SLOT_COUNT];
 
 static const struct row **slot_of(MlirStringRef name) {
-  uint32_t at = hash_bytes(name.data, name.length) % SLOT_COUNT;
+  uint32_t at = name.length;
+  if (name.length > 2)
+    at = at * 61 + (uint8_t)name.data[0] * 17 +
+         (uint8_t)name.data[name.length - 2] * 7 +
+         (uint8_t)name.data[name.length - 1];
+  at %= SLOT_COUNT;
   while (slots[at] && !str_equal(slots[at]->name, name))
     at = (at + 1) % SLOT_COUNT;
   return &slots[at];

@@ -132,6 +132,7 @@ bool call_begin(struct call *call, Context *context, enum call_mode mode) {
                         .has_turn = needs_turn};
   if (needs_turn)
     context->call = call;
+  context->changes += mode == CALL_REWRITE || mode == CALL_CONFIGURE;
   this_thread.call = call;
   call->handler =
       mlirContextAttachDiagnosticHandler(context->handle, collect, call, NULL);

@@ -39,6 +39,7 @@
 
 // Each file adds its types and functions to the module in one of these, which
 // module.c lists.
+bool analysis_init(PyObject *module);
 bool attribute_init(PyObject *module);
 bool cached_init(PyObject *module);
 bool context_init(PyObject *module);
@@ -126,6 +127,8 @@ typedef struct Context {
   /// The outermost call in progress. Its thread holds `turn`.
   struct call *call;
   PyThread_type_lock turn;
+  /// How many calls may have changed its IR or its providers.
+  unsigned long long changes;
   struct Context *next, **link;
   PyObject *weak_references;
 } Context;

@@ -10,6 +10,7 @@ with opfx.ir.Context():
 # and `opfx --version` do not load MLIR.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from . import analysis as analysis
     from . import interface as interface
     from . import ir as ir
     from . import passmanager as passmanager
@@ -41,6 +42,7 @@ _HOMES = {
     "TransientError": "_opfx",
     "UNKNOWN": "_opfx",
     "Unknown": "_opfx",
+    "analysis": None,
     "declare": "_registry",
     "get_traits": "_registry",
     "interface": None,

@@ -1,0 +1,104 @@
+"""The questions that opfx's passes ask, for passes of your own.
+
+The answers take in providers, MLIR's models and opfx's corrections to those. When in doubt, they
+are the ones that allow no change. A provider's exception is raised from the question.
+
+Each function analyses afresh: the op, or for two ops or values the function around them. To ask
+many questions of the same IR, make an `Analysis`.
+"""
+
+from __future__ import annotations
+
+from . import _opfx
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._opfx import MemoryEffectInstance, OperationLike, Value, _HasCapsule
+
+    ValueLike = Value | _HasCapsule
+
+__all__ = [
+    "Analysis",
+    "is_dead",
+    "is_pure",
+    "is_speculatable",
+    "may_alias",
+    "may_conflict",
+    "recursive_effects",
+]
+
+
+def recursive_effects(op: OperationLike) -> list[MemoryEffectInstance]:
+    """The effects of `op` and of the nested ops whose effects it has.
+
+    Unknown effects are a read, a write and a free with no target.
+    """
+    return _opfx.recursive_effects(op)
+
+
+def is_speculatable(op: OperationLike) -> bool:
+    """Whether `op` cannot trap and ends, wherever it is run. It may still have effects."""
+    return Analysis(op).is_speculatable(op)
+
+
+def is_pure(op: OperationLike) -> bool:
+    """Whether `op` is speculatable and has no effects, nested ops included."""
+    return Analysis(op).is_pure(op)
+
+
+def is_dead(op: OperationLike) -> bool:
+    """Whether `op` may be erased: unused, no terminator or symbol, and at most a read."""
+    return Analysis(op).is_dead(op)
+
+
+def may_alias(a: ValueLike, b: ValueLike) -> bool:
+    """Whether the two values may refer to overlapping memory."""
+    return _opfx.analysis_may_alias(_opfx.analyse_around(a, b, True), a, b)
+
+
+def may_conflict(a: OperationLike, b: OperationLike) -> bool:
+    """Whether one op, with its nested ops, may write or free what the other accesses."""
+    return _opfx.analysis_may_conflict(_opfx.analyse_around(a, b, False), a, b)
+
+
+class Analysis:
+    """An analysis of `root` and all that is in it, which asks each provider once per op.
+
+    Its methods are the functions of this module. An op or value outside `root` is unknown. It
+    renews itself after opfx has run passes or changed a provider; after changing the IR through
+    upstream's bindings, make a new one.
+    """
+
+    __slots__ = ("_changes", "_handle", "_root")
+
+    def __init__(self, root: OperationLike) -> None:
+        self._root = root
+        self._changes = -1
+        self._handle: object = None
+        self._current()
+
+    def _current(self) -> object:
+        changes = _opfx.analysis_changes(self._root)
+        if changes != self._changes:
+            self._handle = _opfx.analyse(self._root)
+            self._changes = changes
+        return self._handle
+
+    def recursive_effects(self, op: OperationLike) -> list[MemoryEffectInstance]:
+        """As the function. The instances point into the IR, so `op` is analysed again."""
+        return recursive_effects(op)
+
+    def is_speculatable(self, op: OperationLike) -> bool:
+        return _opfx.analysis_tests(self._current(), "speculatable", op)
+
+    def is_pure(self, op: OperationLike) -> bool:
+        return _opfx.analysis_tests(self._current(), "pure", op)
+
+    def is_dead(self, op: OperationLike) -> bool:
+        return _opfx.analysis_tests(self._current(), "dead", op)
+
+    def may_alias(self, a: ValueLike, b: ValueLike) -> bool:
+        return _opfx.analysis_may_alias(self._current(), a, b)
+
+    def may_conflict(self, a: OperationLike, b: OperationLike) -> bool:
+        return _opfx.analysis_may_conflict(self._current(), a, b)

@@ -1,0 +1,260 @@
+"""opfx's passes: the cases in tests/cases, and what holds for any input."""
+
+import re
+
+import cases
+import opfx
+import pytest
+from helpers import count_ops, find_op, provide, run_passes
+from opfx import _config, ir
+
+PASSES = ["cse", "forward", "licm", "dse", "dce", "barriers", "optimize"]
+FILES = sorted(
+    path.name for kind in ("memory", "passes") for path in cases.DIRECTORY.glob(f"{kind}-*.mlir")
+)
+M = "memref<8xi32>"
+
+
+@pytest.fixture
+def my(context):
+    opfx.load(cases.DECLARATIONS)
+    opfx.load(cases.DIRECTORY / "more.opfx")
+    return context
+
+
+def supported(name):
+    """The cases of a file, but those whose `// since: N` is after this MLIR."""
+    major = int(re.match(r"\d+", str(_config.MLIR_VERSION))[0])
+    return [c for c in cases.load(name) if all(int(v) <= major for v in c.comments("since"))]
+
+
+def generic(module):
+    return module.operation.get_asm(print_generic_op_form=True)
+
+
+def function(lines, arguments=f"%m: {M}, %x: i32, %i: index, %c: i1", name="f"):
+    return "\n".join([f"func.func @{name}({arguments}) {{", *lines, "return", "}"])
+
+
+def optimized(text, pipeline="opfx-optimize"):
+    return run_passes(ir.Module.parse(text), pipeline)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_cases(my, name):
+    results = [(case, optimized(case.text, case.passes)) for case in supported(name)]
+    assert [fault for case, module in results for fault in case.faults(generic(module))] == []
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_pass_leaves_valid_ir_and_optimize_is_final(my, name):
+    for case in supported(name):
+        for one in PASSES:
+            assert optimized(case.text, f"opfx-{one}").operation.verify(), case.name
+        module = optimized(case.text)
+        once = generic(module)
+        assert generic(run_passes(module, "opfx-optimize")) == once, case.name
+
+
+def test_anchors_and_threads_give_the_same_ir(my):
+    texts = [case.text for name in FILES for case in supported(name) if "gpu.mod" not in case.text]
+    text = "\n".join(
+        f"module {{\n{re.sub(r'(?m)^#.*', '', t)}\n}}" for t in texts if "#id" not in t
+    )
+    whole = generic(optimized(text))
+    nested = "builtin.module(func.func(opfx-optimize))"
+    assert generic(optimized(text, nested)) == whole
+    my.enable_multithreading(False)
+    assert generic(optimized(text, nested)) == whole
+
+
+def test_optimize_stays_inside_an_op_that_is_not_isolated(my):
+    module = ir.Module.parse(
+        function(
+            [
+                f"%before = memref.load %m[%i] : {M}",
+                "scf.for %k = %i to %i step %i {",
+                "%s = arith.addi %x, %x : i32",
+                f"memref.store %s, %m[%i] : {M}",
+                f"%a = memref.load %m[%i] : {M}",
+                '"my.print"(%a) : (i32) -> ()',
+                "}",
+            ]
+        )
+    )
+    opfx.optimize(find_op(module, "scf.for"))
+    assert count_ops(module, "memref.load") == 1
+    assert count_ops(module, "arith.addi", inside="scf.for") == 1
+    assert count_ops(module, "memref.store") == 1
+
+
+TWICE = function(
+    [
+        f'%a = "ask.read"(%m) : ({M}) -> i32',
+        f'%b = "ask.read"(%m) : ({M}) -> i32',
+        '"my.print"(%a, %b) : (i32, i32) -> ()',
+    ]
+)
+
+
+@pytest.mark.parametrize("name", PASSES[:-1])
+def test_a_pass_asks_about_each_op_once(my, name):
+    asked = []
+
+    def effects(op):
+        asked.append(op.name)
+        return [ir.MemoryEffectInstance(ir.MemoryEffect.Read, op.op_operands[0])]
+
+    provide(ir.MemoryEffectsOpInterface, "ask.read", effects)
+    module = optimized(TWICE, f"opfx-{name}")
+    assert len(asked) == 2
+    assert count_ops(module, "ask.read") == (1 if name == "cse" else 2)
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_a_failed_provider_fails_the_pass_and_changes_nothing(my, name):
+    provide(ir.MemoryEffectsOpInterface, "ask.read", lambda op: 1 / 0)
+    module = ir.Module.parse(TWICE)
+    before = generic(module)
+    with pytest.raises(ZeroDivisionError):
+        run_passes(module, f"opfx-{name}")
+    assert generic(module) == before
+
+
+def test_statistics_credit_each_pass(my):
+    optimized(
+        function(
+            [
+                "%unused = arith.muli %x, %x : i32",
+                f"memref.store %x, %m[%i] : {M}",
+                f"%a = memref.load %m[%i] : {M}",
+                f"memref.store %a, %m[%i] : {M}",
+                "gpu.barrier",
+                "gpu.barrier",
+                "scf.for %k = %i to %i step %i {",
+                "%s = arith.addi %x, %a : i32",
+                "%t = arith.addi %a, %x : i32",
+                '"my.print"(%s, %t) : (i32, i32) -> ()',
+                "}",
+            ]
+        )
+    )
+    counters = opfx.statistics()
+    assert all(counters[f"opfx-{name}"].pop("nanoseconds") > 0 for name in PASSES)
+    assert {name: counters[f"opfx-{name}"] for name in PASSES[:-1]} == {
+        "cse": {"merged": 1},
+        "forward": {"forwarded": 1},
+        "licm": {"hoisted": 1},
+        "dse": {"removed": 1},
+        "dce": {"removed": 1},
+        "barriers": {"removed": 1},
+    }
+
+
+N = 3000
+
+
+def numbered(*templates):
+    """The templates for each k, where {n} is k + 1."""
+    return [line.format(k=k, n=k + 1, M=M) for k in range(N) for line in templates]
+
+
+DIAMONDS = [
+    "cf.br ^b0",
+    *numbered("^b{k}:", "cf.cond_br %c, ^s{k}, ^b{n}", "^s{k}:", "cf.br ^b{n}"),
+    f"^b{N}:",
+]
+SHOW = '"my.print"(%v) : (i32) -> ()'
+LOAD = f"%v = memref.load %m[%i] : {M}"
+STORE = f"memref.store %x, %m[%i] : {M}"
+
+# Each needs thousands of steps that depend on each other, or looks across thousands of ops.
+FAR = {
+    "stores and loads that feed each other's addresses": (
+        [
+            "%i0 = arith.addi %i, %i : index",
+            *numbered(
+                "%a{k} = arith.addi %i{k}, %i : index",
+                "%b{k} = arith.addi %i, %i{k} : index",
+                "memref.store %a{k}, %table[%a{k}] : memref<?xindex>",
+                "%i{n} = memref.load %table[%b{k}] : memref<?xindex>",
+            ),
+        ],
+        {"memref.load": 0},
+    ),
+    "dead stores that keep each other's loads": (
+        [
+            *numbered("%v{k} = memref.load %m[%j] : {M}", "memref.store %v{k}, %m[%i] : {M}"),
+            STORE,
+        ],
+        {"memref.load": 0, "memref.store": 1},
+    ),
+    "buffers that feed each other": (
+        [
+            f"%t0 = memref.alloc() : {M}",
+            *numbered(
+                "%t{n} = memref.alloc() : {M}",
+                "%v{k} = memref.load %t{k}[%j] : {M}",
+                "memref.store %v{k}, %t{n}[%i] : {M}",
+            ),
+        ],
+        {"memref.alloc": 0},
+    ),
+    "a load behind stores to other elements": (
+        [
+            "affine.store %i, %table[0] : memref<?xindex>",
+            *numbered("affine.store %j, %table[{n}] : memref<?xindex>"),
+            "%v = affine.load %table[0] : memref<?xindex>",
+            '"my.print"(%v) : (index) -> ()',
+        ],
+        {"affine.load": 0},
+    ),
+    "a load behind many blocks": ([STORE, *DIAMONDS, LOAD, SHOW], {"memref.load": 0}),
+    "a store before many blocks": ([STORE, *DIAMONDS, STORE], {"memref.store": 1}),
+    "a write among many blocks": (
+        [STORE, *DIAMONDS[:N], f"memref.store %x, %m[%j] : {M}", *DIAMONDS[N:], LOAD, SHOW],
+        {"memref.load": 1},
+    ),
+    "many blocks with one exit": (
+        [
+            STORE,
+            "cf.br ^b0",
+            *numbered("^b{k}:", "cf.cond_br %c, ^exit, ^b{n}"),
+            f"^b{N}:",
+            "cf.br ^exit",
+            "^exit:",
+            LOAD,
+            SHOW,
+        ],
+        {"memref.load": 0},
+    ),
+    "barriers between reads": (
+        [
+            STORE,
+            *numbered("gpu.barrier", '%v{k} = "my.sum"(%m) {{k = {k}}} : ({M}) -> i32'),
+            "gpu.barrier",
+            *numbered('"my.print"(%v{k}) : (i32) -> ()'),
+        ],
+        {"gpu.barrier": 2},
+    ),
+    "a deep nest": (
+        [
+            STORE,
+            *(f"affine.for %k{k} = 0 to 2 {{" for k in range(300)),
+            f'%v = "my.sum"(%m) : ({M}) -> i32',
+            f"%w = memref.load %m[%i] : {M}",
+            '"my.print"(%v, %w) : (i32, i32) -> ()',
+            *"}" * 300,
+        ],
+        {"memref.load": 0, "my.sum in affine.for": 0},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FAR)
+def test_distance_costs_neither_precision_nor_rounds(my, name):
+    lines, expected = FAR[name]
+    arguments = f"%m: {M}, %table: memref<?xindex>, %x: i32, %i: index, %j: index, %c: i1"
+    module = optimized(function(lines, arguments))
+    assert {key: count_ops(module, *key.split(" in ")) for key in expected} == expected
+    assert opfx.statistics()["opfx-optimize"]["rounds"] <= 3
