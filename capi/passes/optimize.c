@@ -149,6 +149,14 @@ enum pass_outcome passes_optimize(MlirOperation root) {
   return drive(root, PASS_COUNT);
 }
 
+enum pass_outcome passes_rehearse(MlirOperation root) {
+  int64_t rounds = 0;
+  struct driver d = {.root = root, .is_combined = true};
+  enum pass_outcome outcome = take_all_steps(&d, &rounds);
+  snapshot_free(&d.snapshot);
+  return outcome;
+}
+
 bool passes_explain(struct snapshot *s, refusal_sink sink, void *user) {
   bool decided = true;
   unsigned done = 0;

@@ -38,6 +38,9 @@ typedef void (*refusal_sink)(const struct snapshot *s,
 /// was emitted, and the IR is valid and means the same.
 enum pass_outcome passes_optimize(MlirOperation root);
 
+/// The same within a run, and adding nothing to the context's statistics.
+enum pass_outcome passes_rehearse(MlirOperation root);
+
 /// Lets each pass of opfx-optimize decide on the snapshot, and tells `sink` of
 /// each refusal, pass by pass. An op may be refused several changes. Neither
 /// the IR nor the snapshot changes. False, with an error emitted, if memory ran
