@@ -101,6 +101,8 @@ link_package() {
   printf '#!%s\nimport sys\nfrom opfx.cli import main\nsys.exit(main())\n' \
     "$(realpath "$2")/bin/python" >"$2/bin/opfx"
   chmod +x "$2/bin/opfx"
+  # As pip would, so that the command starts quickly even where Python may not write bytecode.
+  "$2/bin/python" -m compileall -q "$1"/python/opfx/ "$1"/python/opfx/cli/ >/dev/null || true
 }
 
 configure_dev() {
@@ -113,8 +115,8 @@ configure_dev() {
 build() {
   configure_dev
   pip_install test
-  link_package "$BUILD" .venv
   compile "$BUILD" "$@"
+  link_package "$BUILD" .venv
 }
 
 # activate [FOLDER PREFIX]: puts the environment and MLIR's own tools first on the path.
@@ -131,8 +133,8 @@ build_variant() {
   [[ -x $prefix/bin/pip ]] || "${python[0]}" -m venv "${python[@]:1}" "$prefix"
   pip_install test "$prefix"
   configure "$folder" -DOPFX_PYTHON=ON "-DPython_EXECUTABLE=$PWD/$prefix/bin/python" "${@:3}"
-  link_package "$folder" "$prefix"
   compile "$folder"
+  link_package "$folder" "$prefix"
   activate "$folder" "$prefix"
 }
 

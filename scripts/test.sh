@@ -24,14 +24,14 @@ test_slow() {
 
 test_languages() {
   use_languages
-  pytest -q tests/languages "$@"
+  pytest -q -o faulthandler_timeout=1800 tests/languages "$@"
 }
 
 test_install() {
   build
   activate
   need pkg-config pkg-config
-  pytest -q tests/install "$@"
+  pytest -q -o faulthandler_timeout=1800 tests/install "$@"
 }
 
 # run_suites [PYTEST_ARGUMENT...]: the quick tests of the active build. With arguments, pytest alone.

@@ -13,7 +13,9 @@ import sys
 import textwrap
 from pathlib import Path
 
+import opfx
 import pytest
+from opfx import _config, ir
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
@@ -30,6 +32,8 @@ def matches(expected, actual):
 
 
 def run_console(text):
+    if "--plugin" in text and _config.HOST_BINDINGS:
+        return  # This build has no plugin.
     _, *parts = COMMAND.split(text)
     commands, outputs = parts[::2], parts[1::2]
     assert commands, "a console block needs a `$ command` line"
@@ -52,17 +56,12 @@ def run_console(text):
 
 
 def compile_c(text):
-    from opfx import _config
-
     flags = shlex.split(f"{_config.cflags()} {_config.libs()}")
     command = ["cc", "-Wall", "-Werror", "-x", "c", "-", "-x", "none", "-o", "a.out", *flags]
     subprocess.run(command, input=text, text=True, check=True)
 
 
 def load_declarations(text):
-    import opfx
-    from opfx import ir
-
     with ir.Context():
         opfx.declare(text)
 
