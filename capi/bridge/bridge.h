@@ -19,6 +19,8 @@
 
 #include "bridge/parse.h"
 
+#include "bridge/places.h"
+
 #include "bridge/signature.h"
 
 #include "bridge/structure.h"

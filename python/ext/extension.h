@@ -53,6 +53,7 @@ bool passes_init(PyObject *module);
 bool provider_init(PyObject *module);
 bool query_init(PyObject *module);
 bool registry_init(PyObject *module);
+bool report_init(PyObject *module);
 bool resource_init(PyObject *module);
 bool type_init(PyObject *module);
 bool value_init(PyObject *module);

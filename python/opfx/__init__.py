@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from . import interface as interface
     from . import ir as ir
     from . import passmanager as passmanager
+    from . import reports as reports
     from ._config import VERSION
     from ._diagnostics import MLIRError as MLIRError
     from ._opfx import UNKNOWN as UNKNOWN
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
     from ._registry import set_traits as set_traits
     from ._registry import statistics as statistics
     from .interface import Interface as Interface
+    from .reports import check as check
+    from .reports import effects as effects
+    from .reports import effects_template as effects_template
+    from .reports import explain as explain
+    from .reports import graph as graph
 
     __version__ = VERSION
 del TYPE_CHECKING
@@ -43,8 +49,13 @@ _HOMES = {
     "UNKNOWN": "_opfx",
     "Unknown": "_opfx",
     "analysis": None,
+    "check": "reports",
     "declare": "_registry",
+    "effects": "reports",
+    "effects_template": "reports",
+    "explain": "reports",
     "get_traits": "_registry",
+    "graph": "reports",
     "interface": None,
     "ir": None,
     "load": "_registry",
@@ -53,6 +64,7 @@ _HOMES = {
     "optimize": "_registry",
     "passmanager": None,
     "providers": "_providers",
+    "reports": None,
     "set_traits": "_registry",
     "statistics": "_registry",
 }

@@ -18,6 +18,10 @@ from ._errors import UsageError, report
 
 COMMANDS = {
     "opt": "run passes on MLIR, with your descriptions of its ops",
+    "effects": "list what each op does to memory, and who says so",
+    "explain": "say why opfx-optimize leaves an op where it is",
+    "check": "find descriptions that look wrong, and uses after a free",
+    "graph": "draw the dependences between the ops with effects",
     "config": "print the flags and paths that other programs need",
 }
 

@@ -1,0 +1,394 @@
+// Descriptions that are probably wrong. One description yields one finding of a
+// kind, at the first op that shows it.
+
+#include "report/check.h"
+
+#include "registry/query.h"
+#include "registry/resource.h"
+#include "report/words.h"
+
+/// A finding that has been made.
+struct made {
+  const char *finding;
+  uint32_t name, line;
+};
+
+struct checker {
+  struct report *r;
+  const struct snapshot *s;
+  /// By buffer: `does` bits of the effects that target it.
+  uint8_t *done_to;
+  VECTOR(struct made) made;
+  struct table index;
+  /// Of the finding that is being made.
+  struct author author;
+};
+
+/// Starts the message with the op's name. Null if the finding is not new.
+static struct text *begin_finding(struct checker *c, const char *finding,
+                                  uint32_t op, enum builtin interface) {
+  MlirOperation handle = op_at(c->s, op)->handle;
+  const struct entry *entry = entry_of(handle);
+  c->author = author_of(entry->builtin[interface] ? entry->builtin[interface]
+                                                  : main_provider(entry),
+                        handle);
+  struct made made = {finding, op_at(c->s, op)->name, c->author.line};
+  uint32_t hash =
+      hash_word(hash_word((uintptr_t)finding, made.name), made.line);
+  TABLE_EACH(&c->index, hash, i)
+  if (c->made.items[i].finding == finding &&
+      c->made.items[i].name == made.name && c->made.items[i].line == made.line)
+    return NULL;
+  report_has(c->r, VECTOR_PUSH(&c->made, made) &&
+                       table_insert(&c->index, hash, c->made.count - 1));
+  struct text *text = remark_begin(c->r, finding, handle);
+  text_printf(text, "'%.*s' ", OP_ARG(c->s, op));
+  return text;
+}
+
+/// Ends with the fix, in a note at the description.
+static void end_finding(struct checker *c, const char *fix) {
+  struct text *text = remark_note_author(c->r, c->author);
+  if (!c->author.line)
+    text_printf(text, "in %.*s, ", STR_ARG(c->author.name));
+  text_printf(text, "%s", fix);
+  remark_end(c->r);
+}
+
+static bool has_regions(const struct snapshot *s, uint32_t op) {
+  return regions_of(s, op).first < regions_of(s, op).end;
+}
+
+static bool is_recursive(const struct snapshot *s, uint32_t op) {
+  return (name_of(s, op)->traits & TRAIT_RECURSIVE) && has_regions(s, op);
+}
+
+//===----------------------------------------------------------------------===//
+// One op at a time
+//===----------------------------------------------------------------------===//
+
+struct view_search {
+  intptr_t result;
+  bool found;
+};
+
+static void take_alias(const OpfxAlias *alias, void *user) {
+  struct view_search *search = user;
+  search->found |=
+      alias->kind == OpfxAliasKindView && alias->result == search->result;
+}
+
+static bool is_view(const struct snapshot *s, uint32_t op, uint32_t result) {
+  struct view_search search = {result - op_at(s, op)->first_result, false};
+  return buffer_at(s, value_at(s, result)->buffer)->root != result ||
+         (query_aliases(op_at(s, op)->handle, take_alias, &search) ==
+              ANSWER_KNOWN &&
+          search.found);
+}
+
+/// A value of the user's own type counts if it is freed, or if it is written
+/// and cannot have come from an operand.
+static bool is_buffer(const struct checker *c, uint32_t op, uint32_t result) {
+  const struct snapshot *s = c->s;
+  uint8_t done = c->done_to[value_at(s, result)->buffer];
+  if (is_memref(value_at(s, result)->handle) || (done & DOES_FREE))
+    return true;
+  SPAN_EACH(operands_of(s, op), i)
+  if (!bridge_type_is_numeric(
+          mlirValueGetType(value_at(s, s->operands.items[i])->handle)))
+    return false;
+  return done & DOES_WRITE;
+}
+
+static void check_returned_buffer(struct checker *c, uint32_t op) {
+  const struct snapshot *s = c->s;
+  if ((op_at(s, op)->own & DOES_EFFECT) || is_recursive(s, op))
+    return;
+  SPAN_EACH(results_of(s, op), result) {
+    if (!is_buffer(c, op, result) || is_view(s, op, result))
+      continue;
+    struct text *text =
+        begin_finding(c, "pure-returns-buffer", op, BUILTIN_EFFECTS);
+    if (!text)
+      return;
+    text_add(text,
+             STR("returns a buffer but has no effects and is no view, so two "
+                 "such ops may merge into one buffer"));
+    end_finding(
+        c, "say `allocate RESULT` if the buffer is new, or `view RESULT of X` "
+           "if it is not");
+    return;
+  }
+}
+
+static void check_allocation(struct checker *c, uint32_t op) {
+  SPAN_EACH(effects_of(c->s, op), i) {
+    const struct touch *effect = effect_at(c->s, i);
+    if (effect->does != DOES_ALLOCATE || effect->buffer != BUFFER_UNTARGETED)
+      continue;
+    struct text *text =
+        begin_finding(c, "allocate-without-target", op, BUILTIN_EFFECTS);
+    if (!text)
+      return;
+    text_add(
+        text,
+        STR("allocates without saying what, so its buffer may alias any other "
+            "and is never removed"));
+    end_finding(c, "name the result that is new: `allocate RESULT`");
+  }
+}
+
+static void check_purpose(struct checker *c, uint32_t op) {
+  const struct snapshot *s = c->s;
+  const struct op *at = op_at(s, op);
+  if (results_of(s, op).first < results_of(s, op).end ||
+      (name_of(s, op)->traits & TRAIT_TERMINATOR) || is_recursive(s, op) ||
+      (at->own & DOES_EFFECT & ~DOES_READ))
+    return;
+  struct text *text = begin_finding(c, "always-dead", op, BUILTIN_EFFECTS);
+  if (!text)
+    return;
+  text_printf(text, "has no results and %s, so every such op will be deleted",
+              at->own & DOES_READ ? "only reads" : "no effects");
+  end_finding(
+      c, mlirOperationGetNextInBlock(at->handle).ptr
+             ? "say what it changes, as in `write X` or `write STATE`"
+             : "add `terminator` if it ends its block, or else say what it "
+               "changes, as in `write X` or `write STATE`");
+}
+
+static void check_speculation(struct checker *c, uint32_t op) {
+  const struct snapshot *s = c->s;
+  if (op_at(s, op)->own & DOES_TRAP)
+    return;
+  SPAN_EACH(effects_of(s, op), i) {
+    const struct touch *effect = effect_at(s, i);
+    const struct storage *buffer = buffer_at(s, effect->buffer);
+    bool is_its_own = buffer->kind <= BUFFER_ESCAPED && buffer->root != NONE &&
+                      value_at(s, buffer->root)->owner == op;
+    if (!(effect->does & DOES_CHANGE) || is_its_own)
+      continue;
+    struct text *text =
+        begin_finding(c, "speculatable-write", op, BUILTIN_SPECULATABILITY);
+    if (!text)
+      return;
+    if (buffer->kind >= BUFFER_BARRIER) {
+      text_add(text, STR("is speculatable but synchronises"));
+    } else {
+      text_printf(text, "is speculatable but %s ", verb_of(effect));
+      add_target(c->r, text, effect, WORDING_FULL);
+    }
+    text_add(text,
+             STR(", which is not safe to do where the program would not have"));
+    end_finding(c, "drop `speculatable`");
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Regions
+//===----------------------------------------------------------------------===//
+
+static bool is_inside(const struct snapshot *s, uint32_t op, uint32_t value) {
+  return value != NONE && position_of(s, value) > op &&
+         position_of(s, value) < op_at(s, op)->end;
+}
+
+static bool resource_covers(const struct snapshot *s, const struct touch *claim,
+                            const struct touch *effect) {
+  return !claim->resource || !effect->resource ||
+         resources_related(s->resources.items[claim->resource],
+                           s->resources.items[effect->resource]);
+}
+
+/// Whether `op` owns up to one thing, `does`, that a nested effect does.
+static bool admits(const struct snapshot *s, uint32_t op,
+                   const struct touch *effect, uint8_t does) {
+  const struct storage *buffer = buffer_at(s, effect->buffer);
+  // What a value of the region refers to is for the op to say.
+  bool is_local = is_inside(s, op, buffer->root);
+  if (is_local && buffer->kind <= BUFFER_ESCAPED)
+    return true;
+  SPAN_EACH(effects_of(s, op), i) {
+    const struct touch *claim = effect_at(s, i);
+    bool is_general =
+        claim->buffer == BUFFER_UNTARGETED || claim->buffer >= BUFFER_BARRIER;
+    if (effect->buffer >= BUFFER_BARRIER
+            ? claim->buffer >= BUFFER_BARRIER
+            : (claim->does & does) && resource_covers(s, claim, effect) &&
+                  (is_general || is_local || claim->buffer == effect->buffer))
+      return true;
+  }
+  return false;
+}
+
+/// The first effect in the regions of `op` that it does not own up to; or null.
+static const struct touch *hidden_effect(const struct snapshot *s,
+                                         uint32_t op) {
+  for (uint32_t at = op + 1; at < op_at(s, op)->end;) {
+    const struct op *nested = op_at(s, at);
+    bool unknown = nested->own & DOES_UNKNOWN;
+    // An op that ends a block and that nobody described mostly just yields.
+    bool yields = unknown && nested->end == at + 1 && is_undescribed(s, at) &&
+                  nested->end == block_at(s, nested->block)->ops.end &&
+                  (nested->flags & OP_PINNED) &&
+                  nested->first_result == nested[1].first_result;
+    if (is_definition(s, at) || yields) {
+      at = nested->end;
+      continue;
+    }
+    SPAN_EACH(effects_of(s, at), i) {
+      const struct touch *effect = effect_at(s, i);
+      uint8_t does =
+          effect->does & (unknown ? DOES_READ | DOES_WRITE : DOES_ACCESS);
+      for (uint8_t bit = DOES_READ; bit <= DOES_FREE; bit <<= 1)
+        if ((does & bit) && !admits(s, op, effect, bit))
+          return effect;
+    }
+    at = nested->flags & OP_RECURSIVE ? at + 1 : nested->end;
+  }
+  return NULL;
+}
+
+static void check_regions(struct checker *c, uint32_t op) {
+  const struct snapshot *s = c->s;
+  const struct touch *effect =
+      name_of(s, op)->traits & TRAIT_RECURSIVE ? NULL : hidden_effect(s, op);
+  struct text *text =
+      effect ? begin_finding(c, "hidden-region-effects", op, BUILTIN_EFFECTS)
+             : NULL;
+  if (!text)
+    return;
+  text_add(
+      text,
+      STR("claims fewer effects than the ops in its regions have, so it may be "
+          "deleted or moved with them"));
+  text = remark_note(c->r, op_at(s, effect->op)->handle);
+  text_printf(text, "'%.*s' ", OP_ARG(s, effect->op));
+  if (effect->buffer >= BUFFER_BARRIER) {
+    text_add(text, STR("synchronises"));
+  } else if (op_at(s, effect->op)->own & DOES_UNKNOWN) {
+    text_add(text, STR("has unknown effects"));
+  } else {
+    text_printf(text, "%s ", verb_of(effect));
+    add_target(c->r, text, effect, WORDING_FULL);
+  }
+  end_finding(
+      c, "add `recursive` if it runs its regions before it ends, or else their "
+         "effects");
+}
+
+static void check_op(struct checker *c, uint32_t op) {
+  const struct entry *entry = entry_of(op_at(c->s, op)->handle);
+  if (!main_provider(entry) || (op_at(c->s, op)->own & DOES_UNKNOWN))
+    return;
+  bool gives_effects =
+      entry->builtin[BUILTIN_EFFECTS] || !entry->native.has_effects;
+  if (gives_effects && stance_on(op_at(c->s, op)->handle) != STANCE_SILENT) {
+    check_returned_buffer(c, op);
+    check_allocation(c, op);
+    check_purpose(c, op);
+    check_regions(c, op);
+  }
+  if (gives_effects || entry->builtin[BUILTIN_SPECULATABILITY])
+    check_speculation(c, op);
+}
+
+//===----------------------------------------------------------------------===//
+// Names
+//===----------------------------------------------------------------------===//
+
+/// Names in one dialect share a prefix, so only a long name may be two slips
+/// away from the one that was meant.
+static size_t slips_allowed(MlirStringRef name) {
+  const char *dot = memchr(name.data, '.', name.length);
+  return dot && name.data + name.length - dot > 10 ? 2 : 1;
+}
+
+static void check_name(struct checker *c, uint32_t op,
+                       const struct entry **unused, size_t count) {
+  MlirOperation handle = op_at(c->s, op)->handle;
+  struct nearest nearest = {.word = op_name_of(handle), .best = STR("")};
+  nearest.distance = slips_allowed(nearest.word) + 1;
+  const struct entry *meant = NULL;
+  for (size_t i = 0; i < count; i++)
+    if (nearest_offer(&nearest, unused[i]->name))
+      meant = unused[i];
+  if (!meant)
+    return;
+  text_printf(remark_begin(c->r, "misspelt-name", handle),
+              "'%.*s' is not described, but '%.*s' is, and matches no op",
+              STR_ARG(nearest.word), STR_ARG(meant->name));
+  c->author = author_of(main_provider(meant), (MlirOperation){NULL});
+  end_finding(c, "correct the name, if the two are one op");
+}
+
+static void check_names(struct checker *c) {
+  const struct snapshot *s = c->s;
+  struct table used = {0};
+  VECTOR(uint32_t) undescribed = {0};
+  VECTOR(const struct entry *) unused = {0};
+  bool ok = table_reserve(&used, s->names.count);
+  // Names are numbered as they first appear.
+  for (uint32_t op = 0; ok && op < s->ops.count; op++) {
+    if (op_at(s, op)->name < used.count)
+      continue;
+    const struct entry *entry = entry_of(op_at(s, op)->handle);
+    table_insert(&used,
+                 hash_pointer(entry ? (const void *)entry : op_at(s, op)), op);
+    if (!entry_is_described(entry) && is_undescribed(s, op))
+      ok = VECTOR_PUSH(&undescribed, op);
+  }
+  MlirContext context = mlirOperationGetContext(c->r->root);
+  const struct entry *entry;
+  for (size_t i = 0; ok && (entry = registry_entry_at(context, i)); i++) {
+    // A name that a dialect defines is spelt right.
+    bool suspect =
+        main_provider(entry) && entry->native.origin == ORIGIN_UNKNOWN;
+    TABLE_EACH(&used, hash_pointer(entry), op)
+    suspect &= entry_of(op_at(s, op)->handle) != entry;
+    ok = !suspect || VECTOR_PUSH(&unused, entry);
+  }
+  for (size_t i = 0; report_has(c->r, ok) && i < undescribed.count; i++)
+    check_name(c, undescribed.items[i], unused.items, unused.count);
+  report_has(c->r, ok);
+  table_free(&used);
+  VECTOR_FREE(&undescribed);
+  VECTOR_FREE(&unused);
+}
+
+static void check_descriptions(struct report *r) {
+  const struct snapshot *s = &r->snapshot;
+  struct checker c = {.r = r,
+                      .s = s,
+                      .done_to =
+                          ARENA_NEW(&r->arena, uint8_t, s->buffers.count)};
+  if (!report_has(r, c.done_to))
+    return;
+  for (uint32_t i = 0; i < s->effects.count; i++)
+    c.done_to[effect_at(s, i)->buffer] |= effect_at(s, i)->does;
+  for (uint32_t op = 0; op < s->ops.count; op++)
+    check_op(&c, op);
+  check_names(&c);
+  VECTOR_FREE(&c.made);
+  table_free(&c.index);
+}
+
+MlirLogicalResult opfxReportCheck(MlirOperation op,
+                                  const OpfxReportOptions *options,
+                                  OpfxRemarkCallback callback, void *userData) {
+  struct report r;
+  if (!report_begin(&r, op, options, callback))
+    return mlirLogicalResultFailure();
+  r.callback = callback;
+  r.user = userData;
+  enum validity validity = check_signatures(&r);
+  if (validity != IR_VALID)
+    return report_end(&r, validity == IR_UNVERIFIED);
+  bool done =
+      check_callbacks(&r) && snapshot_take(&r.snapshot, op, SNAPSHOT_DETAILED);
+  if (done) {
+    check_descriptions(&r);
+    check_lifetimes(&r);
+  }
+  return report_end(&r, done);
+}

@@ -1,0 +1,28 @@
+// The parts of opfxReportCheck. Each delivers its findings as remarks.
+
+#ifndef OPFX_REPORT_CHECK_H
+#define OPFX_REPORT_CHECK_H
+
+#include "report/report.h"
+
+enum validity {
+  /// An error was emitted.
+  IR_INVALID,
+  /// Apart from the signatures that were reported.
+  IR_VALID,
+  /// A signature was reported, and keeps the rest from being verified.
+  IR_UNVERIFIED,
+};
+
+/// Reports the ops that do not fit their signatures, and verifies all else.
+enum validity check_signatures(struct report *r);
+
+/// Asks each callback twice about each op. Needs no snapshot, and must be the
+/// first to ask, or it would miss a first answer that differs from the rest.
+/// False if a provider failed.
+bool check_callbacks(struct report *r);
+
+/// Looks for uses and frees of what is certain to have been freed.
+void check_lifetimes(struct report *r);
+
+#endif

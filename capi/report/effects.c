@@ -1,0 +1,237 @@
+// The table of what each op name answers, and who says so.
+
+#include "registry/native.h"
+#include "report/words.h"
+
+#include <stdlib.h>
+
+enum column { COLUMN_EFFECTS, COLUMN_SOURCES, COLUMN_COUNT };
+
+enum speculatable { IS_NOT = 1 << 0, IS = 1 << 1, IS_RECURSIVELY = 1 << 2 };
+
+struct row {
+  MlirStringRef name;
+  intptr_t count;
+  unsigned speculatable;
+  VECTOR(OpfxTally) columns[COLUMN_COUNT];
+};
+
+/// Where a phrase is counted, and the last op that it was counted for.
+struct cell {
+  uint32_t row, column, index, op;
+};
+
+struct census {
+  struct report *r;
+  /// One for each name of the snapshot.
+  struct row *rows;
+  VECTOR(struct cell) cells;
+  struct table index;
+  struct text phrase;
+};
+
+/// Counts the phrase, once for each op, and empties it.
+static void tally(struct census *c, uint32_t op, enum column column) {
+  uint32_t row = op_at(&c->r->snapshot, op)->name;
+  __typeof__(c->rows->columns[0]) *tallies = &c->rows[row].columns[column];
+  MlirStringRef phrase = text_get(&c->phrase);
+  uint32_t hash = hash_word(hash_bytes(phrase.data, phrase.length), row);
+  TABLE_EACH(&c->index, hash, i) {
+    struct cell *cell = &c->cells.items[i];
+    if (cell->row == row && cell->column == column &&
+        str_equal(tallies->items[cell->index].text, phrase)) {
+      tallies->items[cell->index].count += cell->op != op;
+      cell->op = op;
+      c->phrase.length = 0;
+      return;
+    }
+  }
+  OpfxTally fresh = {report_keep(c->r, &c->phrase), 1};
+  report_has(
+      c->r, VECTOR_PUSH(tallies, fresh) &&
+                VECTOR_PUSH(&c->cells, (struct cell){row, column,
+                                                     tallies->count - 1, op}) &&
+                table_insert(&c->index, hash, c->cells.count - 1));
+}
+
+static void tally_word(struct census *c, uint32_t op, enum column column,
+                       const char *word) {
+  text_add(&c->phrase, mlirStringRefCreateFromCString(word));
+  tally(c, op, column);
+}
+
+static void add_clause(struct text *text, const struct touch *effect,
+                       const struct effect *instance) {
+  text_add(text, mlirStringRefCreateFromCString(clause_of(effect)));
+  switch (instance->target_kind) {
+  case TARGET_OPERAND:
+    text_printf(text, " operand %u",
+                mlirOpOperandGetOperandNumber(instance->target.operand));
+    break;
+  case TARGET_RESULT:
+    text_printf(text, " result %td",
+                mlirOpResultGetResultNumber(instance->target.value));
+    break;
+  case TARGET_BLOCK_ARGUMENT:
+    text_add(text, STR(" a block argument"));
+    break;
+  case TARGET_SYMBOL:
+    text_add(text, STR(" a symbol"));
+    break;
+  case TARGET_NONE:
+    if (!effect->resource)
+      text_add(text, STR(" anything"));
+    break;
+  }
+  if (effect->resource)
+    text_printf(text, " %s%.*s", instance->target_kind ? "in " : "",
+                STR_ARG(bridge_resource_name(instance->resource)));
+}
+
+static bool has_view(const struct snapshot *s, uint32_t op) {
+  SPAN_EACH(results_of(s, op), result)
+  if (buffer_at(s, value_at(s, result)->buffer)->root != result)
+    return true;
+  return false;
+}
+
+static void tally_effects(struct census *c, uint32_t op) {
+  const struct snapshot *s = &c->r->snapshot;
+  const struct op *at = op_at(s, op);
+  bool recursive = name_of(s, op)->traits & TRAIT_RECURSIVE;
+  if (at->own & DOES_UNKNOWN) {
+    tally_word(c, op, COLUMN_EFFECTS,
+               is_definition(s, op) ? "definition" : "unknown");
+    return;
+  }
+  if (!(at->own & DOES_EFFECT) && !recursive)
+    tally_word(c, op, COLUMN_EFFECTS, "none");
+  SPAN_EACH(effects_of(s, op), i) {
+    const struct effect *instance = instance_of(s, effect_at(s, i));
+    if (instance) {
+      add_clause(&c->phrase, effect_at(s, i), instance);
+      tally(c, op, COLUMN_EFFECTS);
+    }
+  }
+  if (at->own & DOES_SYNC) {
+    add_sync_clause(&c->phrase, at->handle);
+    tally(c, op, COLUMN_EFFECTS);
+  } else if (at->own & DOES_CONVERGE) {
+    tally_word(c, op, COLUMN_EFFECTS, "convergent");
+  }
+  if (has_view(s, op))
+    tally_word(c, op, COLUMN_EFFECTS, "view");
+  if (recursive)
+    tally_word(c, op, COLUMN_EFFECTS, "recursive");
+}
+
+static const char *native_source(const struct snapshot *s, uint32_t op) {
+  const uint32_t corrections =
+      NATIVE_WORKGROUP_BARRIER | NATIVE_CONVERGENT | NATIVE_ALLOCATES;
+  uint32_t own = op_at(s, op)->own;
+  if (is_definition(s, op))
+    return bridge_op_info(op_at(s, op)->handle).origin == ORIGIN_CPP
+               ? "native"
+               : "unknown";
+  if (is_undescribed(s, op))
+    return "unknown";
+  return (own & (DOES_UNKNOWN | DOES_TRAP_UNSEEN)) ||
+                 (name_of(s, op)->facts & corrections)
+             ? "native, corrected by opfx"
+             : "native";
+}
+
+static void tally_sources(struct census *c, uint32_t op) {
+  const struct snapshot *s = &c->r->snapshot;
+  MlirOperation handle = op_at(s, op)->handle;
+  const struct entry *entry = entry_of(handle);
+  if (!entry_is_described(entry) ||
+      (entry->native.has_effects && !entry->builtin[BUILTIN_EFFECTS]))
+    tally_word(c, op, COLUMN_SOURCES,
+               entry_is_described(entry) ? "native" : native_source(s, op));
+  else if (!main_provider(entry))
+    tally_word(c, op, COLUMN_SOURCES,
+               entry->traits ? "traits" : native_source(s, op));
+  struct author last = {0};
+  for (size_t k = 0; entry && k < BUILTIN_COUNT; k++) {
+    if (!entry->builtin[k])
+      continue;
+    struct author author = author_of(entry->builtin[k], handle);
+    if (author.name.data != last.name.data || author.line != last.line) {
+      add_author(&c->phrase, author);
+      tally(c, op, COLUMN_SOURCES);
+    }
+    last = author;
+  }
+}
+
+static enum speculatable speculatable_of(const struct snapshot *s,
+                                         uint32_t op) {
+  const struct op *at = op_at(s, op);
+  struct span regions = regions_of(s, op);
+  return at->own & DOES_TRAP ? IS_NOT
+         : regions.first < regions.end && (at->flags & OP_TRAPS_RECURSIVELY)
+             ? IS_RECURSIVELY
+             : IS;
+}
+
+static int compare_rows(const void *a, const void *b) {
+  return str_compare(((const struct row *)a)->name,
+                     ((const struct row *)b)->name);
+}
+
+static void deliver(const struct row *row, OpfxOpSummaryCallback callback,
+                    void *user) {
+  OpfxOpSummary summary = {
+      .opName = row->name,
+      .count = row->count,
+      .numEffects = (intptr_t)row->columns[COLUMN_EFFECTS].count,
+      .effects = row->columns[COLUMN_EFFECTS].items,
+      .speculatable = row->speculatable == IS_NOT           ? STR("no")
+                      : row->speculatable == IS             ? STR("yes")
+                      : row->speculatable == IS_RECURSIVELY ? STR("recursively")
+                                                            : STR("sometimes"),
+      .numSources = (intptr_t)row->columns[COLUMN_SOURCES].count,
+      .sources = row->columns[COLUMN_SOURCES].items};
+  callback(&summary, user);
+}
+
+static void summarise(struct report *r, OpfxOpSummaryCallback callback,
+                      void *user) {
+  const struct snapshot *s = &r->snapshot;
+  struct census c = {.r = r,
+                     .rows = ARENA_NEW(&r->arena, struct row, s->names.count)};
+  if (!report_has(r, c.rows))
+    return;
+  for (uint32_t op = 0; op < s->ops.count && !r->out_of_memory; op++) {
+    struct row *row = &c.rows[op_at(s, op)->name];
+    row->name = mlirIdentifierStr(name_of(s, op)->identifier);
+    row->count++;
+    row->speculatable |= speculatable_of(s, op);
+    tally_effects(&c, op);
+    tally_sources(&c, op);
+  }
+  qsort(c.rows, s->names.count, sizeof *c.rows, compare_rows);
+  for (size_t i = 0; i < s->names.count; i++) {
+    if (!r->out_of_memory)
+      deliver(&c.rows[i], callback, user);
+    for (size_t k = 0; k < COLUMN_COUNT; k++)
+      VECTOR_FREE(&c.rows[i].columns[k]);
+  }
+  VECTOR_FREE(&c.cells);
+  table_free(&c.index);
+  text_free(&c.phrase);
+}
+
+MlirLogicalResult opfxReportEffects(MlirOperation op,
+                                    const OpfxReportOptions *options,
+                                    OpfxOpSummaryCallback callback,
+                                    void *userData) {
+  struct report r;
+  if (!report_begin(&r, op, options, callback))
+    return mlirLogicalResultFailure();
+  bool valid = report_look(&r);
+  if (valid)
+    summarise(&r, callback, userData);
+  return report_end(&r, valid);
+}

@@ -1,0 +1,273 @@
+// Which of the ops that opfx-optimize leaves deserve a remark. The verdicts are
+// the passes' own, on a copy of the IR that they have finished with.
+
+#include "analysis/hoist.h"
+#include "analysis/reuse.h"
+#include "mlir-c/Opfx/Run.h"
+#include "report/reasons.h"
+#include "report/words.h"
+
+#include <stdlib.h>
+
+/// An op on the line that was asked about, as it was before the passes ran.
+struct subject {
+  MlirOperation handle;
+  MlirBlock block;
+  MlirLocation location;
+  MlirStringRef name;
+};
+
+struct inquiry {
+  struct report *r;
+  VECTOR(struct refusal) refusals;
+  VECTOR(struct subject) subjects;
+};
+
+//===----------------------------------------------------------------------===//
+// Gathering refusals
+//===----------------------------------------------------------------------===//
+
+static bool could_be_described(const struct snapshot *s, uint32_t op) {
+  MlirOperation handle = op_at(s, op)->handle;
+  enum stance stance = stance_on(handle);
+  return is_undescribed(s, op) ||
+         (main_provider(entry_of(handle)) && !is_definition(s, op) &&
+          stance != STANCE_EXCEPTED && stance != STANCE_KNOWN);
+}
+
+/// Every write to a temporary is followed by its free, and nobody expects that
+/// to remove it. If nothing reads the temporary, the remark is at its
+/// allocation.
+static bool is_ordinary_write(const struct snapshot *s,
+                              const struct refusal *refusal) {
+  if (!(op_at(s, refusal->other)->own & DOES_FREE))
+    return false;
+  SPAN_EACH(effects_of(s, refusal->op), i)
+  if (buffer_at(s, effect_at(s, i)->buffer)->kind <= BUFFER_ESCAPED)
+    return true;
+  if (refusal->verdict.reason != REASON_READ)
+    return false;
+  struct clash clash =
+      find_clash(s, refusal->op, refusal->verdict.blocker, DOES_READ);
+  return clash.ours && clash.ours->buffer == clash.theirs->buffer;
+}
+
+/// Whether nobody would have expected the change.
+static bool is_noise(const struct snapshot *s, const struct refusal *refusal) {
+  uint32_t op = refusal->op, blocker = refusal->verdict.blocker;
+  if (op_at(s, op)->own & DOES_UNKNOWN)
+    return !could_be_described(s, op) ||
+           mlirOperationGetNumSuccessors(op_at(s, op)->handle);
+  switch (refusal->change) {
+  case CHANGE_DROP_WRITE:
+    return is_ordinary_write(s, refusal);
+  case CHANGE_DROP_BUFFER:
+    // A buffer that is returned or yielded is there to be read elsewhere.
+    return refusal->verdict.reason == REASON_ESCAPES &&
+           op_at(s, blocker)->end ==
+               block_at(s, op_at(s, blocker ? blocker : op)->block)->ops.end &&
+           (op_at(s, blocker)->flags & OP_PINNED) &&
+           op_at(s, blocker)->end == blocker + 1;
+  default:
+    return name_of(s, op)->traits & TRAIT_CONSTANT;
+  }
+}
+
+static void take_refusal(const struct snapshot *s,
+                         const struct refusal *refusal, void *user) {
+  struct inquiry *q = user;
+  if (q->r->options.line || !is_noise(s, refusal))
+    report_has(q->r, VECTOR_PUSH(&q->refusals, *refusal));
+}
+
+/// The passes pass over an op whose own effects are unknown, so they never
+/// learn that it repeats another.
+static void add_unknown_twins(struct inquiry *q) {
+  const struct snapshot *s = &q->r->snapshot;
+  struct table latest = {0};
+  for (uint32_t op = 1; op < s->ops.count; op++) {
+    struct verdict verdict = may_move(s, op);
+    if (verdict.reason != REASON_UNKNOWN_EFFECTS)
+      continue;
+    uint32_t hash = hash_twins(s, op), twin = NONE;
+    TABLE_EACH(&latest, hash, candidate)
+    if (are_twins(s, op, candidate))
+      twin = candidate;
+    if (twin != NONE && span_has(dominated_by(s, twin), op)) {
+      take_refusal(s, &(struct refusal){CHANGE_MERGE, op, twin, verdict}, q);
+      continue;
+    }
+    if (twin != NONE)
+      table_remove(&latest, hash, twin);
+    report_has(q->r, table_insert(&latest, hash, op));
+  }
+  table_free(&latest);
+}
+
+static bool is_unused_unknown(const struct snapshot *s, uint32_t op) {
+  if (may_move(s, op).reason != REASON_UNKNOWN_EFFECTS)
+    return false;
+  SPAN_EACH(results_of(s, op), result)
+  if (mlirValueGetFirstUse(value_at(s, result)->handle).ptr)
+    return false;
+  return could_be_described(s, op);
+}
+
+/// By op. Of one op's, leaving a loop gains the most, and comes first.
+static int compare_refusals(const void *left, const void *right) {
+  const struct refusal *a = left, *b = right;
+  if (a->op != b->op)
+    return a->op < b->op ? -1 : 1;
+  return (a->change == CHANGE_HOIST ? -1 : (int)a->change) -
+         (b->change == CHANGE_HOIST ? -1 : (int)b->change);
+}
+
+/// The first refusal of `op` or of a later op.
+static size_t first_refusal(const struct inquiry *q, uint32_t op) {
+  size_t low = 0;
+  for (size_t high = q->refusals.count; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (q->refusals.items[middle].op < op)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void explain_all(struct inquiry *q) {
+  const struct snapshot *s = &q->r->snapshot;
+  size_t next = 0;
+  for (uint32_t op = 1; op < s->ops.count; op++) {
+    while (next < q->refusals.count && q->refusals.items[next].op < op)
+      next++;
+    if (is_unused_unknown(s, op))
+      explain_unused(q->r, op);
+    else if (next < q->refusals.count && q->refusals.items[next].op == op)
+      explain_refusal(q->r, &q->refusals.items[next]);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// One line
+//===----------------------------------------------------------------------===//
+
+static MlirWalkResult find_subject(MlirOperation op, void *user) {
+  struct inquiry *q = user;
+  OpfxPlace place = place_of(op);
+  MlirOperation parent = mlirOperationGetParentOperation(op);
+  // A terminator that the parser added has the location of its parent.
+  bool implicit = parent.ptr && !mlirOperationGetNextInBlock(op).ptr &&
+                  !mlirOperationGetNumOperands(op) &&
+                  !mlirOperationGetNumResults(op) &&
+                  mlirOperationGetLocation(parent).ptr == place.location.ptr;
+  if (place.line == q->r->options.line && !implicit)
+    report_has(q->r,
+               VECTOR_PUSH(&q->subjects,
+                           (struct subject){op, mlirOperationGetBlock(op),
+                                            place.location, op_name_of(op)}));
+  return MlirWalkResultAdvance;
+}
+
+/// For an op that no pass had cause to think about.
+static void explain_need(struct report *r, uint32_t op,
+                         const struct hoisting *h) {
+  const struct snapshot *s = &r->snapshot;
+  const struct op *at = op_at(s, op);
+  uint32_t loop = op && is_legal(may_move(s, op)) ? loop_around(s, op) : NONE;
+  struct verdict verdict = loop == NONE ? LEGAL : is_invariant(h, op, loop);
+  struct text *text = remark_begin(
+      r, is_legal(verdict) ? "needed" : "not-invariant", at->handle);
+  text_printf(text, "'%.*s' stays", OP_ARG(s, op));
+  if (!is_legal(verdict)) {
+    text_add(text, STR(" in the loop"));
+    add_line(text, op_at(s, loop)->handle);
+    text_add(text, STR(": it uses a value that the loop defines"));
+    text_printf(remark_note(r, op_at(s, verdict.blocker)->handle),
+                "'%.*s' defines it", OP_ARG(s, verdict.blocker));
+  } else {
+    text_add(text, !op || is_definition(s, op) ? STR(": it is a definition")
+                   : at->own & DOES_UNKNOWN ? STR(": its effects are unknown")
+                   : at->flags & OP_PINNED
+                       ? STR(": it is part of the op around it")
+                   : at->all & DOES_MATTER
+                       ? STR(": its effects may be seen later")
+                       : STR(": it is used, and repeats no earlier op"));
+  }
+  remark_end(r);
+}
+
+static void explain_subject(struct inquiry *q, struct subject subject,
+                            const struct hoisting *h) {
+  struct report *r = q->r;
+  const struct snapshot *s = &r->snapshot;
+  // The passes make no ops, so no other op has the address of an erased one.
+  uint32_t op = snapshot_find_op(s, subject.handle);
+  bool moved = op != NONE &&
+               mlirOperationGetBlock(subject.handle).ptr != subject.block.ptr;
+  if (op == NONE || moved) {
+    text_printf(remark_begin_at(r, moved ? "hoisted" : "removed",
+                                subject.location, subject.name),
+                "opfx-optimize %s '%.*s'%s", moved ? "hoists" : "removes",
+                STR_ARG(subject.name), moved ? " out of its loop" : "");
+    remark_end(r);
+  }
+  if (op == NONE)
+    return;
+  bool explained = op && is_unused_unknown(s, op);
+  if (explained)
+    explain_unused(r, op);
+  for (size_t i = first_refusal(q, op);
+       i < q->refusals.count && q->refusals.items[i].op == op; i++) {
+    explain_refusal(r, &q->refusals.items[i]);
+    explained = true;
+  }
+  if (!explained && !moved)
+    explain_need(r, op, h);
+}
+
+static void explain_line(struct inquiry *q) {
+  struct report *r = q->r;
+  struct hoisting unmoved = {
+      &r->snapshot, ARENA_NEW(&r->arena, uint32_t, r->snapshot.ops.count)};
+  for (size_t i = 0; report_has(r, unmoved.homes) && i < q->subjects.count; i++)
+    explain_subject(q, q->subjects.items[i], &unmoved);
+}
+
+static bool explain_copy(struct inquiry *q, MlirOperation copy) {
+  struct report *r = q->r;
+  if (r->options.line)
+    mlirOperationWalk(copy, find_subject, q, MlirWalkPreOrder);
+  if (passes_rehearse(copy) == PASS_FAILED ||
+      !snapshot_take(&r->snapshot, copy, SNAPSHOT_DETAILED) ||
+      !passes_explain(&r->snapshot, take_refusal, q))
+    return false;
+  add_unknown_twins(q);
+  if (q->refusals.count)
+    qsort(q->refusals.items, q->refusals.count, sizeof *q->refusals.items,
+          compare_refusals);
+  (r->options.line ? explain_line : explain_all)(q);
+  return true;
+}
+
+MlirLogicalResult opfxReportExplain(MlirOperation op,
+                                    const OpfxReportOptions *options,
+                                    OpfxRemarkCallback callback,
+                                    void *userData) {
+  struct report r;
+  if (!report_begin(&r, op, options, callback))
+    return mlirLogicalResultFailure();
+  r.callback = callback;
+  r.user = userData;
+  bridge_context_prepare(mlirOperationGetContext(op));
+  struct copy copy;
+  if (mlirLogicalResultIsFailure(opfxOperationVerify(op)) ||
+      !copy_in_place(&r, op, &copy))
+    return report_end(&r, false);
+  struct inquiry q = {.r = &r};
+  bool done = explain_copy(&q, copy.op);
+  VECTOR_FREE(&q.refusals);
+  VECTOR_FREE(&q.subjects);
+  mlirOperationDestroy(copy.whole);
+  return report_end(&r, done);
+}

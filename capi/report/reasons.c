@@ -1,0 +1,519 @@
+// A remark reads "what stays: why". Its first note is at the op to blame, and
+// says what would help, if anything would.
+
+#include "report/reasons.h"
+
+#include "analysis/address.h"
+#include "report/words.h"
+
+/// An op with more effects than this is matched by its first ones.
+enum { MOST_EFFECTS = 64 };
+
+static struct span first_few(struct span effects) {
+  if (effects.end - effects.first > MOST_EFFECTS)
+    effects.end = effects.first + MOST_EFFECTS;
+  return effects;
+}
+
+struct clash find_clash(const struct snapshot *s, uint32_t op, uint32_t blocker,
+                        uint8_t does) {
+  struct clash best = {0};
+  SPAN_EACH(first_few(effects_in(s, extent_of(s, op))), i)
+  SPAN_EACH(first_few(effects_of(s, blocker)), k) {
+    struct clash clash = {effect_at(s, i), effect_at(s, k)};
+    if (!(clash.theirs->does & does) || !(clash.ours->does & DOES_ACCESS) ||
+        !((clash.ours->does | clash.theirs->does) & DOES_CHANGE) ||
+        !may_overlap(s, clash.ours, clash.theirs, BY_BUFFER))
+      continue;
+    if (clash.ours->buffer == clash.theirs->buffer)
+      return clash;
+    if (!best.ours)
+      best = clash;
+  }
+  return best;
+}
+
+static MlirOperation handle_of(const struct report *r, uint32_t op) {
+  return op_at(&r->snapshot, op)->handle;
+}
+
+/// Adds "'my.log' at line 14".
+static void add_op(const struct report *r, struct text *text, uint32_t op) {
+  text_printf(text, "'%.*s'", OP_ARG(&r->snapshot, op));
+  add_line(text, handle_of(r, op));
+}
+
+static struct text *note_at(struct report *r, uint32_t op) {
+  return remark_note(r, handle_of(r, op));
+}
+
+static bool is_users(const struct report *r, uint32_t op) {
+  return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
+}
+
+/// Begins the remark, and its message up to the reason.
+static struct text *begin(struct report *r, const struct refusal *refusal,
+                          const char *name) {
+  const struct snapshot *s = &r->snapshot;
+  struct text *text = remark_begin(r, name, handle_of(r, refusal->op));
+  text_printf(text, "'%.*s' ", OP_ARG(s, refusal->op));
+  switch (refusal->change) {
+  case CHANGE_MERGE:
+    text_add(text, STR("is not merged with the equal op"));
+    break;
+  case CHANGE_FORWARD:
+    text_add(text, STR("is not replaced by the value stored"));
+    break;
+  case CHANGE_HOIST:
+    text_add(text, STR("stays in the loop"));
+    break;
+  case CHANGE_DROP_WRITE:
+    text_add(text, op_at(s, refusal->other)->own & DOES_FREE
+                       ? STR("stays though its buffer is freed")
+                       : STR("stays though it is overwritten"));
+    break;
+  case CHANGE_DROP_BUFFER:
+    text_add(text, STR("stays though no op reads its buffer"));
+    break;
+  case CHANGE_DROP_BARRIER:
+    text_add(text, STR("stays"));
+    break;
+  }
+  if (refusal->other != NONE)
+    add_line(text, handle_of(r, refusal->other));
+  text_add(text, STR(": "));
+  return text;
+}
+
+//===----------------------------------------------------------------------===//
+// Advice
+//===----------------------------------------------------------------------===//
+
+/// Says why the op's effects are unknown, and what to do about it.
+static void advise_on_unknown(struct report *r, uint32_t op) {
+  const struct snapshot *s = &r->snapshot;
+  MlirOperation handle = handle_of(r, op);
+  const struct provider *provider = main_provider(entry_of(handle));
+  struct text *text = note_at(r, op);
+  enum stance stance = stance_on(handle);
+  if (is_undescribed(s, op)) {
+    MlirAttribute callee = bridge_op_attribute(handle, STR("callee"));
+    text_printf(text, "declare '%.*s'", OP_ARG(s, op));
+    if (callee.ptr) {
+      text_add(text, STR(" with `when .callee = "));
+      mlirAttributePrint(callee, text_sink, text);
+      text_add(text, STR("`"));
+    }
+    text_add(text, STR(" to go further"));
+  } else if (is_definition(s, op)) {
+    text_add(text, STR("an op that defines a symbol always counts as unknown"));
+  } else if (!provider || stance == STANCE_KNOWN) {
+    text_add(text, STR("it may order memory, or work on after it ends"));
+  } else {
+    add_author(text, author_of(provider, handle));
+    text_add(text,
+             stance == STANCE_NO_LINE_HOLDS
+                 ? STR(" has no line that holds for this op")
+             : stance == STANCE_SILENT
+                 ? STR(" says nothing of its effects; add them, or `none`")
+             : stance == STANCE_UNDECLARED ? STR(" does not know its effects")
+                                           : STR(" declares it `unknown`"));
+  }
+}
+
+/// Adds a note if the effect's buffer is an allocation that has escaped, and
+/// not into `blocker`.
+static void note_escape(struct report *r, const struct touch *effect,
+                        uint32_t blocker) {
+  const struct storage *buffer =
+      effect ? buffer_at(&r->snapshot, effect->buffer) : NULL;
+  if (!buffer || buffer->kind != BUFFER_ESCAPED || buffer->escape == blocker ||
+      buffer->escape == value_at(&r->snapshot, buffer->root)->owner ||
+      r->remark.numNotes == MOST_NOTES)
+    return;
+  struct text *text = note_at(r, buffer->escape);
+  add_value(r, text, buffer->root, WORDING_FULL);
+  text_add(text, STR(" escapes here, which lets other ops reach it"));
+}
+
+/// Says what would tell two different buffers apart. The note is at the
+/// blocker.
+static void advise_on_alias(struct report *r, struct text *text,
+                            struct clash clash) {
+  const struct snapshot *s = &r->snapshot;
+  const struct storage *ours = buffer_at(s, clash.ours->buffer);
+  const struct storage *theirs = buffer_at(s, clash.theirs->buffer);
+  const struct storage *vague = theirs->kind == BUFFER_POINTEE ? theirs
+                                : ours->kind == BUFFER_POINTEE ? ours
+                                                               : NULL;
+  if (vague) {
+    const struct value *root = value_at(s, vague->root);
+    text_add(text, STR("nothing says what "));
+    add_value(r, text, vague->root, WORDING_FULL);
+    text_add(text, STR(" refers to"));
+    if (!root->is_argument && root->owner != NONE && is_users(r, root->owner))
+      text_printf(text, "; give '%.*s' an `allocate` or a `view` clause",
+                  OP_ARG(s, root->owner));
+  } else if (ours->kind <= BUFFER_NOALIAS && theirs->kind <= BUFFER_NOALIAS) {
+    text_add(text, STR("if the two never overlap, mark "));
+    add_value(r, text, theirs->root, WORDING_FULL);
+    text_add(text, STR(" with {llvm.noalias}"));
+  } else if (ours->kind <= BUFFER_NOALIAS || theirs->kind <= BUFFER_NOALIAS) {
+    text_add(text, STR("a caller may pass a global as an argument"));
+  } else {
+    text_add(text, STR("a global that is not defined here may be any global"));
+  }
+}
+
+static bool has_target(const struct touch *effect) {
+  return effect->buffer != BUFFER_UNTARGETED;
+}
+
+static void advise_on_untargeted(struct report *r, struct text *text,
+                                 struct clash clash) {
+  const struct touch *vague =
+      has_target(clash.theirs) ? clash.ours : clash.theirs;
+  const struct touch *other = vague == clash.ours ? clash.theirs : clash.ours;
+  if (!is_users(r, vague->op))
+    text_printf(
+        text,
+        "MLIR does not say what '%.*s' %s; a declaration with `override` can",
+        OP_ARG(&r->snapshot, vague->op), verb_of(vague));
+  else if (vague->resource && !other->resource)
+    text_printf(
+        text,
+        "if no value points into that resource, make it a `state`; or say "
+        "`in` which resource '%.*s' works",
+        OP_ARG(&r->snapshot, other->op));
+  else
+    text_printf(text, "say which operand or state '%.*s' %s",
+                OP_ARG(&r->snapshot, vague->op), verb_of(vague));
+}
+
+static void advise_on_same_buffer(struct report *r, struct text *text,
+                                  const struct refusal *refusal,
+                                  struct clash clash) {
+  const struct snapshot *s = &r->snapshot;
+  bool exact = clash.ours->access != NONE && clash.theirs->access != NONE;
+  if (clash.theirs->does == DOES_FREE)
+    text_add(text, STR("it is freed here"));
+  else if (exact && same_element(s, clash.ours, clash.theirs))
+    text_add(
+        text,
+        refusal->change == CHANGE_HOIST
+            ? STR("this is the same element; carry it in a loop value instead")
+            : STR("this is the same element"));
+  else if (exact)
+    text_add(text,
+             STR("this may be the same element; only constant indices into one "
+                 "memref tell two apart"));
+  else
+    text_printf(text, "this may %s any part of it",
+                clash.theirs->does & DOES_WRITE ? "write" : "read");
+}
+
+//===----------------------------------------------------------------------===//
+// Reasons
+//===----------------------------------------------------------------------===//
+
+static uint8_t blocking_bits(const struct refusal *refusal) {
+  return refusal->verdict.reason == REASON_READ      ? DOES_READ
+         : refusal->verdict.reason == REASON_FREED   ? DOES_FREE
+         : refusal->verdict.reason == REASON_WRITTEN ? DOES_WRITE
+                                                     : DOES_ACCESS;
+}
+
+static void explain_unknown(struct report *r, const struct refusal *refusal,
+                            uint32_t blocker) {
+  struct text *text = begin(r, refusal, "unknown-effects");
+  if (blocker == refusal->op) {
+    text_add(text, STR("its effects are unknown"));
+  } else {
+    add_op(r, text, blocker);
+    text_add(text, STR(" has unknown effects"));
+  }
+  advise_on_unknown(r, blocker);
+  if (blocker != refusal->op && refusal->change != CHANGE_DROP_BARRIER)
+    note_escape(
+        r, find_clash(&r->snapshot, refusal->op, blocker, DOES_ACCESS).ours,
+        blocker);
+}
+
+static void explain_access(struct report *r, const struct refusal *refusal) {
+  const struct snapshot *s = &r->snapshot;
+  uint32_t blocker = refusal->verdict.blocker;
+  struct clash clash =
+      find_clash(s, refusal->op, blocker, blocking_bits(refusal));
+  const char *plain = refusal->verdict.reason == REASON_READ    ? "read"
+                      : refusal->verdict.reason == REASON_FREED ? "freed"
+                                                                : "written";
+  if (!clash.ours) {
+    struct text *text = begin(r, refusal, plain);
+    text_printf(text, "its memory may be %s by ", plain);
+    add_op(r, text, blocker);
+    text_printf(note_at(r, blocker), "it may be %s here", plain);
+    return;
+  }
+  bool targeted = has_target(clash.ours) && has_target(clash.theirs);
+  bool same = targeted && clash.ours->buffer == clash.theirs->buffer &&
+              clash.ours->buffer != BUFFER_ANY_GLOBAL;
+  struct text *text = begin(r, refusal,
+                            same       ? plain
+                            : targeted ? "may-alias"
+                                       : "untargeted-effect");
+  add_op(r, text, blocker);
+  text_printf(text, " %s ", verb_of(clash.theirs));
+  add_target(r, text, clash.theirs, WORDING_FULL);
+  if (!has_target(clash.ours)) {
+    text_printf(text, ", and it %s ", verb_of(clash.ours));
+    add_target(r, text, clash.ours, WORDING_FULL);
+  } else if (clash.ours->value != clash.theirs->value || !same) {
+    text_add(text, same       ? STR(", which shares its buffer with ")
+                   : targeted ? STR(", which may alias ")
+                              : STR(", which may include "));
+    add_target(r, text, clash.ours, WORDING_FULL);
+  }
+  text = note_at(r, blocker);
+  if (same) {
+    advise_on_same_buffer(r, text, refusal, clash);
+    return;
+  }
+  (targeted ? advise_on_alias : advise_on_untargeted)(r, text, clash);
+  note_escape(r, clash.ours, blocker);
+  note_escape(r, clash.theirs, blocker);
+}
+
+static void explain_sync(struct report *r, const struct refusal *refusal) {
+  struct text *text = begin(r, refusal, "sync");
+  add_op(r, text, refusal->verdict.blocker);
+  text_add(text, STR(" synchronises with other threads"));
+  bool reads = refusal->change == CHANGE_DROP_WRITE ||
+               refusal->change == CHANGE_DROP_BUFFER;
+  text_printf(note_at(r, refusal->verdict.blocker),
+              "another thread may %s the memory here",
+              reads ? "read" : "write");
+}
+
+static void explain_region(struct report *r, const struct refusal *refusal) {
+  const struct snapshot *s = &r->snapshot;
+  uint32_t blocker = refusal->verdict.blocker;
+  const struct region *region = region_at(s, op_at(s, blocker)->first_region);
+  bool is_graph = refusal->verdict.reason == REASON_GRAPH_REGION;
+  struct text *text =
+      begin(r, refusal, is_graph ? "graph-region" : "not-sequential");
+  add_op(r, text, blocker);
+  if (!is_graph)
+    text_add(text, STR(" may run its region in parallel or later"));
+  else
+    text_printf(text, " %s a graph region, whose ops have no order",
+                region->order == ORDER_UNKNOWN ? "may have" : "has");
+  text = note_at(r, blocker);
+  if (is_users(r, blocker) && region->order != ORDER_GRAPH &&
+      !(name_of(s, blocker)->traits & TRAIT_RECURSIVE))
+    text_printf(text,
+                "declare '%.*s' `recursive` if it runs its regions one at a "
+                "time, before it ends",
+                OP_ARG(s, blocker));
+  else if (is_graph)
+    text_add(text, STR("nothing is known of memory in this region"));
+  else
+    text_add(text,
+             STR("nothing that is known of memory crosses this op's regions"));
+}
+
+static void explain_convergence(struct report *r,
+                                const struct refusal *refusal) {
+  uint32_t blocker = refusal->verdict.blocker;
+  struct text *text = begin(r, refusal, "convergent");
+  if (blocker == refusal->op)
+    text_add(text, STR("it"));
+  else
+    add_op(r, text, blocker);
+  text_add(text, STR(" is convergent"));
+  text_add(note_at(r, blocker), STR("its result depends on which threads run "
+                                    "it, so it keeps to its block"));
+}
+
+static void explain_trap(struct report *r, const struct refusal *refusal) {
+  const struct snapshot *s = &r->snapshot;
+  uint32_t blocker = refusal->verdict.blocker;
+  const struct op *at = op_at(s, blocker);
+  bool may_skip = refusal->verdict.reason == REASON_LOOP_MAY_NOT_RUN;
+  bool unknown = !may_skip && (at->own & DOES_UNKNOWN) &&
+                 !mlirOperationGetNumSuccessors(at->handle);
+  struct text *text =
+      begin(r, refusal, may_skip ? "loop-may-not-run" : "may-not-be-reached");
+  text_add(text, STR("it may trap, and "));
+  if (may_skip) {
+    text_add(text, STR("the loop may not run"));
+  } else {
+    add_op(r, text, blocker);
+    text_add(text, unknown ? STR(" has unknown effects and runs first")
+                   : at->own & DOES_STOP ? STR(" must take effect first")
+                   : at->own & DOES_LOOP_FOR_EVER ? STR(" may never end")
+                                                  : STR(" may branch past it"));
+  }
+  if (unknown) {
+    advise_on_unknown(r, blocker);
+    return;
+  }
+  text = note_at(r, blocker);
+  text_add(text,
+           may_skip ? STR("constant bounds would show that it runs")
+                    : STR("it could leave the loop if it came before this op"));
+  uint32_t trapper = first_that_does(s, refusal->op, DOES_TRAP);
+  if (is_users(r, trapper))
+    text_printf(text, "; or declare '%.*s' `speculatable` if it cannot trap",
+                OP_ARG(s, trapper));
+}
+
+static void explain_nesting(struct report *r, const struct refusal *refusal) {
+  uint32_t blocker = refusal->verdict.blocker;
+  struct text *text = begin(r, refusal, "not-directly-in-loop");
+  text_add(text, STR("it is inside "));
+  add_op(r, text, blocker);
+  text_add(note_at(r, blocker), STR("ops leave loops only; move it out of this "
+                                    "op if it is worth running regardless"));
+}
+
+static void explain_visibility(struct report *r,
+                               const struct refusal *refusal) {
+  uint32_t blocker = refusal->verdict.blocker;
+  struct text *text = begin(r, refusal, "visible-outside");
+  text_add(text, STR("that does not happen on every path"));
+  text_printf(note_at(r, blocker),
+              "the value may be read once the region of '%.*s' ends",
+              OP_ARG(&r->snapshot, blocker));
+}
+
+static void explain_escape(struct report *r, const struct refusal *refusal) {
+  const struct snapshot *s = &r->snapshot;
+  uint32_t blocker = refusal->verdict.blocker;
+  struct text *text = begin(r, refusal, "escapes");
+  if (blocker == refusal->op) {
+    text_add(text, is_ordered(s, op_at(s, blocker)->block)
+                       ? STR("it is outside the default memory space, where "
+                             "others may see it")
+                       : STR("it is in a region whose ops may have no order"));
+    return;
+  }
+  text_add(text, STR("the buffer escapes through "));
+  add_op(r, text, blocker);
+  if (op_at(s, blocker)->own & DOES_UNKNOWN)
+    advise_on_unknown(r, blocker);
+  else if (op_at(s, blocker)->end > blocker + 1)
+    text_add(note_at(r, blocker),
+             STR("this op's regions may keep it, or run later"));
+  else
+    text_add(note_at(r, blocker),
+             STR("this op may keep it, or hand out an alias of it"));
+}
+
+static void add_side(struct report *r, struct text *text, uint32_t op,
+                     bool outside, const struct touch *effect) {
+  if (outside) {
+    text_printf(text, "whatever runs outside '%.*s'", OP_ARG(&r->snapshot, op));
+    return;
+  }
+  add_op(r, text, op);
+  if (effect && effect->buffer < BUFFER_BARRIER) {
+    text_printf(text, " (which %s ", verb_of(effect));
+    add_target(r, text, effect, WORDING_FULL);
+    text_add(text, STR(")"));
+  }
+}
+
+static void explain_barrier(struct report *r, const struct refusal *refusal) {
+  const struct snapshot *s = &r->snapshot;
+  uint32_t ops[2] = {refusal->verdict.blocker, refusal->verdict.second};
+  uint32_t domain =
+      region_at(s, region_at(s, region_of(s, refusal->op))->domain)->op;
+  bool outside[2] = {ops[0] == domain, ops[1] == domain};
+  for (int i = 0; i < 2; i++)
+    if (!outside[i] && (op_at(s, ops[i])->own & DOES_UNKNOWN)) {
+      explain_unknown(r, refusal, ops[i]);
+      return;
+    }
+  struct clash clash = {0};
+  if (!outside[0] && !outside[1])
+    clash = find_clash(s, ops[0], ops[1], DOES_ACCESS);
+  struct text *text = begin(r, refusal, "orders-accesses");
+  if (outside[0] && outside[1]) {
+    text_printf(text, "it may order accesses outside '%.*s'",
+                OP_ARG(s, domain));
+  } else {
+    text_add(text, STR("it orders "));
+    add_side(r, text, ops[0], outside[0], clash.ours);
+    text_add(text, STR(" before "));
+    add_side(r, text, ops[1], outside[1], clash.theirs);
+  }
+  for (int i = 0; i < 2 - (outside[0] && outside[1]); i++) {
+    text = note_at(r, ops[i]);
+    if (outside[i])
+      text_printf(
+          text,
+          "this is not known to be a kernel, so other accesses may come %s",
+          i ? "after it" : "before it");
+    else if (i && clash.ours && clash.ours->buffer != clash.theirs->buffer &&
+             clash.ours->buffer < BUFFER_UNTARGETED &&
+             clash.theirs->buffer < BUFFER_UNTARGETED)
+      advise_on_alias(r, text, clash);
+    else
+      text_printf(text, "no other barrier is certain to run between %s",
+                  i ? "the barrier and this op" : "this op and the barrier");
+  }
+}
+
+void explain_refusal(struct report *r, const struct refusal *refusal) {
+  switch (refusal->verdict.reason) {
+  case REASON_UNKNOWN_EFFECTS:
+    explain_unknown(r, refusal, refusal->verdict.blocker);
+    break;
+  case REASON_WRITTEN:
+  case REASON_READ:
+  case REASON_FREED:
+    explain_access(r, refusal);
+    break;
+  case REASON_SYNCHRONISES:
+    explain_sync(r, refusal);
+    break;
+  case REASON_NOT_SEQUENTIAL:
+  case REASON_GRAPH_REGION:
+    explain_region(r, refusal);
+    break;
+  case REASON_CONVERGENT:
+    explain_convergence(r, refusal);
+    break;
+  case REASON_LOOP_MAY_NOT_RUN:
+  case REASON_MAY_NOT_BE_REACHED:
+    explain_trap(r, refusal);
+    break;
+  case REASON_NOT_DIRECTLY_IN_LOOP:
+    explain_nesting(r, refusal);
+    break;
+  case REASON_VISIBLE_OUTSIDE:
+    explain_visibility(r, refusal);
+    break;
+  case REASON_ESCAPES:
+    explain_escape(r, refusal);
+    break;
+  case REASON_ORDERS_ACCESSES:
+    explain_barrier(r, refusal);
+    break;
+  case REASON_BUDGET:
+    text_add(begin(r, refusal, "too-complex"),
+             STR("the search for what could interfere reached its limit"));
+    break;
+  default:
+    return;
+  }
+  remark_end(r);
+}
+
+void explain_unused(struct report *r, uint32_t op) {
+  text_printf(remark_begin(r, "unknown-effects", handle_of(r, op)),
+              "'%.*s' stays though nothing uses it: its effects are unknown",
+              OP_ARG(&r->snapshot, op));
+  advise_on_unknown(r, op);
+  remark_end(r);
+}

@@ -1,0 +1,171 @@
+#include "report/report.h"
+
+#include "mlir-c/BuiltinTypes.h"
+#include "mlir-c/Opfx/Run.h"
+#include "registry/frame.h"
+
+static const char *take_options(struct report *r,
+                                const OpfxReportOptions *options) {
+  if (!options)
+    return NULL;
+  if (options->size < sizeof *options)
+    return "the size of the options is not sizeof(OpfxReportOptions)";
+  for (size_t i = sizeof *options; i < options->size; i++)
+    if (((const char *)options)[i])
+      return "these options of a report need a newer opfx";
+  r->options = *options;
+  return options->line < 0 || options->maxNodes < 0
+             ? "an option of a report is negative"
+             : NULL;
+}
+
+bool report_begin(struct report *r, MlirOperation root,
+                  const OpfxReportOptions *options, bool has_callback) {
+  *r = (struct report){.root = root};
+  MlirContext context =
+      root.ptr ? mlirOperationGetContext(root) : (MlirContext){NULL};
+  if (!context_fits(context))
+    return false;
+  const char *refusal = frame_current()
+                            ? "cannot make a report from a provider's callback"
+                        : !has_callback ? "the callback of a report is null"
+                                        : take_options(r, options);
+  if (refusal)
+    emit_error(mlirOperationGetLocation(root), "%s", refusal);
+  return !refusal && run_begin(&r->run, context);
+}
+
+bool report_look(struct report *r) {
+  return mlirLogicalResultIsSuccess(opfxOperationVerify(r->root)) &&
+         snapshot_take(&r->snapshot, r->root, SNAPSHOT_DETAILED);
+}
+
+MlirLogicalResult report_end(struct report *r, bool succeeded) {
+  if (r->out_of_memory)
+    emit_error(mlirOperationGetLocation(r->root), "out of memory");
+  snapshot_free(&r->snapshot);
+  arena_free(&r->arena);
+  VECTOR_FREE(&r->lines);
+  for (size_t i = 0; i <= MOST_NOTES; i++)
+    text_free(&r->texts[i]);
+  return run_end(&r->run) && succeeded && !r->out_of_memory
+             ? mlirLogicalResultSuccess()
+             : mlirLogicalResultFailure();
+}
+
+MlirStringRef report_keep(struct report *r, struct text *text) {
+  MlirStringRef contents = text_get(text);
+  const char *kept = arena_copy(&r->arena, contents.data, contents.length);
+  text->length = 0;
+  return report_has(r, kept && !text->failed)
+             ? (MlirStringRef){kept, contents.length}
+             : STR("");
+}
+
+/// The op in `copy`, a copy of the parent of `op`, that stands for `op`.
+static MlirOperation counterpart(MlirOperation op, MlirOperation copy) {
+  MlirBlock home = mlirOperationGetBlock(op);
+  MlirOperation parent = mlirOperationGetParentOperation(op);
+  for (intptr_t i = 0;; i++) {
+    MlirBlock old = mlirRegionGetFirstBlock(mlirOperationGetRegion(parent, i));
+    MlirBlock new = mlirRegionGetFirstBlock(mlirOperationGetRegion(copy, i));
+    for (; old.ptr && old.ptr != home.ptr; old = mlirBlockGetNextInRegion(old))
+      new = mlirBlockGetNextInRegion(new);
+    if (!old.ptr)
+      continue;
+    MlirOperation found = mlirBlockGetFirstOperation(new);
+    for (MlirOperation at = mlirBlockGetFirstOperation(old); at.ptr != op.ptr;
+         at = mlirOperationGetNextInBlock(at))
+      found = mlirOperationGetNextInBlock(found);
+    return found;
+  }
+}
+
+bool copy_in_place(struct report *r, MlirOperation op, struct copy *copy) {
+  VECTOR(MlirOperation) path = {0};
+  for (; op.ptr && !r->out_of_memory; op = mlirOperationGetParentOperation(op))
+    report_has(r, VECTOR_PUSH(&path, op));
+  bool copied = path.count && !r->out_of_memory;
+  if (copied) {
+    copy->whole = copy->op = mlirOperationClone(path.items[path.count - 1]);
+    for (size_t i = path.count - 1; i-- > 0;)
+      copy->op = counterpart(path.items[i], copy->op);
+  }
+  VECTOR_FREE(&path);
+  return copied;
+}
+
+OpfxPlace place_at(MlirLocation location) {
+  struct position at = bridge_location_position(location);
+  return (OpfxPlace){location, at.file.data ? at.file : STR(""), at.line,
+                     at.column};
+}
+
+bool is_definition(const struct snapshot *s, uint32_t op) {
+  const struct op *at = op_at(s, op);
+  return (at->own & DOES_UNKNOWN) &&
+         ((name_of(s, op)->traits & (TRAIT_SYMBOL | TRAIT_FUNCTION)) ||
+          bridge_op_attribute(at->handle, STR("sym_name")).ptr ||
+          str_equal(op_name_of(at->handle), STR("builtin.module")));
+}
+
+bool is_undescribed(const struct snapshot *s, uint32_t op) {
+  if (!(op_at(s, op)->own & DOES_UNKNOWN) || is_definition(s, op))
+    return false;
+  MlirOperation handle = op_at(s, op)->handle;
+  const struct entry *entry = entry_of(handle);
+  if (entry &&
+      (entry->builtin[BUILTIN_EFFECTS] || entry->builtin[BUILTIN_SIGNATURE]))
+    return false;
+  struct name_info native = bridge_op_info(handle);
+  return !native.has_effects && !(name_of(s, op)->traits & TRAIT_RECURSIVE);
+}
+
+bool is_memref(MlirValue value) {
+  MlirType type = mlirValueGetType(value);
+  return mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);
+}
+
+struct text *remark_begin_at(struct report *r, const char *name,
+                             MlirLocation location, MlirStringRef op_name) {
+  r->remark = (OpfxRemark){.name = mlirStringRefCreateFromCString(name),
+                           .place = place_at(location),
+                           .opName = op_name,
+                           .notes = r->notes};
+  r->texts[0].length = 0;
+  return &r->texts[0];
+}
+
+struct text *remark_begin(struct report *r, const char *name,
+                          MlirOperation op) {
+  return remark_begin_at(r, name, mlirOperationGetLocation(op), op_name_of(op));
+}
+
+static struct text *add_note(struct report *r, OpfxPlace place,
+                             MlirStringRef op_name) {
+  r->notes[r->remark.numNotes++] = (OpfxNote){place, op_name, STR("")};
+  r->texts[r->remark.numNotes].length = 0;
+  return &r->texts[r->remark.numNotes];
+}
+
+struct text *remark_note(struct report *r, MlirOperation op) {
+  return add_note(r, place_of(op), op_name_of(op));
+}
+
+struct text *remark_note_author(struct report *r, struct author author) {
+  OpfxPlace place = r->remark.place;
+  if (author.line)
+    place = place_at(mlirLocationFileLineColGet(
+        mlirOperationGetContext(r->root), author.name, author.line, 1));
+  return add_note(r, place, STR(""));
+}
+
+void remark_end(struct report *r) {
+  for (intptr_t i = 0; i <= r->remark.numNotes; i++) {
+    report_has(r, !r->texts[i].failed);
+    *(i ? &r->notes[i - 1].message : &r->remark.message) =
+        text_get(&r->texts[i]);
+  }
+  if (!r->out_of_memory)
+    r->callback(&r->remark, r->user);
+}

@@ -1,0 +1,135 @@
+"""What the reporting subcommands share: their flags, colour, JSON and the look of a remark."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from .._diagnostics import _Lines
+from .._opfx import Module
+from .._sources import Source
+from .._text import plural, printable, shorten
+from ..reports import Place, Remark
+from . import _input, _output
+
+MOST_REMARKS = 20
+
+BOLD, DIM, RED, BLUE, CYAN, YELLOW, GREEN = "1", "2", "1;31", "1;34", "1;36", "33", "1;32"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _input.add_arguments(parser)
+    parser.add_argument("--all", action="store_true", help="do not summarise long output")
+    parser.add_argument("--json", action="store_true", help="print all of the report as JSON")
+
+
+def load(arguments: argparse.Namespace) -> tuple[Module, Source]:
+    """The module, which the report will verify, and the text that it came from."""
+    name, data = _input.read(arguments.file)
+    module = _input.parse(data, name, _input.make_context(arguments), verify=False)
+    return module, (os.fsencode(name), data)
+
+
+class Painter:
+    """Colours text if standard output is a terminal that wants it."""
+
+    def __init__(self) -> None:
+        self._active = bool(
+            sys.stdout
+            and sys.stdout.isatty()
+            and not os.environ.get("NO_COLOR")
+            and os.environ.get("TERM") != "dumb"
+        )
+
+    def __call__(self, text: str, colour: str) -> str:
+        return f"\x1b[{colour}m{text}\x1b[0m" if self._active and colour else text
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    _output.write(None, "".join([f"{line}\n" for line in lines]).encode(errors="surrogateescape"))
+
+
+def write_json(records: Sequence[object]) -> None:
+    """Writes a list with one record on each line."""
+    import json
+
+    encode = json.JSONEncoder(check_circular=False).encode
+    write_lines(["[", ",\n".join(map(encode, records)), "]"] if records else ["[]"])
+
+
+def remark_as_json(remark: Remark) -> dict[str, object]:
+    file, line, column = remark.place
+    return {
+        "name": remark.name,
+        "op_name": remark.op_name,
+        "file": file,
+        "line": line,
+        "column": column,
+        "message": remark.message,
+        "notes": [
+            {"op_name": op_name, "file": at[0], "line": at[1], "column": at[2], "message": message}
+            for at, op_name, message in remark.notes
+        ],
+    }
+
+
+class RemarkPrinter:
+    """Shows remarks as a compiler does, with the lines that they point to."""
+
+    def __init__(self, source: Source, label: str, colour: str) -> None:
+        self._lines = _Lines(source)
+        self._paint = Painter()
+        self._label = self._paint(f"{label}:", colour)
+
+    def _excerpt(self, place: Place) -> list[str]:
+        lines = self._lines.excerpt(os.fsencode(place.file), place.line, place.column)
+        return [lines[0], self._paint(lines[1], GREEN)] if lines else []
+
+    def show(self, remark: Remark) -> Iterator[str]:
+        paint, last = self._paint, remark.place
+        message = paint(printable(remark.message), BOLD)
+        yield f"{paint(printable(f'{last}:'), BOLD)} {self._label} {message} [{remark.name}]"
+        yield from self._excerpt(last)
+        for place, _, text in remark.notes:
+            yield f"{paint(printable(f'{place}:'), BOLD)} {paint('note:', CYAN)} {printable(text)}"
+            if place != last:
+                yield from self._excerpt(place)
+            last = place
+
+
+def _cause(remark: Remark) -> tuple[str, str]:
+    """Remarks with one cause mostly have one remedy."""
+    blamed = remark.notes[0].op_name if remark.notes else ""
+    return remark.name, blamed or remark.op_name
+
+
+def _choose(remarks: Sequence[Remark]) -> list[Remark]:
+    """A few, in order: the first of each cause before the second of any."""
+    seen: Counter[tuple[str, str]] = Counter()
+    turns = []
+    for index, remark in enumerate(remarks):
+        cause = _cause(remark)
+        seen[cause] += 1
+        if seen[cause] <= MOST_REMARKS:
+            turns.append((seen[cause], index))
+    return [remarks[index] for index in sorted(i for _, i in sorted(turns)[:MOST_REMARKS])]
+
+
+def show_remarks(
+    remarks: Sequence[Remark], printer: RemarkPrinter, noun: str, show_all: bool
+) -> Iterator[str]:
+    shown = remarks if show_all or len(remarks) <= MOST_REMARKS else _choose(remarks)
+    for remark in shown:
+        yield from printer.show(remark)
+    if len(shown) == len(remarks):
+        return
+    yield ""
+    yield f"{len(shown)} of {plural(len(remarks), noun)} shown; --all shows the rest. By cause:"
+    causes = Counter(map(_cause, remarks)).most_common()
+    for (name, op_name), count in causes[:MOST_REMARKS]:
+        yield f"{count:>9,}  {name:<23}  {printable(shorten(op_name, 60))}"
+    if rest := causes[MOST_REMARKS:]:
+        yield f"{sum(count for _, count in rest):>9,}  {plural(len(rest), 'other cause')}"

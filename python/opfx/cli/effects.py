@@ -1,0 +1,73 @@
+"""`opfx effects`: what each op name answers, or declarations to start from."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator, Sequence
+
+from .._text import plural, printable, shorten
+from ..reports import OpSummary, effects, effects_template
+from . import _output, _report
+
+_MOST_ROWS = 200
+_MOST_PHRASES = 6
+# A longer cell pushes the rest of its row aside instead of widening the table.
+_WIDEST = 48
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _report.add_arguments(parser)
+    parser.add_argument(
+        "--template",
+        action="store_true",
+        help="print a starter .opfx for the unknown ops, those that block the most first",
+    )
+
+
+def _cell(phrases: dict[str, int], total: int, show_all: bool) -> str:
+    """A phrase that is not true of every op says of how many it is."""
+    parts = [text if count == total else f"{text} ({count:,})" for text, count in phrases.items()]
+    if len(parts) > _MOST_PHRASES and not show_all:
+        parts[_MOST_PHRASES - 1 :] = [f"and {len(parts) - _MOST_PHRASES + 1:,} more"]
+    return printable(", ".join(parts))
+
+
+def _table(rows: Sequence[OpSummary], show_all: bool) -> Iterator[str]:
+    paint = _report.Painter()
+    table = [("op", "count", "effects", "speculatable", "source")]
+    for row in rows:
+        name = printable(row.op_name if show_all else shorten(row.op_name, 120))
+        does, sources = (_cell(c, row.count, show_all) for c in (row.effects, row.sources))
+        table.append((name, f"{row.count:,}", does, row.speculatable, sources))
+    a, b, c, d = (max(len(r[i]) for r in table if len(r[i]) <= _WIDEST) for i in range(4))
+    colours = [_report.BOLD, *(_report.YELLOW if "unknown" in r.effects else "" for r in rows)]
+    for (name, count, does, speculatable, source), colour in zip(table, colours, strict=True):
+        yield paint(
+            f"{name:<{a}}  {count:>{b}}  {does:<{c}}  {speculatable:<{d}}  {source}", colour
+        )
+
+
+def _show(rows: Sequence[OpSummary], show_all: bool) -> Iterator[str]:
+    shown = rows
+    if len(rows) > _MOST_ROWS and not show_all:
+        ranked = sorted(rows, key=lambda row: ("unknown" not in row.effects, -row.count))
+        shown = sorted(ranked[:_MOST_ROWS], key=lambda row: row.op_name)
+    yield from _table(shown, show_all)
+    if len(shown) < len(rows):
+        yield f"{len(shown)} of {plural(len(rows), 'op name')} shown; --all shows the rest."
+    if missing := sum("unknown" in row.sources and "unknown" in row.effects for row in rows):
+        yield ""
+        yield f"Nothing describes {plural(missing, 'op name')}; --template drafts declarations."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.template and arguments.json:
+        arguments.usage_error("--template cannot be combined with --json")
+    module, _ = _report.load(arguments)
+    if arguments.template:
+        _output.write(None, effects_template(module).encode(errors="surrogateescape"))
+    elif arguments.json:
+        _report.write_json([row._asdict() for row in effects(module)])
+    else:
+        _report.write_lines(_show(effects(module), arguments.all))
+    return 0

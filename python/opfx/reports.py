@@ -1,0 +1,219 @@
+"""What opfx believes about some IR, why an op stayed, and which descriptions look wrong.
+
+Each function takes a Module or an Operation, leaves it unchanged, and returns plain data. It
+raises MLIRError if the IR is invalid, or the first exception from a provider.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _opfx
+
+if TYPE_CHECKING:
+    from ._opfx import OperationLike
+
+__all__ = [
+    "FINDINGS",
+    "Edge",
+    "Graph",
+    "Node",
+    "Note",
+    "OpSummary",
+    "Place",
+    "Region",
+    "Remark",
+    "check",
+    "effects",
+    "effects_template",
+    "explain",
+    "graph",
+]
+
+FINDINGS = (
+    "pure-returns-buffer",
+    "allocate-without-target",
+    "always-dead",
+    "hidden-region-effects",
+    "speculatable-write",
+    "misspelt-name",
+    "signature-mismatch",
+    "unstable-answer",
+    "use-after-free",
+    "double-free",
+)
+"""The names of the findings of `check`."""
+
+_DEPENDENCES = ("read-after-write", "write-after-read", "write-after-write", "barrier")
+
+
+class Place(NamedTuple):
+    """A position in a file; `("", 0, 0)` for a location that has none."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}" if self.file or self.line else "<unknown>"
+
+
+class OpSummary(NamedTuple):
+    """The answers of all ops of one name.
+
+    `effects` and `sources` map each phrase to the number of ops that it is true of.
+    `speculatable` is "yes", "no", "recursively" or "sometimes".
+    """
+
+    op_name: str
+    count: int  # type: ignore[assignment]  # Hides a method of tuple that has no use here.
+    effects: dict[str, int]
+    speculatable: str
+    sources: dict[str, int]
+
+
+class Note(NamedTuple):
+    """`op_name` is empty for a note at a declaration."""
+
+    place: Place
+    op_name: str
+    message: str
+
+
+class Remark(NamedTuple):
+    """A reason of `explain`, or a finding of `check`. `name` is stable; messages may change."""
+
+    place: Place
+    name: str
+    op_name: str
+    message: str
+    notes: tuple[Note, ...]
+
+    def __str__(self) -> str:
+        notes = (f"{note.place}: note: {note.message}" for note in self.notes)
+        return "\n".join([f"{self.place}: {self.message} [{self.name}]", *notes])
+
+
+class Region(NamedTuple):
+    """`parent` is the index of an earlier region, or None."""
+
+    place: Place
+    label: str
+    parent: int | None
+
+
+class Node(NamedTuple):
+    """An op with effects of its own. `region` is an index, or None."""
+
+    place: Place
+    op_name: str
+    effects: str
+    is_unknown: bool
+    is_sync: bool
+    region: int | None
+
+
+class Edge(NamedTuple):
+    """The node `target` must stay after the node `source`; if `carried`, in a later iteration.
+
+    `kind` is "read-after-write", "write-after-read", "write-after-write" or "barrier". `label` is
+    the buffer or resource, or two that may overlap with a `~` between them.
+    """
+
+    source: int
+    target: int
+    kind: str
+    label: str
+    carried: bool
+
+
+class Graph(NamedTuple):
+    """Dependences, none of which follows from the others. `omitted` nodes were past the limit."""
+
+    regions: list[Region]
+    nodes: list[Node]
+    edges: list[Edge]
+    omitted: int
+
+    def to_dot(self) -> str:
+        """The graph in Graphviz's language."""
+        from ._dot import to_dot
+
+        return to_dot(self)
+
+    def to_svg(self) -> str:
+        """The graph as drawn by Graphviz's `dot`. Raises RuntimeError if that is missing or fails."""
+        from ._dot import render_svg
+
+        return render_svg(self.to_dot())
+
+
+def _remarks(raw: list[Any]) -> list[Remark]:
+    raw.sort(key=itemgetter(0))
+    return [
+        Remark(Place(*at), name, op, message, tuple([Note(Place(*p), o, m) for p, o, m in notes]))
+        for at, name, op, message, notes in raw
+    ]
+
+
+def _positive(number: int | None, what: str) -> int:
+    """The number; 0 for None."""
+    if number is not None and number < 1:
+        raise ValueError(f"{what} must be at least 1, not {number}")
+    return min(number or 0, 2**62)
+
+
+def effects(op: OperationLike) -> list[OpSummary]:
+    """What each op name answers, and who says so, in alphabetical order."""
+    return [
+        OpSummary(name, count, dict(clauses), speculatable, dict(sources))
+        for name, count, clauses, speculatable, sources in _opfx.report(op, "effects")
+    ]
+
+
+def effects_template(op: OperationLike) -> str:
+    """Declarations to start from, commented out, for the ops that nothing describes.
+
+    Those that block the most come first.
+    """
+    return "".join(_opfx.report(op, "template"))
+
+
+def explain(op: OperationLike, *, line: int | None = None) -> list[Remark]:
+    """Why opfx-optimize would leave each op that might have gone or moved, in order of place.
+
+    With `line`, what becomes of each op on that line, also if it goes or has no reason to.
+    """
+    return _remarks(_opfx.report(op, "explain", _positive(line, "line")))
+
+
+def check(op: OperationLike, *, disable: Iterable[str] = ()) -> list[Remark]:
+    """What looks wrong in the descriptions of the ops, and uses and frees after a free.
+
+    `disable` holds names from FINDINGS. To hear of ops that do not fit their signatures, parse
+    with `verify=False`, or describe the ops after parsing.
+    """
+    disabled = {disable} if isinstance(disable, str) else set(disable)
+    if strangers := sorted(disabled.difference(FINDINGS)):
+        raise ValueError(f"no finding is called {strangers[0]!r}; there are {', '.join(FINDINGS)}")
+    return _remarks([raw for raw in _opfx.report(op, "check") if raw[1] not in disabled])
+
+
+def graph(op: OperationLike, *, function: str | None = None, max_nodes: int | None = None) -> Graph:
+    """The ops with effects and their dependences: of one function, or of all the IR."""
+    name = (function or "").removeprefix("@").encode(errors="surrogateescape")
+    if function is not None and not name:
+        raise ValueError("the name of the function is empty")
+    limit = _positive(max_nodes, "max_nodes")
+    [(regions, nodes, edges, omitted)] = _opfx.report(op, "graph", 0, name, limit)
+    return Graph(
+        [Region(Place(*at), label, None if up < 0 else up) for at, label, up in regions],
+        [
+            Node(Place(*at), op_name, does, unknown, sync, None if up < 0 else up)
+            for at, op_name, does, unknown, sync, up in nodes
+        ],
+        [Edge(a, b, _DEPENDENCES[kind], label, carried) for a, b, kind, label, carried in edges],
+        omitted,
+    )
