@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 
 import inputs
 import opfx
@@ -96,11 +97,11 @@ def bench_threads(session: Session) -> Iterator[Row]:
     for kind, (_, op) in OPS.items():
         count = session.size(400, quick=4)
         text = "".join(inputs.function(inputs.chain(op, 250), f"f{k}") for k in range(count))
-        times = session.interleave(
-            15,
-            on=prepare(described(attach_python, op, threads=True), text, "func.func(cse)"),
-            off=prepare(described(attach_python, op), text, "func.func(cse)"),
+        on, off = (
+            prepare(described(attach_python, op, threads), text, "func.func(cse)", perf_counter)
+            for threads in (True, False)
         )
+        times = session.interleave(15, on=on, off=off)
         name = f"{kind} op: Python, uncached, threads on / off"
         yield ratio(name, times["on"], times["off"], at_most=1.2)
 

@@ -113,11 +113,11 @@ def quantity(value: float, unit: str) -> str:
     return f"{number(value / scale)}{'' if name == 'x' else ' '}{name}".rstrip()
 
 
-def timed(action: Callable[[], object]) -> float:
+def timed(action: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
     """The seconds that `action` takes."""
-    start = time.perf_counter()
+    start = clock()
     action()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def output(*command: Word, stdin: str = "", env: Mapping[str, str] | None = None) -> str:

@@ -51,9 +51,9 @@ def main(package: str, size: str) -> None:
             if request == "version":
                 print(importlib.metadata.version(package), flush=True)
                 continue
-            start = time.perf_counter()
+            start = time.process_time()
             passes.run(modules[request].operation)
-            print(time.perf_counter() - start, flush=True)
+            print(time.process_time() - start, flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ raises the peak of resident memory.
 import ctypes
 import re
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,13 +23,18 @@ def new_context(threads: bool = False) -> ir.Context:
     return context
 
 
-def prepare(context: ir.Context, text: str, pipeline: str) -> Callable[[], float]:
-    """Parses now. The result runs the pipeline and returns the seconds."""
+def prepare(
+    context: ir.Context, text: str, pipeline: str, clock: Callable[[], float] = time.process_time
+) -> Callable[[], float]:
+    """Parses now. The result runs the pipeline and returns the seconds.
+
+    On one thread CPU time is the elapsed time, less what other programs took.
+    """
     with context:
         module = ir.Module.parse(text)
         passes = PassManager.parse(f"builtin.module({pipeline})")
     passes.enable_verifier(False)
-    return lambda: timed(lambda: passes.run(module.operation))
+    return lambda: timed(lambda: passes.run(module.operation), clock)
 
 
 def resident(field: str) -> int:
