@@ -458,7 +458,7 @@ struct thread {
   /// Whether a provider has been asked on it before.
   bool seen;
   /// How it has fared at the gate; see workers.c.
-  unsigned collisions, calm;
+  unsigned collisions, calm, gave_up_on;
 };
 
 extern _Thread_local struct thread this_thread;

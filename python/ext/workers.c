@@ -12,7 +12,7 @@
 #include <time.h>
 
 enum {
-  SPINS = 2000,
+  SPINS = 1000,
   /// Collisions are forgotten after this many callbacks without one.
   CALM = 32,
   /// This many are put down to chance.
@@ -22,15 +22,20 @@ enum {
   DOUBLINGS = 6,
 };
 
-static _Alignas(64) atomic_bool gate;
+/// Counts entries and exits, so it is odd while the gate is shut.
+static _Alignas(64) atomic_uint gate;
 
-static bool is_open(void) {
-  return !atomic_load_explicit(&gate, memory_order_relaxed);
+static unsigned gate_state(void) {
+  return atomic_load_explicit(&gate, memory_order_relaxed);
 }
 
+static bool is_open(void) { return gate_state() % 2 == 0; }
+
 static bool try_to_enter(void) {
-  return is_open() &&
-         !atomic_exchange_explicit(&gate, true, memory_order_relaxed);
+  unsigned state = gate_state();
+  return state % 2 == 0 && atomic_compare_exchange_strong_explicit(
+                               &gate, &state, state + 1, memory_order_relaxed,
+                               memory_order_relaxed);
 }
 
 static bool spin_until(bool (*condition)(void)) {
@@ -53,8 +58,10 @@ bool gate_enter(struct thread *thread) {
     return true;
   }
   thread->calm = 0;
-  // Beside a long callback, the cost of the GIL does not matter.
-  if (!spin_until(is_open)) {
+  // Whoever is inside may be in a long callback, or off its core. Waiting for
+  // that once is enough.
+  if (gate_state() == thread->gave_up_on || !spin_until(is_open)) {
+    thread->gave_up_on = gate_state() | 1;
     thread->collisions = 0;
     return false;
   }
@@ -67,7 +74,7 @@ bool gate_enter(struct thread *thread) {
 }
 
 void gate_leave(void) {
-  atomic_store_explicit(&gate, false, memory_order_relaxed);
+  atomic_store_explicit(&gate, gate_state() + 1, memory_order_relaxed);
 }
 
 /// Registers a destructor that runs while the thread's keys, Python's among
