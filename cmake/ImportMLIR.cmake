@@ -23,7 +23,7 @@ list(REMOVE_DUPLICATES OPFX_MLIR_INCLUDE_DIRS)
 if(OPFX_HOST_LIBRARY)
   # The bindings carry a private MLIR. Linking libMLIR.so too would give a second set of TypeIDs.
   set(OPFX_MLIR_CAPI "")
-  set(OPFX_MLIR_CORE "${OPFX_HOST_LIBRARY}")
+  set(OPFX_MLIR_CORE "${OPFX_HOST_LIBRARY}" $<$<TARGET_EXISTS:LLVM>:$<TARGET_FILE:LLVM>>)
   message(STATUS "opfx: MLIR ${OPFX_MLIR_VERSION}, inside ${OPFX_HOST_LIBRARY}")
 else()
   file(GLOB OPFX_MLIR_CAPI "${OPFX_MLIR_LIBDIR}/libMLIRCAPI*.a")
