@@ -7,6 +7,7 @@ enum {
   MOST_STRETCHES = 32,
   /// If both sides have more accesses than this, the barrier stays.
   MOST_PROBES = 1 << 14,
+  FEW_PROBES = 16,
 };
 
 static const struct touch *sync_of(const struct snapshot *s, uint32_t op) {
@@ -193,18 +194,33 @@ static struct verdict orders(uint32_t before, uint32_t after) {
              : (struct verdict){REASON_ORDERS_ACCESSES, before, after};
 }
 
+/// The last op on the side that conflicts with `op`, or NONE.
+static uint32_t conflict_with_op(const struct side *side, uint32_t op) {
+  uint32_t found = NONE;
+  if (op != NONE)
+    SPAN_EACH (effects_of(side->walk.s, op), i)
+      if (found == NONE && effect_at(side->walk.s, i)->buffer < BUFFER_BARRIER)
+        found = conflict_in(side, effect_at(side->walk.s, i));
+  return found;
+}
+
 /// Looks each access of the smaller side up in the other.
 static struct verdict compare(const struct side *before,
-                              const struct side *after) {
+                              const struct side *after, uint32_t budget) {
   const struct snapshot *s = before->walk.s;
-  if (any_in(before, DOES_READ) == NONE && any_in(after, DOES_READ) == NONE)
-    return LEGAL;
+  // A conflict needs a write, and the last on either side is a likely one.
+  uint32_t early = any_in(before, DOES_READ), late = any_in(after, DOES_READ);
+  struct verdict verdict = orders(early, conflict_with_op(after, early));
+  if (is_legal(verdict))
+    verdict = orders(conflict_with_op(before, late), late);
+  if (!is_legal(verdict) || (early == NONE && late == NONE))
+    return verdict;
+
   bool flip = size_of(after) < size_of(before);
   const struct side *few = flip ? after : before, *many = flip ? before : after;
-  uint32_t probes = 0;
   for (uint32_t i = 0; i < few->count; i++)
     SPAN_EACH (few->stretches[i], k) {
-      if (probes++ == MOST_PROBES)
+      if (!budget--)
         return refuse(REASON_BUDGET, NONE);
       uint32_t op = effect_at(s, k)->op;
       uint32_t other = conflict_in(many, effect_at(s, k));
@@ -221,9 +237,12 @@ struct verdict may_drop_barrier(const struct ordering *o, uint32_t op) {
   struct side before, after;
   find_side(&before, o, op, BACKWARD, domain);
   find_side(&after, o, op, FORWARD, domain);
-  struct verdict verdict = compare(&before, &after);
-  if (!is_legal(verdict) || !(before.is_open || after.is_open))
-    return verdict;
-  return orders(before.is_open ? domain->op : any_in(&before, DOES_WRITE),
-                after.is_open ? domain->op : any_in(&after, DOES_WRITE));
+  if (!before.is_open && !after.is_open)
+    return compare(&before, &after, MOST_PROBES);
+  // Two accesses explain more than the callers do, if they are quickly found.
+  struct verdict verdict = compare(&before, &after, FEW_PROBES);
+  return verdict.reason == REASON_ORDERS_ACCESSES
+             ? verdict
+             : orders(before.is_open ? domain->op : any_in(&before, DOES_WRITE),
+                      after.is_open ? domain->op : any_in(&after, DOES_WRITE));
 }

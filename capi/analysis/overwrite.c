@@ -52,7 +52,9 @@ bool overwrites_find(struct overwrites *o, const struct snapshot *s) {
       o->starts[list + 2]++;
   for (size_t i = 0; i < lists; i++)
     o->starts[i + 2] += o->starts[i + 1];
-  o->ops = ARENA_NEW(&o->arena, uint32_t, o->starts[lists + 1]);
+  o->skips = ARENA_NEW(&o->arena, uint32_t, o->starts[lists + 1]);
+  if (o->skips)
+    o->ops = ARENA_NEW(&o->arena, uint32_t, o->starts[lists + 1]);
   for (uint32_t i = 0, list; o->ops && i < s->effects.count; i++)
     if ((list = list_of(o, effect_at(s, i))) != NONE)
       o->ops[o->starts[list + 1]++] = effect_at(s, i)->op;
@@ -69,38 +71,50 @@ struct write_walk {
   /// buffer, as places in `o->ops`.
   struct span stores, frees, buffer_frees;
   struct verdict verdict;
+  /// Whether a store that is itself dead ends a path. It may, since nothing
+  /// reads its element until that is overwritten again.
+  bool stops_at_erased;
 };
 
 static struct span list_at(const struct overwrites *o, uint32_t list) {
   return (struct span){o->starts[list], o->starts[list + 1]};
 }
 
+/// The first place in the list whose op is not erased, or its end.
+static uint32_t skip_erased(const struct overwrites *o, struct span list) {
+  uint32_t found = list.first;
+  while (found < list.end && is_erased(o->s, o->ops[found]))
+    found += 1 + o->skips[found];
+  for (uint32_t at = list.first, next; at < found; at = next) {
+    next = at + 1 + o->skips[at];
+    o->skips[at] = found - at - 1;
+  }
+  return found;
+}
+
 /// The first op of the list at or after `from`, if that is before `best`.
-static uint32_t first_from(const struct overwrites *o, struct span list,
+static uint32_t first_from(const struct write_walk *w, struct span list,
                            uint32_t from, uint32_t best) {
+  const uint32_t *ops = w->o->ops;
   for (uint32_t end = list.end; list.first < end;) {
     uint32_t middle = list.first + (end - list.first) / 2;
-    if (o->ops[middle] < from)
+    if (ops[middle] < from)
       list.first = middle + 1;
     else
       end = middle;
   }
-  return list.first < list.end && o->ops[list.first] < best ? o->ops[list.first]
-                                                            : best;
+  uint32_t at = w->stops_at_erased ? list.first : skip_erased(w->o, list);
+  return at < list.end && ops[at] < best ? ops[at] : best;
 }
 
-/// A store that is itself dead still counts: nothing reads its element until
-/// that is overwritten again.
 static uint32_t next_stop(struct walk *walk, uint32_t from,
                           enum staleness staleness) {
   const struct write_walk *w = (struct write_walk *)walk;
   uint32_t stop = NONE;
   if (staleness == FRESH)
-    stop = first_from(w->o, w->stores, from,
-                      first_from(w->o, w->frees, from, stop));
-  return staleness == STALE_BUFFER
-             ? stop
-             : first_from(w->o, w->buffer_frees, from, stop);
+    stop = first_from(w, w->stores, from, first_from(w, w->frees, from, stop));
+  return staleness == STALE_BUFFER ? stop
+                                   : first_from(w, w->buffer_frees, from, stop);
 }
 
 static bool may_cross(struct walk *walk, struct span ops,
@@ -146,7 +160,8 @@ static struct verdict is_never_read(const struct overwrites *o,
                          {0, 0},
                          frees_of(o, write->value, write),
                          frees_of(o, buffer->root, write),
-                         LEGAL};
+                         LEGAL,
+                         true};
   if (write->access != NONE)
     w.stores = list_at(o, o->elements[write->access]);
   if (buffer->root != NONE)
@@ -167,6 +182,11 @@ static struct verdict is_never_read(const struct overwrites *o,
     return refuse(REASON_NOT_OVERWRITTEN, NONE);
 
   enum walk_result result = walk_all_paths(&w.walk, write->op);
+  // Dead stores make paths short, but each under a condition is a branch.
+  if (result == WALK_TOO_LONG) {
+    w.stops_at_erased = false;
+    result = walk_all_paths(&w.walk, write->op);
+  }
   if (result == WALK_CLEAR)
     return LEGAL;
   if (later == NONE)

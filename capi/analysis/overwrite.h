@@ -13,6 +13,8 @@ struct overwrites {
   /// For each access that is a store, the first store to its element.
   uint32_t *elements;
   uint32_t *starts, *ops;
+  /// For an op in `ops` that is erased, how many more after it are known to be.
+  uint32_t *skips;
 };
 
 /// False if memory ran out. Free it either way.

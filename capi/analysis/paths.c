@@ -258,7 +258,9 @@ static bool leap(struct walker *w, struct point from, uint32_t stop,
     op = outermost_without(s, number, stop);
     ops = extent_of(s, op);
   }
-  enum staleness staleness = after_jump(w, ops.first, from.staleness);
+  // Paths go back into a nest, and never to before it.
+  enum staleness staleness =
+      after_jump(w, ops.first + (op != NONE), from.staleness);
   if (!offer(w, ops, staleness))
     return true;
   *done = w->leapt = true;

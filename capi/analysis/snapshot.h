@@ -85,7 +85,8 @@ struct op_name {
 /// The ranges that start at the `first_` fields end where the next op's start.
 struct op {
   MlirOperation handle;
-  uint32_t name;
+  /// Its place in `names`, and `op_flag` bits.
+  uint32_t name : 24, flags : 8;
   /// NONE for the root.
   uint32_t block;
   /// Past its nested ops.
@@ -93,7 +94,6 @@ struct op {
   uint32_t first_operand, first_result, first_region, first_effect;
   /// `does` bits: its own, and those with its nested ops'.
   uint16_t own, all;
-  uint8_t flags;
 };
 
 struct block {
@@ -103,7 +103,8 @@ struct block {
   /// The last of the blocks that it dominates.
   uint32_t last_dominated;
   /// In `edges`: its successors in order, then its reachable predecessors.
-  uint32_t first_edge, successor_count, predecessor_count;
+  uint32_t first_edge, successor_count;
+  uint32_t predecessor_count;
   bool reachable;
   /// Whether control may leave its region from here.
   bool exits;

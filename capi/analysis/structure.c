@@ -71,8 +71,9 @@ static bool add_op(struct builder *b, MlirOperation handle, uint32_t block) {
   __builtin_prefetch((const char *)handle.ptr + 1088);
   op.handle = handle;
   op.block = block;
-  op.name = number_name(b, handle);
-  if (op.name == NONE || number >= MOST_ITEMS || !VECTOR_PUSH(&s->ops, op))
+  uint32_t name = number_name(b, handle);
+  op.name = name;
+  if (op.name != name || number >= MOST_ITEMS || !VECTOR_PUSH(&s->ops, op))
     return false;
   for (intptr_t i = 0, n = mlirOperationGetNumResults(handle); i < n; i++)
     if (!add_value(s, mlirOperationGetResult(handle, i), number, false))
@@ -204,7 +205,7 @@ uint32_t number_value(struct snapshot *s, MlirValue value) {
 bool build_structure(struct builder *b, MlirOperation root) {
   struct snapshot *s = b->s;
   if (!add_ops(b, root) || !add_arguments(s) ||
-      !table_reserve(&s->value_numbers, s->values.count + s->values.count / 2))
+      !table_reserve(&s->value_numbers, s->values.count + s->values.count / 4))
     return false;
   for (uint32_t i = 0; i < s->values.count; i++)
     table_insert(&s->value_numbers, hash_value(value_at(s, i)->handle), i);

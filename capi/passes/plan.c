@@ -39,7 +39,10 @@ void plan_apply(const struct plan *plan) {
       if (resolve(s, result) != result)
         mlirValueReplaceAllUsesOfWith(value_at(s, result)->handle,
                                       value_at(s, resolve(s, result))->handle);
-    bridge_op_erase(op_at(s, op)->handle);
+    // From the inside out: MLIR would visit a nested op once for each op around
+    // it.
+    for (uint32_t at = op_at(s, op)->end; at-- > op;)
+      bridge_op_erase(op_at(s, at)->handle);
     op = op_at(s, op)->end;
   }
 }

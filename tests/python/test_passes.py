@@ -211,6 +211,14 @@ FAR = {
     ),
     "a load behind many blocks": ([STORE, *DIAMONDS, LOAD, SHOW], {"memref.load": 0}),
     "a store before many blocks": ([STORE, *DIAMONDS, STORE], {"memref.store": 1}),
+    "many stores under conditions": (
+        [*numbered("scf.if %c {{", "memref.store %x, %m[%i] : {M}", "}}"), STORE],
+        {"memref.store": 1},
+    ),
+    "many stores in blocks that may be skipped": (
+        [*(STORE + "\n" + line if line.startswith("cf.br") else line for line in DIAMONDS), STORE],
+        {"memref.store": 1},
+    ),
     "a write among many blocks": (
         [STORE, *DIAMONDS[:N], f"memref.store %x, %m[%j] : {M}", *DIAMONDS[N:], LOAD, SHOW],
         {"memref.load": 1},
