@@ -1,6 +1,7 @@
 """Lowers random functions with stock mlir-opt and runs them with mlir-runner. Uses no opfx."""
 
 import itertools
+import os
 import re
 import shutil
 import subprocess
@@ -65,6 +66,9 @@ def lower_op(op, temporaries):
     match name:
         case "my.barrier":
             return ""
+        case "my.require":
+            # A branch, because within one block LLVM may move a division above a call.
+            return f"scf.if {operands} {{\n}} else {{\nfunc.call @leave() : () -> ()\n}}"
         case "my.alloc":
             return f"{result}memref.alloc() : {PLAIN}"
         case "my.shuffle":
@@ -152,6 +156,7 @@ def execute(functions):
         done = subprocess.run(
             [*command, "--optimize-regalloc=false", "--regalloc=fast", f"--shared-libs={library}"],
             input=lowered.stdout,
+            env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},  # A crash is then quick.
             capture_output=True,
             timeout=60 + 2 * len(functions),
             check=False,

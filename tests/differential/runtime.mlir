@@ -74,14 +74,10 @@ func.func @my_print(%value: i32) {
   return
 }
 
-func.func @my_require(%ok: i1) {
-  cf.cond_br %ok, ^done, ^leave
-^leave:
+func.func @leave() {
   %point = llvm.mlir.addressof @exit_point : !llvm.ptr
   %one = arith.constant 1 : i32
   llvm.call @_longjmp(%point, %one) : (!llvm.ptr, i32) -> ()
-  cf.br ^done
-^done:
   return
 }
 
