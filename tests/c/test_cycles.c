@@ -11,6 +11,10 @@
 
 #include <malloc.h>
 
+// The C API inside upstream's Python bindings lacks these two.
+#pragma weak mlirGetDialectHandle__arith__
+#pragma weak mlirGetDialectHandle__scf__
+
 // Null unless a sanitizer has replaced malloc.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 __attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
@@ -68,6 +72,8 @@ static void memory_stays_flat(void) {
 }
 
 int main(void) {
+  if (!mlirGetDialectHandle__arith__ || !mlirGetDialectHandle__scf__)
+    return 77; // skipped
   RUN(memory_stays_flat);
   return 0;
 }

@@ -218,6 +218,7 @@ func.func @f(%x: i32, %y: i32, %g: memref<2x2xi32, strided<[1, 1]>>) {
 // -----
 
 // case: constants prove nothing with a zero stride
+// since: 20
 // expect: memref.load = 1
 func.func @f(%x: i32, %y: i32, %g: memref<2x2xi32, strided<[0, 0]>>) {
   %c0 = arith.constant 0 : index
