@@ -96,12 +96,7 @@ public:
   }
 
   OperationName::ParseAssemblyFn getParseAssemblyFn() override {
-    return [](OpAsmParser &parser, OperationState &) -> ParseResult {
-      return parser.emitError(parser.getNameLoc(),
-                              "is unknown in custom syntax; print the IR with "
-                              "--mlir-print-op-generic, or load a dialect "
-                              "plugin");
-    };
+    return opfx::refuseCustomSyntax;
   }
   void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) override {
     printer.printGenericOp(op);
@@ -184,6 +179,17 @@ public:
   }
   LogicalResult verifyRegionInvariants(Operation *op) override {
     return verifyClaimRegions(owner(), op);
+  }
+
+  /// MLIR finds the uses of a symbol among attributes only, and deletes one
+  /// that seems to have none.
+  void populateInherentAttrs(Operation *op, NamedAttrList &list) override {
+    auto stop = [](SymbolRefAttr) { return WalkResult::interrupt(); };
+    if (auto all = dyn_cast_if_present<DictionaryAttr>(getPropertiesAsAttr(op)))
+      for (NamedAttribute property : all)
+        if (property.getValue().walk(stop).wasInterrupted() &&
+            !op->getDiscardableAttr(property.getName()))
+          list.push_back(property);
   }
 
 private:
@@ -309,6 +315,12 @@ void writeProperties(const BytecodeOpInterface::Concept *, Operation *op,
 }
 
 } // namespace
+
+ParseResult opfx::refuseCustomSyntax(OpAsmParser &parser, OperationState &) {
+  return parser.emitError(parser.getNameLoc(),
+                          "is unknown in custom syntax; print the IR with "
+                          "--mlir-print-op-generic, or load a dialect plugin");
+}
 
 void opfx::adoptUnregistered(claim &owner, Dialect *dialect) {
   ModelTable(owner.name)

@@ -88,6 +88,10 @@ inline claim *findClaim(mlir::OperationName name) {
 void routeEffects(claim &owner, bool on);
 void routeSpeculatability(claim &owner, bool on);
 
+/// The parser of every op that MLIR has no definition of.
+mlir::ParseResult refuseCustomSyntax(mlir::OpAsmParser &parser,
+                                     mlir::OperationState &state);
+
 /// Registers an unregistered name as an op of `dialect`.
 void adoptUnregistered(claim &owner, mlir::Dialect *dialect);
 /// Gives an IRDL op the claim's traits and verifier, and lets equal ops merge.

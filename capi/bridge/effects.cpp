@@ -125,13 +125,20 @@ void askEffects(const MemoryEffectOpInterface::Concept *model, Operation *op,
                 SmallVectorImpl<EffectInstance> &effects) {
   const claim *owner =
       static_cast<const Model<MemoryEffectOpInterface> *>(model)->owner;
+  struct Reply {
+    SmallVectorImpl<EffectInstance> &effects;
+    size_t before;
+  } reply{effects, effects.size()};
   owner->hooks->effects(
       wrap(op), owner->data,
-      [](const effect *one, void *all) {
-        static_cast<SmallVectorImpl<EffectInstance> *>(all)->push_back(
-            toMlir(*one));
+      [](const effect *one, void *user) {
+        auto &[all, before] = *static_cast<Reply *>(user);
+        if (one)
+          all.push_back(toMlir(*one));
+        else
+          all.truncate(before);
       },
-      &effects);
+      &reply);
 }
 
 Speculation::Speculatability
@@ -240,19 +247,6 @@ bool bridge_native_speculatability(MlirOperation op,
   if (model)
     *result = static_cast<MlirSpeculatability>(model.getSpeculatability());
   return static_cast<bool>(model);
-}
-
-bool bridge_regions_only_read(MlirOperation op) {
-  auto reads = [](const EffectInstance &instance) {
-    return isa<MemoryEffects::Read>(instance.getEffect());
-  };
-  for (Region &region : unwrap(op)->getRegions())
-    for (Operation &nested : region.getOps()) {
-      auto effects = getEffectsRecursively(&nested);
-      if (!effects || !llvm::all_of(*effects, reads))
-        return false;
-    }
-  return true;
 }
 
 intptr_t bridge_view_source(MlirOperation op) {

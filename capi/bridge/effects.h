@@ -60,9 +60,6 @@ bool bridge_native_effects(MlirOperation op, effect_sink sink, void *user);
 bool bridge_native_speculatability(MlirOperation op,
                                    MlirSpeculatability *result);
 
-/// Whether MLIR knows that the ops in the regions of `op` at most read.
-bool bridge_regions_only_read(MlirOperation op);
-
 /// The operand that the op's first result is a view of, if the op is view-like
 /// for MLIR; otherwise -1.
 intptr_t bridge_view_source(MlirOperation op);

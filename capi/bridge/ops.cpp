@@ -34,6 +34,10 @@ public:
                            type ? type : NoneType::get(getContext()));
   }
 
+  std::optional<ParseOpHook> getParseOperationHook(StringRef) const override {
+    return ParseOpHook(refuseCustomSyntax);
+  }
+
   /// The name's storage must last as long as the context.
   static Dialect *load(StringRef name, MLIRContext *context) {
     return context->getOrLoadDialect(name, TypeID::get<ShellDialect>(), [&] {
@@ -180,6 +184,27 @@ bool bridge_op_must_terminate(MlirOperation op) {
            parent->mightHaveTrait<OpTrait::NoTerminator>());
 }
 
+bool bridge_op_looks_like_terminator(MlirOperation op, const claim *owner) {
+  Operation *operation = unwrap(op);
+  Block *block = operation->getBlock();
+  if (owner->native.origin == ORIGIN_CPP ||
+      (owner->traits & OpfxTraitTerminator) || !block ||
+      &block->back() != operation || !block->getParentOp())
+    return false;
+  return operation->getNumSuccessors() || bridge_op_must_terminate(op) ||
+         (!operation->getNumResults() && !operation->getNumRegions() &&
+          describe(block->getParentOp()->getName()).origin != ORIGIN_CPP);
+}
+
+MlirOperation bridge_misplaced_symbol(MlirOperation op) {
+  for (Region &region : unwrap(op)->getRegions())
+    for (Operation &nested : region.getOps())
+      if (auto symbol = dyn_cast<SymbolOpInterface>(nested);
+          symbol && (!symbol.isOptionalSymbol() || symbol.getNameAttr()))
+        return wrap(&nested);
+  return {nullptr};
+}
+
 MlirOperation bridge_early_use(MlirOperation op) {
   for (Region &region : unwrap(op)->getRegions()) {
     if (!region.hasOneBlock())
@@ -205,6 +230,32 @@ MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location) {
     }
   }
   return {nullptr, 0};
+}
+
+MlirOperation bridge_irdl_unloadable(MlirModule module) {
+  MLIRContext *context = unwrap(module)->getContext();
+  SmallVector<Operation *> dialects = irdlDialects(module);
+  auto exists = [&](StringRef base) {
+    StringRef name = base.substr(1), owner = name.split('.').first;
+    if (llvm::any_of(dialects,
+                     [&](Operation *op) { return symbolOf(*op) == owner; }))
+      return true;
+    context->getOrLoadDialect(owner);
+    return base.starts_with("!")
+               ? AbstractType::lookup(name, context).has_value()
+               : AbstractAttribute::lookup(name, context).has_value();
+  };
+  Operation *found = nullptr;
+  for (Operation *dialect : dialects)
+    dialect->walk([&](Operation *op) {
+      StringRef name = op->getName().getStringRef();
+      auto base = op->getAttrOfType<StringAttr>("base_name");
+      if (!found && (name == "irdl.c_pred" ||
+                     (op->getNumResults() && !name.starts_with("irdl.")) ||
+                     (name == "irdl.base" && base && !exists(base.getValue()))))
+        found = op;
+    });
+  return wrap(found);
 }
 
 bool bridge_irdl_load(MlirModule module) {

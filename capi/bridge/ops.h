@@ -38,6 +38,7 @@ void bridge_each_op_name(MlirContext context, MlirStringRef dialect,
 
 /// How MLIR reaches opfx. `data` is that of bridge_name_claim.
 struct name_hooks {
+  /// A null effect takes back those that `sink` was given before it.
   void (*effects)(MlirOperation op, void *data, effect_sink sink, void *user);
   MlirSpeculatability (*speculatability)(MlirOperation op, void *data);
   /// Runs after the op's own verifier, unless it is of a C++ dialect. Emits its
@@ -68,6 +69,16 @@ bool bridge_op_is_hidden_symbol(MlirOperation op, const struct claim *owner);
 /// Whether the op is last in a block that needs a terminator.
 bool bridge_op_must_terminate(MlirOperation op);
 
+/// Whether the op is not of a C++ dialect and lacks the terminator trait, but
+/// ends its block as one would: it has successors, or the block needs one, or
+/// it has no results or regions and MLIR has no definition of its parent.
+bool bridge_op_looks_like_terminator(MlirOperation op,
+                                     const struct claim *owner);
+
+/// A symbol directly in `op` that MLIR allows only in a symbol table or an
+/// unregistered op; or null.
+MlirOperation bridge_misplaced_symbol(MlirOperation op);
+
 /// An op in a single-block region of `op` that uses a value before its
 /// definition, as only a graph region allows; or null.
 MlirOperation bridge_early_use(MlirOperation op);
@@ -76,7 +87,13 @@ MlirOperation bridge_early_use(MlirOperation op);
 /// data is null if there is none. Sets `*location` to the definition.
 MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location);
 
-/// Loads a verified IRDL module with no clash into a prepared context.
+/// A constraint in a verified IRDL module that MLIR would crash on, or give up
+/// on with the dialect half made: one that it cannot check at run time, or an
+/// `irdl.base` with an unknown name. Null if there is none. Loads the dialects
+/// that such names refer to.
+MlirOperation bridge_irdl_unloadable(MlirModule module);
+
+/// Loads a verified IRDL module with neither fault into a prepared context.
 bool bridge_irdl_load(MlirModule module);
 
 #ifdef __cplusplus

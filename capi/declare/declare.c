@@ -110,11 +110,34 @@ static bool plan_traits(struct op_plan *o) {
          add_change(o, change, "remove that clause");
 }
 
+static bool same_lines(const struct line *a, const struct line *b) {
+  for (; a && b && str_equal(a->text, b->text); a = a->next)
+    b = b->next;
+  return !a && !b;
+}
+
+/// An op has one effects provider. When some lines replace it, the others
+/// cannot leave the effects as they were, and must not read as having fewer.
+static void doubt_silent_lines(const struct op_plan *o) {
+  const struct declaration *before = earlier(o, BUILTIN_EFFECTS);
+  struct line *lines = o->op->declaration->lines;
+  bool repeated = before && same_lines(before->lines, lines);
+  const struct line *twin = repeated ? before->lines : NULL;
+  for (struct line *line = lines; line; line = line->next) {
+    if (!(line->topics & TOPIC_EFFECTS) &&
+        (!twin || twin->topics & TOPIC_UNKNOWN))
+      line->topics |= TOPIC_EFFECTS | TOPIC_UNKNOWN;
+    twin = twin ? twin->next : NULL;
+  }
+}
+
 static bool plan_providers(struct op_plan *o) {
   const struct declaration *declaration = o->op->declaration;
   struct name_info native =
       bridge_name_info(o->plan->parser->context, o->op->name);
   bool gives_effects = declaration->topics & TOPIC_EFFECTS;
+  if (gives_effects && has_provided_effects(o))
+    doubt_silent_lines(o);
   // The trait alone would leave an op that no line holds for with no effects.
   bool guards_trait = declaration->traits & OpfxTraitRecursive &&
                       native.origin != ORIGIN_CPP && !has_provided_effects(o);

@@ -76,9 +76,7 @@ static MlirSpeculatability get_speculatability(MlirOperation op,
   struct match match;
   const struct line *line =
       line_for(&match, op, declaration, TOPIC_EFFECTS | TOPIC_SPECULATABLE);
-  // MLIR's own passes know nothing of convergence, and hoist what they may.
-  if (!line || !(line->topics & TOPIC_SPECULATABLE) ||
-      line->topics & TOPIC_CONVERGENT)
+  if (!line || !(line->topics & TOPIC_SPECULATABLE))
     return MlirSpeculatabilityNotSpeculatable;
   // The trait need not come from this line.
   const struct entry *entry = entry_of(op);

@@ -52,6 +52,7 @@ enum answer frame_end_quietly(struct frame *frame) {
 
 static void announce_failure(struct frame *frame) {
   frame->entry->registry->failures++;
+  bridge_fail_running_pass();
   if (frame->outer)
     frame->outer->answer = ANSWER_FAILED;
   if (frame->message.length || frame->message.failed) {

@@ -1,11 +1,27 @@
 #include "registry/registry.h"
 
+#include "mlir-c/BuiltinAttributes.h"
+
+static void refuse_constraint(MlirOperation op) {
+  MlirAttribute base = bridge_op_attribute(op, STR("base_name"));
+  if (base.ptr && mlirAttributeIsAString(base))
+    emit_error(mlirOperationGetLocation(op),
+               "no dialect of the context has a type or attribute '%.*s'",
+               STR_ARG(mlirStringAttrGetValue(base)));
+  else
+    emit_error(mlirOperationGetLocation(op),
+               "MLIR cannot check '%.*s' at run time; replace it, if need be "
+               "with 'irdl.any'",
+               STR_ARG(mlirIdentifierStr(mlirOperationGetName(op))));
+}
+
 MlirLogicalResult opfxLoadIRDL(MlirModule module) {
   MlirContext context =
       module.ptr ? mlirModuleGetContext(module) : (MlirContext){NULL};
   if (!registry_may_change(context) ||
       !mlirOperationVerify(mlirModuleGetOperation(module)))
     return mlirLogicalResultFailure();
+  bridge_context_prepare(context);
   MlirLocation location;
   MlirStringRef clash = bridge_irdl_clash(module, &location);
   if (clash.data) {
@@ -15,7 +31,11 @@ MlirLogicalResult opfxLoadIRDL(MlirModule module) {
                STR_ARG(clash));
     return mlirLogicalResultFailure();
   }
-  bridge_context_prepare(context);
+  MlirOperation constraint = bridge_irdl_unloadable(module);
+  if (constraint.ptr) {
+    refuse_constraint(constraint);
+    return mlirLogicalResultFailure();
+  }
   return bridge_irdl_load(module) ? mlirLogicalResultSuccess()
                                   : mlirLogicalResultFailure();
 }

@@ -200,13 +200,10 @@ static enum answer native_effects(MlirOperation op, const struct entry *entry,
   return traits & OpfxTraitRecursive ? ANSWER_KNOWN : ANSWER_ABSENT;
 }
 
-enum answer entry_own_effects(MlirOperation op, const struct entry *entry,
-                              effect_sink on_effect,
-                              OpfxAccessCallback on_access, void *user,
-                              OpfxSync *sync) {
-  *sync = no_sync;
-  if (is_hidden_symbol(op, entry))
-    return ANSWER_UNKNOWN;
+static enum answer united_effects(MlirOperation op, const struct entry *entry,
+                                  effect_sink on_effect,
+                                  OpfxAccessCallback on_access, void *user,
+                                  OpfxSync *sync) {
   uint32_t facts = facts_of(op, entry);
   enum answer synced = sync_of(op, entry, facts, sync);
   struct access_reply access = {op, on_access, user, {0}};
@@ -228,6 +225,47 @@ enum answer entry_own_effects(MlirOperation op, const struct entry *entry,
     on_effect(&access.effect, user);
   return answer == ANSWER_ABSENT && (has_access || sync->maxScope)
              ? ANSWER_KNOWN
+             : answer;
+}
+
+/// Passes an answer on, and notices whether it has an effect.
+struct watch {
+  effect_sink on_effect;
+  OpfxAccessCallback on_access;
+  void *user;
+  bool seen;
+};
+
+static void watch_effect(const struct effect *effect, void *user) {
+  struct watch *watch = user;
+  watch->seen = true;
+  watch->on_effect(effect, watch->user);
+}
+
+static void watch_access(const OpfxAccess *access, void *user) {
+  struct watch *watch = user;
+  watch->on_access(access, watch->user);
+}
+
+enum answer entry_own_effects(MlirOperation op, const struct entry *entry,
+                              effect_sink on_effect,
+                              OpfxAccessCallback on_access, void *user,
+                              OpfxSync *sync) {
+  *sync = no_sync;
+  if (is_hidden_symbol(op, entry))
+    return ANSWER_UNKNOWN;
+  if (!entry || !bridge_op_looks_like_terminator(op, entry->claim))
+    return united_effects(op, entry, on_effect, on_access, user, sync);
+  // Such an op fails verification, but a pass may have come first.
+  if (mlirOperationGetNumSuccessors(op) || bridge_op_must_terminate(op))
+    return ANSWER_UNKNOWN;
+  // A yield whose description forgot `terminator` still verifies, and deleting
+  // it would take along all that its region computes.
+  struct watch watch = {on_effect, on_access, user, false};
+  enum answer answer = united_effects(
+      op, entry, watch_effect, on_access ? watch_access : NULL, &watch, sync);
+  return answer == ANSWER_KNOWN && !watch.seen && !sync->maxScope
+             ? ANSWER_UNKNOWN
              : answer;
 }
 

@@ -100,7 +100,7 @@ static void other_interfaces(void) {
       {"my.op : sync subgroup..system", UNARY, "read, write, sync 20..60"},
       {"my.op : barrier cluster", UNARY, "read, write, barrier 40..40"},
       {"my.op : convergent", UNARY, "unknown, convergent"},
-      {"my.op : pure, convergent", UNARY, "convergent"},
+      {"my.op : pure, convergent", UNARY, "convergent, speculatable"},
   };
   CHECK_ROWS(rows);
 }

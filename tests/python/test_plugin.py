@@ -23,6 +23,18 @@ MlirLogicalResult NAME(MlirContext context) {
 }
 """
 
+FAILING_CALLBACK = """
+#include <mlir-c/Opfx/Query.h>
+#include <mlir-c/Opfx/Registry.h>
+static void fail(MlirOperation op, MlirMemoryEffectInstancesCallback report, void *a, void *b) {
+  opfxAnswerFail(mlirStringRefCreateFromCString("no idea"));
+}
+MlirLogicalResult opfxInit(MlirContext context) {
+  MlirMemoryEffectsOpInterfaceCallbacks callbacks = {.getEffects = fail};
+  return opfxMemoryEffectsAttach(context, mlirStringRefCreateFromCString("my.op"), callbacks, NULL);
+}
+"""
+
 
 @functools.cache
 def mlir_opt_with_plugin():
@@ -122,6 +134,7 @@ def test_a_mistake_is_shown_once(opt, tmp_path, encoding):
         "my.op : puer\n"
         "        ^~~~\n"
         "hint: did you mean 'pure'?\n"
+        "<unknown>:0: error: opfx-attach could not load its sources\n"
     )
 
 
@@ -147,6 +160,28 @@ def test_a_bad_source_fails(opt, tmp_path, options, message):
     with (tmp_path / "huge.opfx").open("wb") as huge:
         huge.truncate((64 << 20) + 1)
     assert message in opt(f"opfx-attach{options},cse", status=1)
+
+
+def test_a_bad_source_fails_under_verify_diagnostics(opt, tmp_path):
+    (tmp_path / "bad.opfx").write_text("my.op : puer")
+    assert "'puer'" in opt("opfx-attach{file=bad.opfx},cse", "--verify-diagnostics", status=1)
+
+
+@pytest.mark.parametrize("passes", ["cse", "func.func(canonicalize)", "inline", "opfx-dce"])
+def test_a_failing_callback_fails_the_pass(opt, tmp_path, passes):
+    (tmp_path / "failing.c").write_text(FAILING_CALLBACK)
+    helpers.compile_c(tmp_path / "failing.c", tmp_path / "failing.so", "-shared", "-fPIC")
+    ir = "".join(TWO_CALLS.replace("@f", f"@f{i}") for i in range(8))
+    error = opt(f"opfx-attach{{file=failing.so}},{passes}", "-o", "out.mlir", ir=ir, status=1)
+    assert "provider of 'my.op' failed: no idea" in error
+    assert not (tmp_path / "out.mlir").exists()
+
+
+def test_a_branch_survives_passes_that_run_before_verification(opt, tmp_path):
+    (tmp_path / "branch.opfx").write_text("my.br : pure")
+    ir = 'func.func @f() { "my.br"()[^next] : () -> () ^next: return }'
+    error = opt("canonicalize,opfx-attach{file=branch.opfx}", ir=ir, status=1)
+    assert "add the clause `terminator`" in error
 
 
 def test_shared_libraries(opt, tmp_path):
