@@ -179,9 +179,12 @@ bool bridge_op_is_hidden_symbol(MlirOperation op, const claim *owner) {
 
 bool bridge_op_must_terminate(MlirOperation op) {
   Operation *operation = unwrap(op), *parent = operation->getParentOp();
-  return parent && !operation->getNextNode() &&
-         !(operation->getParentRegion()->hasOneBlock() &&
-           parent->mightHaveTrait<OpTrait::NoTerminator>());
+  if (!parent || operation->getNextNode())
+    return false;
+  // An adopted op shows the trait only once it has been verified.
+  return !operation->getParentRegion()->hasOneBlock() ||
+         !(parent->mightHaveTrait<OpTrait::NoTerminator>() ||
+           describe(parent->getName()).origin == ORIGIN_UNKNOWN);
 }
 
 bool bridge_op_looks_like_terminator(MlirOperation op, const claim *owner) {
@@ -192,7 +195,8 @@ bool bridge_op_looks_like_terminator(MlirOperation op, const claim *owner) {
       &block->back() != operation || !block->getParentOp())
     return false;
   return operation->getNumSuccessors() || bridge_op_must_terminate(op) ||
-         (!operation->getNumResults() && !operation->getNumRegions() &&
+         (operation->getNumOperands() && !operation->getNumResults() &&
+          !operation->getNumRegions() &&
           describe(block->getParentOp()->getName()).origin != ORIGIN_CPP);
 }
 

@@ -71,7 +71,7 @@ bool bridge_op_must_terminate(MlirOperation op);
 
 /// Whether the op is not of a C++ dialect and lacks the terminator trait, but
 /// ends its block as one would: it has successors, or the block needs one, or
-/// it has no results or regions and MLIR has no definition of its parent.
+/// it has only operands and its parent is not of a C++ dialect either.
 bool bridge_op_looks_like_terminator(MlirOperation op,
                                      const struct claim *owner);
 

@@ -86,15 +86,23 @@ def test_an_untargeted_effect_keeps_its_place(clauses, name):
     assert text.index("affine.store") < text.index("my.op") < text.index("affine.load")
 
 
+def test_an_untargeted_free_is_not_folded_with_a_clone():
+    text = f"""func.func @f() -> memref<4xf32> {{
+      %m = memref.alloc() : memref<4xf32>
+      %c = bufferization.clone %m : memref<4xf32> to memref<4xf32>
+      {ON_BUFFER}
+      return %c : memref<4xf32>
+    }}"""
+    assert count_ops(after("my.op(m) : read m, free", text, "canonicalize"), "my.op") == 1
+
+
 def test_half_an_answer_is_taken_back():
     text = """func.func @f() {
       %m = "my.op"() : () -> memref<4xf32>
       return
     }"""
     passes = "func.func(ownership-based-buffer-deallocation),canonicalize"
-    module = after(
-        "my.op -> r when .a : allocate r\nmy.op -> r : allocate r, read .b", text, passes
-    )
+    module = after("my.op -> r : allocate r, read .b", text, passes)
     assert "dealloc" not in str(module)
 
 
