@@ -1,13 +1,15 @@
 """The async runtime beside MLIR's, and how deferred answers overlap."""
 
 import asyncio
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import opfx
 from harness import ROOT, Row, Session, figure, mlir_library, mlir_tool, output, program, ratio
 from opfx import _config, ir
-from timing import new_context, prepare
+from timing import new_context
 
 LOWERING = (
     "builtin.module(async-parallel-for{num-workers=-1},async-to-async-runtime,"
@@ -67,9 +69,16 @@ def bench_deferred(session: Session) -> Iterator[Row]:
     )
 
     def optimize() -> float:
-        context = new_context(threads=True)
-        Slow.attach("my.op", context=context)
-        return prepare(context, text, "opfx-optimize")()
+        with new_context(threads=True):
+            Slow.attach("my.op")
+            module = ir.Module.parse(text)
+        # By the wall clock, since waiting takes no CPU time.
+        start = time.perf_counter()
+        opfx.optimize(module)
+        seconds = time.perf_counter() - start
+        if "my.op" in str(module):
+            raise RuntimeError("the deferred answers were not heeded")
+        return seconds
 
     times = session.interleave(run=optimize)["run"]
     title = f"opfx-optimize with {count} answers of 50 ms / one wait"

@@ -57,7 +57,7 @@ def plan(
     key = _key(cache)
     seconds = None if timeout is None else _seconds(timeout)
     if loop is not None or _is_async(method):
-        from ._deferred import Starter  # noqa: PLC0415 (asyncio is slow to import)
+        from ._deferred import Starter  # asyncio is slow to import.
 
         if not callable(method):
             raise TypeError("a native function cannot run on an event loop")

@@ -102,6 +102,6 @@ async def _answer(method: Callable[..., object], request: Request, op: Operation
         request.complete(answer)
     except (asyncio.CancelledError, GeneratorExit):
         raise
-    except BaseException as error:  # noqa: BLE001 (the call that asked raises it)
+    except BaseException as error:  # The call that asked raises it.
         frames = error.__traceback__
         request.fail(error.with_traceback(frames.tb_next if frames else None))
