@@ -5,7 +5,7 @@ is apart. %n is a trip count; when it is zero, dividing by %d and indexing with 
 """
 
 from . import memory
-from .builder import NEEDED, PLAIN, POINTER, WIDE, Buffer, Builder
+from .builder import FOLDED, NEEDED, PLAIN, POINTER, WIDE, Buffer, Builder
 
 PARAMETERS = (
     f"%a: {PLAIN}, %b: {PLAIN}, %z: {PLAIN} {{llvm.noalias}}, %w: {WIDE}, %gp: {POINTER}, "
@@ -303,6 +303,23 @@ def sandwich(b):
     b.pick(memory.load, memory.store)(b, where)
 
 
+def rivals(b):
+    """Two accesses of one element, around one by another name that may be the same element."""
+    roll = b.random.random()
+    if roll < 0.15:
+        text = memory.reinterpret(base := b.buffer(PLAIN), "2, 2", "1, 1", FOLDED)
+        folded = b.add_buffer(b.define(text), FOLDED, base.lasting)
+        one, other = (folded, ("%c0", "%c1")), (folded, ("%c1", "%c0"))
+    else:
+        if roll < 0.5:
+            name = f" {{name = @g{b.pick(0, 1)}}}"
+            b.add_buffer(b.define(memory.described("my.address_of", [], PLAIN, name)))
+        plain, at = [buffer for buffer in b.scope.buffers if buffer.type == PLAIN], (b.index(),)
+        one, other = b.random.sample([(b.recent(plain), at), (b.random.choice(plain), at)], 2)
+    for where in (one, other, one):
+        b.pick(memory.load, memory.store)(b, where)
+
+
 # The rest cannot be run, and shows only whether the IR stays valid.
 
 
@@ -380,6 +397,7 @@ FLAT = {
     memory.load: 14,
     memory.store: 14,
     sandwich: 10,
+    rivals: 5,
     memory.repeat: 7,
     memory.arithmetic: 4,
     memory.divide: 2,
@@ -408,7 +426,7 @@ NESTED = {
     region: 2,
     stack_scope: 0.5,
 }
-EXACT = {memory.load, memory.store, sandwich, memory.derive, memory.allocate, scratch}
+EXACT = {memory.load, memory.store, sandwich, rivals, memory.derive, memory.allocate, scratch}
 UNRUNNABLE = {unreachable: 3, jump: 3, netlist: 3, task: 3, launch: 2, kernel: 2}
 
 
