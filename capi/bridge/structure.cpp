@@ -28,19 +28,19 @@ uint32_t bridge_op_traits(MlirOperation op) {
          bit(name.hasInterface<FunctionOpInterface>(), TRAIT_FUNCTION);
 }
 
-region_order bridge_region_order(MlirRegion handle) {
-  Region &region = *unwrap(handle);
-  if (!mayHaveSSADominance(region))
+region_order bridge_region_order(MlirRegion region) {
+  Region &body = *unwrap(region);
+  if (!mayHaveSSADominance(body))
     return ORDER_GRAPH;
-  return !region.getParentOp()->isRegistered() && region.hasOneBlock()
+  return !body.getParentOp()->isRegistered() && body.hasOneBlock()
              ? ORDER_UNKNOWN
              : ORDER_CONTROL_FLOW;
 }
 
-bool bridge_region_is_loop_body(MlirRegion handle) {
-  Region *region = unwrap(handle);
-  auto loop = dyn_cast<LoopLikeOpInterface>(region->getParentOp());
-  return loop && llvm::is_contained(loop.getLoopRegions(), region);
+bool bridge_region_is_loop_body(MlirRegion region) {
+  Region *body = unwrap(region);
+  auto loop = dyn_cast<LoopLikeOpInterface>(body->getParentOp());
+  return loop && llvm::is_contained(loop.getLoopRegions(), body);
 }
 
 static bool readInteger(Attribute attribute, int64_t *result) {
@@ -52,11 +52,10 @@ static bool readInteger(Attribute attribute, int64_t *result) {
   return value.has_value();
 }
 
-bool bridge_constant_integer(MlirValue handle, int64_t *result) {
-  Value value = unwrap(handle);
+bool bridge_constant_integer(MlirValue value, int64_t *result) {
   Attribute constant;
-  return value.getType().isIntOrIndex() &&
-         matchPattern(value, m_Constant(&constant)) &&
+  return unwrap(value).getType().isIntOrIndex() &&
+         matchPattern(unwrap(value), m_Constant(&constant)) &&
          readInteger(constant, result);
 }
 
@@ -114,21 +113,20 @@ bool bridge_holds_affine_map(MlirAttribute dictionary) {
       .wasInterrupted();
 }
 
-bool bridge_type_is_numeric(MlirType handle) {
-  Type type = unwrap(handle);
-  if (auto vector = dyn_cast<VectorType>(type))
-    type = vector.getElementType();
-  return type.isIntOrIndexOrFloat() || isa<ComplexType>(type);
+bool bridge_type_is_numeric(MlirType type) {
+  Type scalar = unwrap(type);
+  if (auto vector = dyn_cast<VectorType>(scalar))
+    scalar = vector.getElementType();
+  return scalar.isIntOrIndexOrFloat() || isa<ComplexType>(scalar);
 }
 
 MlirStringRef bridge_type_name(MlirType type) {
   return wrap(unwrap(type).getAbstractType().getName());
 }
 
-bool bridge_type_has_memory_space(MlirType handle) {
-  Type type = unwrap(handle);
-  if (auto memref = dyn_cast<BaseMemRefType>(type))
+bool bridge_type_has_memory_space(MlirType type) {
+  if (auto memref = dyn_cast<BaseMemRefType>(unwrap(type)))
     return static_cast<bool>(memref.getMemorySpace());
-  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(unwrap(type));
   return pointer && pointer.getAddressSpace();
 }

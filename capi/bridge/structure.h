@@ -57,7 +57,7 @@ bool bridge_loop_ranges(MlirOperation op,
 bool bridge_constant_integer(MlirValue value, int64_t *result);
 
 /// Whether argument `index` of a function-like op has that attribute.
-bool bridge_argument_has(MlirOperation function, size_t index,
+bool bridge_argument_has(MlirOperation op, size_t index,
                          MlirStringRef attribute);
 
 /// The op whose symbol table resolves the references of `op`; may be null.

@@ -161,7 +161,8 @@ static void expect_refusal(const char *body, const char *op,
   MlirModule module = parse(&f, text);
   struct snapshot s = {0};
   static struct buffer log;
-  log.length = log.data[0] = 0;
+  log.length = 0;
+  log.data[0] = 0;
   CHECK(snapshot_take(&s, mlirModuleGetOperation(module), SNAPSHOT_LEAN));
   CHECK(passes_explain(&s, log_refusal, &log));
   (void)snprintf(text, sizeof text, "%s %d %d %s\n", op, change, reason,
