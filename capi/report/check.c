@@ -35,10 +35,11 @@ static struct text *begin_finding(struct checker *c, const char *finding,
   struct made made = {finding, op_at(c->s, op)->name, c->author.line};
   uint32_t hash =
       hash_word(hash_word((uintptr_t)finding, made.name), made.line);
-  TABLE_EACH(&c->index, hash, i)
-  if (c->made.items[i].finding == finding &&
-      c->made.items[i].name == made.name && c->made.items[i].line == made.line)
-    return NULL;
+  TABLE_EACH (&c->index, hash, i)
+    if (c->made.items[i].finding == finding &&
+        c->made.items[i].name == made.name &&
+        c->made.items[i].line == made.line)
+      return NULL;
   report_has(c->r, VECTOR_PUSH(&c->made, made) &&
                        table_insert(&c->index, hash, c->made.count - 1));
   struct text *text = remark_begin(c->r, finding, handle);
@@ -93,10 +94,10 @@ static bool is_buffer(const struct checker *c, uint32_t op, uint32_t result) {
   uint8_t done = c->done_to[value_at(s, result)->buffer];
   if (is_memref(value_at(s, result)->handle) || (done & DOES_FREE))
     return true;
-  SPAN_EACH(operands_of(s, op), i)
-  if (!bridge_type_is_numeric(
-          mlirValueGetType(value_at(s, s->operands.items[i])->handle)))
-    return false;
+  SPAN_EACH (operands_of(s, op), i)
+    if (!bridge_type_is_numeric(
+            mlirValueGetType(value_at(s, s->operands.items[i])->handle)))
+      return false;
   return done & DOES_WRITE;
 }
 
@@ -104,7 +105,7 @@ static void check_returned_buffer(struct checker *c, uint32_t op) {
   const struct snapshot *s = c->s;
   if ((op_at(s, op)->own & DOES_EFFECT) || is_recursive(s, op))
     return;
-  SPAN_EACH(results_of(s, op), result) {
+  SPAN_EACH (results_of(s, op), result) {
     if (!is_buffer(c, op, result) || is_view(s, op, result))
       continue;
     struct text *text =
@@ -122,7 +123,7 @@ static void check_returned_buffer(struct checker *c, uint32_t op) {
 }
 
 static void check_allocation(struct checker *c, uint32_t op) {
-  SPAN_EACH(effects_of(c->s, op), i) {
+  SPAN_EACH (effects_of(c->s, op), i) {
     const struct touch *effect = effect_at(c->s, i);
     if (effect->does != DOES_ALLOCATE || effect->buffer != BUFFER_UNTARGETED)
       continue;
@@ -161,7 +162,7 @@ static void check_speculation(struct checker *c, uint32_t op) {
   const struct snapshot *s = c->s;
   if (op_at(s, op)->own & DOES_TRAP)
     return;
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct touch *effect = effect_at(s, i);
     const struct storage *buffer = buffer_at(s, effect->buffer);
     bool is_its_own = buffer->kind <= BUFFER_ESCAPED && buffer->root != NONE &&
@@ -172,7 +173,7 @@ static void check_speculation(struct checker *c, uint32_t op) {
         begin_finding(c, "speculatable-write", op, BUILTIN_SPECULATABILITY);
     if (!text)
       return;
-    if (buffer->kind >= BUFFER_BARRIER) {
+    if (is_sync(effect)) {
       text_add(text, STR("is speculatable but synchronises"));
     } else {
       text_printf(text, "is speculatable but %s ", verb_of(effect));
@@ -208,12 +209,11 @@ static bool admits(const struct snapshot *s, uint32_t op,
   bool is_local = is_inside(s, op, buffer->root);
   if (is_local && buffer->kind <= BUFFER_ESCAPED)
     return true;
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct touch *claim = effect_at(s, i);
-    bool is_general =
-        claim->buffer == BUFFER_UNTARGETED || claim->buffer >= BUFFER_BARRIER;
-    if (effect->buffer >= BUFFER_BARRIER
-            ? claim->buffer >= BUFFER_BARRIER
+    bool is_general = claim->buffer == BUFFER_UNTARGETED || is_sync(claim);
+    if (is_sync(effect)
+            ? is_sync(claim)
             : (claim->does & does) && resource_covers(s, claim, effect) &&
                   (is_general || is_local || claim->buffer == effect->buffer))
       return true;
@@ -236,7 +236,7 @@ static const struct touch *hidden_effect(const struct snapshot *s,
       at = nested->end;
       continue;
     }
-    SPAN_EACH(effects_of(s, at), i) {
+    SPAN_EACH (effects_of(s, at), i) {
       const struct touch *effect = effect_at(s, i);
       uint8_t does =
           effect->does & (unknown ? DOES_READ | DOES_WRITE : DOES_ACCESS);
@@ -264,7 +264,7 @@ static void check_regions(struct checker *c, uint32_t op) {
           "deleted or moved with them"));
   text = remark_note(c->r, op_at(s, effect->op)->handle);
   text_printf(text, "'%.*s' ", OP_ARG(s, effect->op));
-  if (effect->buffer >= BUFFER_BARRIER) {
+  if (is_sync(effect)) {
     text_add(text, STR("synchronises"));
   } else if (op_at(s, effect->op)->own & DOES_UNKNOWN) {
     text_add(text, STR("has unknown effects"));
@@ -344,8 +344,8 @@ static void check_names(struct checker *c) {
     // A name that a dialect defines is spelt right.
     bool suspect =
         main_provider(entry) && entry->native.origin == ORIGIN_UNKNOWN;
-    TABLE_EACH(&used, hash_pointer(entry), op)
-    suspect &= entry_of(op_at(s, op)->handle) != entry;
+    TABLE_EACH (&used, hash_pointer(entry), op)
+      suspect &= entry_of(op_at(s, op)->handle) != entry;
     ok = !suspect || VECTOR_PUSH(&unused, entry);
   }
   for (size_t i = 0; report_has(c->r, ok) && i < undescribed.count; i++)

@@ -133,9 +133,9 @@ static void confront(struct hearing *h, struct witness *witness,
 static struct witness *witness_for(struct hearing *h,
                                    const struct provider *provider) {
   uint32_t hash = hash_pointer(provider), number = h->witnesses.count;
-  TABLE_EACH(&h->index, hash, i)
-  if (h->witnesses.items[i].provider == provider)
-    return &h->witnesses.items[i];
+  TABLE_EACH (&h->index, hash, i)
+    if (h->witnesses.items[i].provider == provider)
+      return &h->witnesses.items[i];
   return report_has(h->r, VECTOR_PUSH(&h->witnesses,
                                       (struct witness){.provider = provider}) &&
                               table_insert(&h->index, hash, number))

@@ -82,9 +82,9 @@ static void report_event(struct life *l, uint32_t event, uint32_t freer) {
 }
 
 static void report_all(struct life *l, struct span events, uint32_t freer) {
-  SPAN_EACH(events, event)
-  if (l->events.items[event].effect != NONE)
-    report_event(l, event, freer);
+  SPAN_EACH (events, event)
+    if (l->events.items[event].effect != NONE)
+      report_event(l, event, freer);
 }
 
 static void take_range(const struct loop_range *range, void *repeats) {
@@ -119,7 +119,7 @@ static uint32_t follow_op(struct life *l, uint32_t op, struct span events) {
   uint32_t freer = NONE;
   bool in_all = true;
   events.first = own.end;
-  SPAN_EACH(regions_of(s, op), i) {
+  SPAN_EACH (regions_of(s, op), i) {
     const struct region *region = region_at(s, i);
     struct span inside = events_before(l, events, region->ops.end);
     events.first = inside.end;
@@ -132,9 +132,9 @@ static uint32_t follow_op(struct life *l, uint32_t op, struct span events) {
     if (found == NONE)
       continue;
     if (region->flow == FLOW_FOR && is_certain_to_repeat(s, op))
-      SPAN_EACH(inside, event)
-    if (l->events.items[event].op == found && is_free(l, event))
-      report_event(l, event, found);
+      SPAN_EACH (inside, event)
+        if (l->events.items[event].op == found && is_free(l, event))
+          report_event(l, event, found);
     if (region->flow == FLOW_BRANCH ||
         (region->flow != FLOW_OTHER && region->runs))
       freer = found;
@@ -142,9 +142,9 @@ static uint32_t follow_op(struct life *l, uint32_t op, struct span events) {
   if (freer != NONE && !in_all &&
       region_at(s, op_at(s, op)->first_region)->flow == FLOW_BRANCH)
     freer = NONE;
-  SPAN_EACH(own, event)
-  if (is_free(l, event))
-    freer = op;
+  SPAN_EACH (own, event)
+    if (is_free(l, event))
+      freer = op;
   return freer;
 }
 
@@ -235,9 +235,9 @@ static void follow_buffer(struct life *l, struct span events) {
   const struct snapshot *s = &l->r->snapshot;
   while (events.first < events.end && !is_free(l, events.first))
     events.first++;
-  SPAN_EACH(events, event)
-  if (l->events.items[event].effect == NONE && event < events.end)
-    events.end = event;
+  SPAN_EACH (events, event)
+    if (l->events.items[event].effect == NONE && event < events.end)
+      events.end = event;
   if (events.first == events.end)
     return;
   l->buffer = l->events.items[events.first].buffer;
@@ -274,7 +274,7 @@ static bool gather_events(struct life *l) {
         concerns_memory(s, effect_at(s, i)))
       freed[effect_at(s, i)->buffer] = true;
   for (uint32_t op = 0; pushed && op < s->ops.count; op++) {
-    SPAN_EACH(effects_of(s, op), i) {
+    SPAN_EACH (effects_of(s, op), i) {
       const struct touch *effect = effect_at(s, i);
       if (freed[effect->buffer] && effect->value != NONE &&
           instance_of(s, effect))
@@ -285,7 +285,7 @@ static bool gather_events(struct life *l) {
     }
     // No op revives a memref, but an unknown one may revive a handle.
     if (op_at(s, op)->own & DOES_UNKNOWN)
-      SPAN_EACH(operands_of(s, op), i) {
+      SPAN_EACH (operands_of(s, op), i) {
         const struct value *operand = value_at(s, s->operands.items[i]);
         if (freed[operand->buffer] && !is_memref(operand->handle))
           pushed &= VECTOR_PUSH(&l->events,

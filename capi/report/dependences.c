@@ -1,11 +1,13 @@
 // Each node has the set of nodes that it is known to come after. Going back
 // from a node, the search takes turns: the set skips what is implied, and the
 // analysis's index skips what does not conflict. So neither a long chain nor
-// many unrelated buffers make it look at every pair.
+// many unrelated buffers make it look at every pair. Nor do chains that are
+// interleaved, since the search stops at an earlier node that is like this one.
 
 #include "report/dependences.h"
 
 #include "analysis/conflict.h"
+#include "report/report.h"
 
 /// Some of the nodes from 64 * `words.first` up to 64 * `words.end`.
 struct set {
@@ -30,6 +32,9 @@ struct finder {
   /// its latest dependence.
   struct set *after;
   uint32_t *incoming;
+  /// By node: the nearest that dominates it and conflicts with all the same
+  /// ops; or NONE.
+  uint32_t *models;
   dependence_list *found;
   /// By block.
   uint32_t *visited, *in_cycle, *work;
@@ -105,14 +110,9 @@ static bool may_follow(struct finder *f, uint32_t earlier, uint32_t later) {
   const struct snapshot *s = f->s;
   if (later < op_at(s, earlier)->end)
     return true;
-  uint32_t a =
-      ancestor_at_depth(s, earlier, region_at(s, region_of(s, later))->depth);
-  uint32_t b =
-      ancestor_at_depth(s, later, region_at(s, region_of(s, a))->depth);
-  for (; region_of(s, a) != region_of(s, b);
-       a = parent_of(s, a), b = parent_of(s, b))
-    if (parent_of(s, a) == parent_of(s, b))
-      return region_at(s, region_of(s, a))->flow != FLOW_BRANCH;
+  uint32_t a = earlier, b = later;
+  if (!climb_to_meet(s, &a, &b))
+    return region_at(s, region_of(s, a))->flow != FLOW_BRANCH;
   if (region_at(s, region_of(s, a))->order == ORDER_GRAPH)
     return false;
   if (span_has(dominated_by(s, a), b))
@@ -165,7 +165,7 @@ static enum precision precision_for(const struct snapshot *s,
 static uint32_t last_candidate(const struct snapshot *s, uint32_t op,
                                struct span ops, const struct loop *loop) {
   uint32_t last = NONE;
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct touch *probe = effect_at(s, i);
     if (is_renewed(s, probe, loop))
       continue;
@@ -203,43 +203,105 @@ static bool find_cause(const struct finder *f, struct dependence *d,
                        const struct loop *loop) {
   const struct snapshot *s = f->s;
   int best = 0;
-  SPAN_EACH(effects_of(s, f->nodes[d->source]), i)
-  SPAN_EACH(effects_of(s, f->nodes[d->target]), k) {
-    int weight = weigh(s, effect_at(s, i), effect_at(s, k), loop);
-    if (weight > best) {
-      best = weight;
-      d->earlier = effect_at(s, i);
-      d->later = effect_at(s, k);
+  SPAN_EACH (effects_of(s, f->nodes[d->source]), i)
+    SPAN_EACH (effects_of(s, f->nodes[d->target]), k) {
+      int weight = weigh(s, effect_at(s, i), effect_at(s, k), loop);
+      if (weight > best) {
+        best = weight;
+        d->earlier = effect_at(s, i);
+        d->later = effect_at(s, k);
+      }
     }
-  }
   return best;
 }
 
-/// Adds the dependences of `target` on those of `sources` that are not yet in
-/// `known`, and adds them to that. They are carried by `loop`, unless that is
-/// null.
-static bool connect(struct finder *f, uint32_t target, struct span sources,
-                    struct set known, const struct loop *loop) {
-  const struct snapshot *s = f->s;
-  uint32_t op = f->nodes[target];
+/// Adds the dependence, if there is one and `source` is not yet in `known`, and
+/// adds to that what it implies. It is carried by `loop`, unless that is null.
+static bool add_link(struct finder *f, uint32_t source, uint32_t target,
+                     struct set known, const struct loop *loop) {
+  uint32_t earlier = f->nodes[source], later = f->nodes[target];
+  struct dependence d = {source, target,       NULL,
+                         NULL,   loop != NULL, f->incoming[target]};
+  if (set_has(known, source) ||
+      scope_of(f->s, earlier) != scope_of(f->s, later) ||
+      !(loop ? is_in(f, loop, earlier) : may_follow(f, earlier, later)) ||
+      !find_cause(f, &d, loop))
+    return true;
+  f->incoming[target] = f->found->count;
+  set_merge(known, f->after[source]);
+  return f->found->count < NONE && VECTOR_PUSH(f->found, d);
+}
+
+/// Links each of `sources` that conflicts with `target`, last to first.
+static bool search(struct finder *f, uint32_t target, struct span sources,
+                   struct set known, const struct loop *loop) {
   while (sources = trim(sources, known), sources.end > sources.first) {
     struct span ops = {f->nodes[sources.first], f->nodes[sources.end - 1] + 1};
-    uint32_t other = last_candidate(s, op, ops, loop);
+    uint32_t other = last_candidate(f->s, f->nodes[target], ops, loop);
     if (other == NONE)
       break;
-    uint32_t source = sources.end = f->ranks[other];
-    struct dependence d = {source, target,       NULL,
-                           NULL,   loop != NULL, f->incoming[target]};
-    if (f->nodes[source] != other || set_has(known, source) ||
-        scope_of(s, other) != scope_of(s, op) ||
-        !(loop ? is_in(f, loop, other) : may_follow(f, other, op)) ||
-        !find_cause(f, &d, loop))
-      continue;
-    f->incoming[target] = f->found->count;
-    if (f->found->count >= NONE || !VECTOR_PUSH(f->found, d))
+    sources.end = f->ranks[other];
+    if (f->nodes[sources.end] == other &&
+        !add_link(f, sources.end, target, known, loop))
       return false;
-    set_merge(known, f->after[source]);
   }
+  return true;
+}
+
+/// All that decides what a node with one effect conflicts with.
+struct likeness {
+  uint32_t scope, buffer, resource, slot, does;
+};
+
+static struct likeness likeness_of(const struct finder *f, uint32_t node) {
+  const struct snapshot *s = f->s;
+  const struct touch *effect =
+      effect_at(s, effects_of(s, f->nodes[node]).first);
+  return (struct likeness){
+      scope_of(s, effect->op), effect->buffer, effect->resource,
+      effect->access == NONE ? NONE : access_at(s, effect->access)->slot,
+      effect->does};
+}
+
+static bool find_models(struct finder *f) {
+  struct table latest = {0};
+  if (!table_reserve(&latest, f->count))
+    return false;
+  for (uint32_t node = 0; node < f->count; node++) {
+    struct span effects = effects_of(f->s, f->nodes[node]);
+    uint32_t model = f->models[node] = NONE;
+    if (effects.end - effects.first != 1)
+      continue;
+    struct likeness likeness = likeness_of(f, node);
+    uint32_t hash = hash_bytes(&likeness, sizeof likeness);
+    TABLE_EACH (&latest, hash, i) {
+      struct likeness other = likeness_of(f, i);
+      if (!memcmp(&likeness, &other, sizeof other))
+        model = i;
+    }
+    if (model != NONE)
+      table_remove(&latest, hash, model);
+    table_insert(&latest, hash, node);
+    while (model != NONE &&
+           !span_has(dominated_by(f->s, f->nodes[model]), f->nodes[node]))
+      model = f->models[model];
+    f->models[node] = model;
+  }
+  table_free(&latest);
+  return true;
+}
+
+/// Of the nodes before its model, `node` can depend only on those that its
+/// model does. Those are in a row, last source first.
+static bool connect_like_model(struct finder *f, uint32_t node) {
+  uint32_t model = f->models[node], last = f->incoming[model], first = last;
+  if (!search(f, node, (struct span){model, node}, f->after[node], NULL))
+    return false;
+  while (first != NONE && f->found->items[first].next != NONE)
+    first--;
+  for (uint32_t i = first; first != NONE && i <= last; i++)
+    if (!add_link(f, f->found->items[i].source, node, f->after[node], NULL))
+      return false;
   return true;
 }
 
@@ -263,7 +325,9 @@ static bool connect_forward(struct finder *f, uint64_t **bits) {
     next += f->after[i].words.end - f->after[i].words.first;
     f->incoming[i] = NONE;
     set_add(f->after[i], i);
-    if (!connect(f, i, scope_up_to(f, i), f->after[i], NULL))
+    if (!(f->models[i] == NONE
+              ? search(f, i, scope_up_to(f, i), f->after[i], NULL)
+              : connect_like_model(f, i)))
       return false;
   }
   return next;
@@ -296,7 +360,10 @@ static bool connect_around(struct finder *f, const struct loop *loop,
         set_merge(known, (struct set){bits + (d->source - nodes.first) * width,
                                       words});
     }
-    ok = connect(f, node, nodes, known, loop);
+    // What is carried to a model that it comes after is carried to it.
+    uint32_t model = f->models[node];
+    if (model == NONE || model < nodes.first || !set_has(f->after[node], model))
+      ok = search(f, node, nodes, known, loop);
   }
   mem_free(bits);
   return ok;
@@ -337,18 +404,19 @@ bool find_dependences(const struct snapshot *s, const uint32_t *nodes,
                      .ranks = ARENA_NEW(&arena, uint32_t, s->ops.count + 1),
                      .after = ARENA_NEW(&arena, struct set, count + 1),
                      .incoming = ARENA_NEW(&arena, uint32_t, count + 1),
+                     .models = ARENA_NEW(&arena, uint32_t, count + 1),
                      .found = found,
                      .visited = ARENA_NEW(&arena, uint32_t, blocks),
                      .in_cycle = ARENA_NEW(&arena, uint32_t, blocks),
                      .work = ARENA_NEW(&arena, uint32_t, blocks)};
-  bool ok =
-      f.ranks && f.after && f.incoming && f.visited && f.in_cycle && f.work;
+  bool ok = f.ranks && f.after && f.incoming && f.models && f.visited &&
+            f.in_cycle && f.work;
   for (uint32_t op = 0, rank = 0; ok && op <= s->ops.count; op++) {
     f.ranks[op] = rank;
     rank += rank < count && nodes[rank] == op;
   }
   uint64_t *bits = NULL;
-  ok = ok && connect_forward(&f, &bits);
+  ok = ok && find_models(&f) && connect_forward(&f, &bits);
   // A block comes after those of the regions around it.
   for (uint32_t block = s->blocks.count; ok && block-- > 0;)
     ok = connect_loops_at(&f, block);

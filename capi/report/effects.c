@@ -36,7 +36,7 @@ static void tally(struct census *c, uint32_t op, enum column column) {
   __typeof__(c->rows->columns[0]) *tallies = &c->rows[row].columns[column];
   MlirStringRef phrase = text_get(&c->phrase);
   uint32_t hash = hash_word(hash_bytes(phrase.data, phrase.length), row);
-  TABLE_EACH(&c->index, hash, i) {
+  TABLE_EACH (&c->index, hash, i) {
     struct cell *cell = &c->cells.items[i];
     if (cell->row == row && cell->column == column &&
         str_equal(tallies->items[cell->index].text, phrase)) {
@@ -89,9 +89,9 @@ static void add_clause(struct text *text, const struct touch *effect,
 }
 
 static bool has_view(const struct snapshot *s, uint32_t op) {
-  SPAN_EACH(results_of(s, op), result)
-  if (buffer_at(s, value_at(s, result)->buffer)->root != result)
-    return true;
+  SPAN_EACH (results_of(s, op), result)
+    if (buffer_at(s, value_at(s, result)->buffer)->root != result)
+      return true;
   return false;
 }
 
@@ -106,7 +106,7 @@ static void tally_effects(struct census *c, uint32_t op) {
   }
   if (!(at->own & DOES_EFFECT) && !recursive)
     tally_word(c, op, COLUMN_EFFECTS, "none");
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct effect *instance = instance_of(s, effect_at(s, i));
     if (instance) {
       add_clause(&c->phrase, effect_at(s, i), instance);

@@ -42,14 +42,22 @@ static bool is_ordinary_write(const struct snapshot *s,
                               const struct refusal *refusal) {
   if (!(op_at(s, refusal->other)->own & DOES_FREE))
     return false;
-  SPAN_EACH(effects_of(s, refusal->op), i)
-  if (buffer_at(s, effect_at(s, i)->buffer)->kind <= BUFFER_ESCAPED)
-    return true;
+  SPAN_EACH (effects_of(s, refusal->op), i)
+    if (buffer_at(s, effect_at(s, i)->buffer)->kind <= BUFFER_ESCAPED)
+      return true;
   if (refusal->verdict.reason != REASON_READ)
     return false;
   struct clash clash =
       find_clash(s, refusal->op, refusal->verdict.blocker, DOES_READ);
   return clash.ours && clash.ours->buffer == clash.theirs->buffer;
+}
+
+/// An op may come later in the text and yet be in the other arm of a branch.
+static bool may_lead_to(const struct snapshot *s, uint32_t op, uint32_t later) {
+  if (!climb_to_meet(s, &op, &later))
+    return region_at(s, region_of(s, op))->flow != FLOW_BRANCH;
+  return span_has(dominated_by(s, op), later) ||
+         block_at(s, op_at(s, later)->block)->predecessor_count > 1;
 }
 
 /// Whether nobody would have expected the change.
@@ -60,7 +68,7 @@ static bool is_noise(const struct snapshot *s, const struct refusal *refusal) {
            mlirOperationGetNumSuccessors(op_at(s, op)->handle);
   switch (refusal->change) {
   case CHANGE_DROP_WRITE:
-    return is_ordinary_write(s, refusal);
+    return is_ordinary_write(s, refusal) || !may_lead_to(s, op, refusal->other);
   case CHANGE_DROP_BUFFER:
     // A buffer that is returned or yielded is there to be read elsewhere.
     return refusal->verdict.reason == REASON_ESCAPES &&
@@ -80,21 +88,36 @@ static void take_refusal(const struct snapshot *s,
     report_has(q->r, VECTOR_PUSH(&q->refusals, *refusal));
 }
 
-/// The passes pass over an op whose own effects are unknown, so they never
-/// learn that it repeats another.
-static void add_unknown_twins(struct inquiry *q) {
+/// MLIR takes an unregistered op to be isolated from above, in case it is.
+static bool is_wall(const struct snapshot *s, uint32_t region) {
+  uint32_t op = region_at(s, region)->op;
+  return op && region_at(s, region)->scope == region &&
+         block_at(s, op_at(s, op)->block)->reachable &&
+         bridge_op_info(op_at(s, op)->handle).origin == ORIGIN_UNKNOWN &&
+         is_undescribed(s, op);
+}
+
+/// The passes never learn that an op repeats another if its own effects are
+/// unknown, or if an undescribed op's region is between the two. `scopes` are
+/// those of the regions as the passes saw them; null if the snapshot has them.
+static void add_unseen_twins(struct inquiry *q, const uint32_t *scopes) {
   const struct snapshot *s = &q->r->snapshot;
   struct table latest = {0};
   for (uint32_t op = 1; op < s->ops.count; op++) {
     struct verdict verdict = may_move(s, op);
-    if (verdict.reason != REASON_UNKNOWN_EFFECTS)
+    bool reads = is_legal(verdict) && (op_at(s, op)->own & DOES_READ);
+    if (verdict.reason != REASON_UNKNOWN_EFFECTS && !(scopes && reads))
       continue;
     uint32_t hash = hash_twins(s, op), twin = NONE;
-    TABLE_EACH(&latest, hash, candidate)
-    if (are_twins(s, op, candidate))
-      twin = candidate;
+    TABLE_EACH (&latest, hash, candidate)
+      if (are_twins(s, op, candidate))
+        twin = candidate;
     if (twin != NONE && span_has(dominated_by(s, twin), op)) {
-      take_refusal(s, &(struct refusal){CHANGE_MERGE, op, twin, verdict}, q);
+      if (reads && !span_has(region_at(s, scopes[region_of(s, op)])->ops, twin))
+        verdict = refuse(REASON_NOT_SEQUENTIAL,
+                         region_at(s, scopes[region_of(s, op)])->op);
+      if (!is_legal(verdict))
+        take_refusal(s, &(struct refusal){CHANGE_MERGE, op, twin, verdict}, q);
       continue;
     }
     if (twin != NONE)
@@ -104,12 +127,32 @@ static void add_unknown_twins(struct inquiry *q) {
   table_free(&latest);
 }
 
+/// Looks for twins with the walls down, and puts them up again.
+static void look_past_walls(struct inquiry *q) {
+  struct snapshot *s = &q->r->snapshot;
+  uint32_t *scopes = ARENA_NEW(&q->r->arena, uint32_t, s->regions.count + 1);
+  if (!report_has(q->r, scopes))
+    return;
+  bool any = false;
+  for (uint32_t i = 0; i < s->regions.count; i++) {
+    struct region *region = region_at(s, i);
+    bool wall = is_wall(s, i);
+    any |= wall;
+    scopes[i] = region->scope;
+    if (wall || region->scope != i)
+      region->scope = region_at(s, region->parent)->scope;
+  }
+  add_unseen_twins(q, any ? scopes : NULL);
+  for (uint32_t i = 0; i < s->regions.count; i++)
+    region_at(s, i)->scope = scopes[i];
+}
+
 static bool is_unused_unknown(const struct snapshot *s, uint32_t op) {
   if (may_move(s, op).reason != REASON_UNKNOWN_EFFECTS)
     return false;
-  SPAN_EACH(results_of(s, op), result)
-  if (mlirValueGetFirstUse(value_at(s, result)->handle).ptr)
-    return false;
+  SPAN_EACH (results_of(s, op), result)
+    if (mlirValueGetFirstUse(value_at(s, result)->handle).ptr)
+      return false;
   return could_be_described(s, op);
 }
 
@@ -242,7 +285,7 @@ static bool explain_copy(struct inquiry *q, MlirOperation copy) {
       !snapshot_take(&r->snapshot, copy, SNAPSHOT_DETAILED) ||
       !passes_explain(&r->snapshot, take_refusal, q))
     return false;
-  add_unknown_twins(q);
+  look_past_walls(q);
   if (q->refusals.count)
     qsort(q->refusals.items, q->refusals.count, sizeof *q->refusals.items,
           compare_refusals);

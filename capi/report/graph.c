@@ -120,7 +120,7 @@ static MlirStringRef label_effects(struct drawing *d, uint32_t op) {
   if (op_at(s, op)->own & DOES_UNKNOWN)
     return STR("unknown");
   unsigned shown = 0;
-  SPAN_EACH(effects_of(s, op), i) {
+  SPAN_EACH (effects_of(s, op), i) {
     const struct touch *effect = effect_at(s, i);
     if (!instance_of(s, effect) || ++shown > MOST_CLAUSES)
       continue;
@@ -153,7 +153,7 @@ static MlirStringRef name_memory(struct drawing *d,
                                  const struct touch *effect) {
   const struct snapshot *s = &d->r->snapshot;
   uint32_t root = buffer_at(s, effect->buffer)->root;
-  if (effect->buffer >= BUFFER_UNTARGETED && effect->buffer < BUFFER_KIND_COUNT)
+  if (!is_on_buffer(effect))
     return effect->resource
                ? bridge_resource_name(s->resources.items[effect->resource])
                : STR("");
@@ -165,10 +165,6 @@ static MlirStringRef name_memory(struct drawing *d,
   else
     add_target(d->r, &d->text, effect, WORDING_BRIEF);
   return *name = report_keep(d->r, &d->text);
-}
-
-static bool is_sync(const struct touch *effect) {
-  return effect->buffer == BUFFER_BARRIER || effect->buffer == BUFFER_SYNC;
 }
 
 static void add_edge(struct drawing *d, const struct dependence *dependence) {

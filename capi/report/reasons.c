@@ -18,18 +18,18 @@ static struct span first_few(struct span effects) {
 struct clash find_clash(const struct snapshot *s, uint32_t op, uint32_t blocker,
                         uint8_t does) {
   struct clash best = {0};
-  SPAN_EACH(first_few(effects_in(s, extent_of(s, op))), i)
-  SPAN_EACH(first_few(effects_of(s, blocker)), k) {
-    struct clash clash = {effect_at(s, i), effect_at(s, k)};
-    if (!(clash.theirs->does & does) || !(clash.ours->does & DOES_ACCESS) ||
-        !((clash.ours->does | clash.theirs->does) & DOES_CHANGE) ||
-        !may_overlap(s, clash.ours, clash.theirs, BY_BUFFER))
-      continue;
-    if (clash.ours->buffer == clash.theirs->buffer)
-      return clash;
-    if (!best.ours)
-      best = clash;
-  }
+  SPAN_EACH (first_few(effects_in(s, extent_of(s, op))), i)
+    SPAN_EACH (first_few(effects_of(s, blocker)), k) {
+      struct clash clash = {effect_at(s, i), effect_at(s, k)};
+      if (!(clash.theirs->does & does) || !(clash.ours->does & DOES_ACCESS) ||
+          !((clash.ours->does | clash.theirs->does) & DOES_CHANGE) ||
+          !may_overlap(s, clash.ours, clash.theirs, BY_BUFFER))
+        continue;
+      if (clash.ours->buffer == clash.theirs->buffer)
+        return clash;
+      if (!best.ours)
+        best = clash;
+    }
   return best;
 }
 
@@ -410,57 +410,64 @@ static void explain_escape(struct report *r, const struct refusal *refusal) {
 }
 
 static void add_side(struct report *r, struct text *text, uint32_t op,
-                     bool outside, const struct touch *effect) {
-  if (outside) {
+                     bool outside) {
+  if (outside)
     text_printf(text, "whatever runs outside '%.*s'", OP_ARG(&r->snapshot, op));
-    return;
-  }
-  add_op(r, text, op);
-  if (effect && effect->buffer < BUFFER_BARRIER) {
-    text_printf(text, " (which %s ", verb_of(effect));
+  else
+    add_op(r, text, op);
+}
+
+/// `effect` is the op's part in the conflict, or null if that is not known.
+static struct text *note_side(struct report *r, uint32_t op,
+                              const struct touch *effect) {
+  struct text *text = note_at(r, op);
+  if (effect && !is_sync(effect)) {
+    text_printf(text, "this %s ", verb_of(effect));
     add_target(r, text, effect, WORDING_FULL);
-    text_add(text, STR(")"));
+  } else {
+    text_add(
+        text,
+        op_at(&r->snapshot, op)->own & DOES_SYNC
+            ? STR("this may synchronise, but cannot stand in for the barrier")
+            : STR("no other barrier is certain to order this"));
   }
+  return text;
 }
 
 static void explain_barrier(struct report *r, const struct refusal *refusal) {
   const struct snapshot *s = &r->snapshot;
-  uint32_t ops[2] = {refusal->verdict.blocker, refusal->verdict.second};
-  uint32_t domain =
+  uint32_t before = refusal->verdict.blocker, after = refusal->verdict.second;
+  uint32_t outside =
       region_at(s, region_at(s, region_of(s, refusal->op))->domain)->op;
-  bool outside[2] = {ops[0] == domain, ops[1] == domain};
-  for (int i = 0; i < 2; i++)
-    if (!outside[i] && (op_at(s, ops[i])->own & DOES_UNKNOWN)) {
+  uint32_t ops[] = {before, after};
+  for (size_t i = 0; i < 2; i++)
+    if (ops[i] != outside && (op_at(s, ops[i])->own & DOES_UNKNOWN)) {
       explain_unknown(r, refusal, ops[i]);
       return;
     }
-  struct clash clash = {0};
-  if (!outside[0] && !outside[1])
-    clash = find_clash(s, ops[0], ops[1], DOES_ACCESS);
   struct text *text = begin(r, refusal, "orders-accesses");
-  if (outside[0] && outside[1]) {
+  if (before == outside && after == outside) {
     text_printf(text, "it may order accesses outside '%.*s'",
-                OP_ARG(s, domain));
+                OP_ARG(s, outside));
   } else {
     text_add(text, STR("it orders "));
-    add_side(r, text, ops[0], outside[0], clash.ours);
+    add_side(r, text, before, before == outside);
     text_add(text, STR(" before "));
-    add_side(r, text, ops[1], outside[1], clash.theirs);
+    add_side(r, text, after, after == outside);
   }
-  for (int i = 0; i < 2 - (outside[0] && outside[1]); i++) {
-    text = note_at(r, ops[i]);
-    if (outside[i])
-      text_printf(
-          text,
-          "this is not known to be a kernel, so other accesses may come %s",
-          i ? "after it" : "before it");
-    else if (i && clash.ours && clash.ours->buffer != clash.theirs->buffer &&
-             clash.ours->buffer < BUFFER_UNTARGETED &&
-             clash.theirs->buffer < BUFFER_UNTARGETED)
-      advise_on_alias(r, text, clash);
-    else
-      text_printf(text, "no other barrier is certain to run between %s",
-                  i ? "the barrier and this op" : "this op and the barrier");
+  if (before == outside || after == outside) {
+    text_add(
+        note_at(r, outside),
+        STR("this is not known to be a kernel, so anything may run around it"));
+    return;
+  }
+  struct clash clash = find_clash(s, before, after, DOES_ACCESS);
+  note_side(r, before, clash.ours);
+  text = note_side(r, after, clash.theirs);
+  if (clash.ours && clash.ours->buffer != clash.theirs->buffer &&
+      is_on_buffer(clash.ours) && is_on_buffer(clash.theirs)) {
+    text_add(text, STR(", which may alias it; "));
+    advise_on_alias(r, text, clash);
   }
 }
 

@@ -121,6 +121,16 @@ bool is_undescribed(const struct snapshot *s, uint32_t op) {
   return !native.has_effects && !(name_of(s, op)->traits & TRAIT_RECURSIVE);
 }
 
+bool climb_to_meet(const struct snapshot *s, uint32_t *a, uint32_t *b) {
+  *a = ancestor_at_depth(s, *a, region_at(s, region_of(s, *b))->depth);
+  *b = ancestor_at_depth(s, *b, region_at(s, region_of(s, *a))->depth);
+  while (parent_of(s, *a) != parent_of(s, *b)) {
+    *a = parent_of(s, *a);
+    *b = parent_of(s, *b);
+  }
+  return region_of(s, *a) == region_of(s, *b);
+}
+
 bool is_memref(MlirValue value) {
   MlirType type = mlirValueGetType(value);
   return mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);

@@ -136,11 +136,11 @@ static bool gather(struct report *r, struct drafts *drafts) {
 }
 
 static bool blame(struct drafts *drafts, MlirStringRef name) {
-  TABLE_EACH(&drafts->index, hash_bytes(name.data, name.length), i)
-  if (str_equal(drafts->items[i].name, name)) {
-    drafts->items[i].blocked++;
-    return true;
-  }
+  TABLE_EACH (&drafts->index, hash_bytes(name.data, name.length), i)
+    if (str_equal(drafts->items[i].name, name)) {
+      drafts->items[i].blocked++;
+      return true;
+    }
   return false;
 }
 
@@ -256,6 +256,15 @@ static void add_escaped(struct text *text, MlirStringRef raw, bool in_string) {
   }
 }
 
+/// A declaration's name has a dialect, a dot, an op and no white space.
+static bool is_declarable(MlirStringRef name) {
+  for (size_t i = 0; i < name.length; i++)
+    if ((unsigned char)name.data[i] <= ' ')
+      return false;
+  const char *dot = memchr(name.data, '.', name.length);
+  return dot && dot > name.data && dot < name.data + name.length - 1;
+}
+
 static void add_op_name(struct text *text, MlirStringRef name) {
   bool plain = true;
   for (size_t i = 0; i < name.length; i++) {
@@ -306,7 +315,9 @@ static void add_draft(struct text *text, const struct draft *draft) {
         text,
         STR("\n## It always ends its block, so it may be a `terminator`."));
 
-  text_add(text, STR("\n# "));
+  text_add(text, is_declarable(draft->name)
+                     ? STR("\n# ")
+                     : STR("\n## No declaration can have this name: "));
   add_op_name(text, draft->name);
   struct labels labels = {.text = text};
   text_add(text, STR("("));

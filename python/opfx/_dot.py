@@ -20,7 +20,7 @@ _REGION_FILLS = ("#f8f9fb", "#edf0f5")
 # Graphviz expands `\N` and its like even in HTML labels.
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\"})
 _HEADER = """digraph dependences {
-graph [fontname="Helvetica", fontsize=11, nodesep=0.3, ranksep=0.2, newrank=true, tooltip=" "];
+graph [fontname="Helvetica", fontsize=11, nodesep=0.3, ranksep=0.2, tooltip=" "];
 node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor=white,
       color="#505050", margin="0.1,0.04", height=0.3];
 edge [fontname="Helvetica", fontsize=10, arrowsize=0.7];"""
@@ -47,10 +47,14 @@ def _node(index: int, node: Node) -> str:
 
 def _edge(edge: Edge) -> str:
     kind, colour = _KINDS[edge.kind]
-    style = ", style=dashed, constraint=false" if edge.carried else ""
+    style = ", style=dashed" if edge.carried else ""
+    top, bottom = sorted((edge.source, edge.target))
+    # An edge that goes up is given from its head, or Graphviz might put the later op first.
+    if top == edge.target:
+        style += ", dir=back"
     return (
-        f"n{edge.source} -> n{edge.target} [label=< {kind} {_html(edge.label)} >, "
-        f'color="{colour}", fontcolor="{colour}"{style}];'
+        f"n{top} -> n{bottom} [label=< {kind} {_html(edge.label)} >, "
+        f'color="{colour}{"80" if edge.kind == "barrier" else ""}", fontcolor="{colour}"{style}];'
     )
 
 

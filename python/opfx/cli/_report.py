@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from .._diagnostics import _Lines
 from .._opfx import Module
@@ -31,6 +33,18 @@ def load(arguments: argparse.Namespace) -> tuple[Module, Source]:
     name, data = _input.read(arguments.file)
     module = _input.parse(data, name, _input.make_context(arguments), verify=False)
     return module, (os.fsencode(name), data)
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A long report is a million tuples and no cycle; Python would search them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Painter:

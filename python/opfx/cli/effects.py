@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from .._text import plural, printable, shorten
 from ..reports import OpSummary, effects, effects_template
 from . import _output, _report
+from ._errors import UsageError
 
 _MOST_ROWS = 200
 _MOST_PHRASES = 6
@@ -62,7 +63,7 @@ def _show(rows: Sequence[OpSummary], show_all: bool) -> Iterator[str]:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.template and arguments.json:
-        arguments.usage_error("--template cannot be combined with --json")
+        raise UsageError("--template cannot be combined with --json")
     module, _ = _report.load(arguments)
     if arguments.template:
         _output.write(None, effects_template(module).encode(errors="surrogateescape"))

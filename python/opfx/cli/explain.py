@@ -6,6 +6,7 @@ import argparse
 
 from ..reports import explain
 from . import _report
+from ._errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@_report.collection_paused()
 def run(arguments: argparse.Namespace) -> int:
     if arguments.line is not None and arguments.line < 1:
-        arguments.usage_error("--line must be at least 1")
+        raise UsageError("--line must be at least 1")
     module, source = _report.load(arguments)
     remarks = explain(module, line=arguments.line)
     if arguments.json:

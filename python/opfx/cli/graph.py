@@ -8,8 +8,8 @@ import sys
 
 from .._text import plural
 from ..reports import graph
-from . import _input, _output
-from ._errors import CommandError
+from . import _input, _output, _report
+from ._errors import CommandError, UsageError
 
 _MOST_NODES = 200
 
@@ -30,12 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@_report.collection_paused()
 def run(arguments: argparse.Namespace) -> int:
     suffix = os.path.splitext(arguments.output or "")[1].lower()
     if suffix not in ("", ".dot", ".gv", ".svg"):
-        arguments.usage_error(f"cannot write a {suffix} file: OUT must end in .dot or .svg")
+        raise UsageError(f"cannot write a {suffix} file: OUT must end in .dot or .svg")
     if arguments.function in ("", "@"):
-        arguments.usage_error("--function needs a name")
+        raise UsageError("--function needs a name")
     module = _input.load(arguments, verify=False)
     limit = None if arguments.all else _MOST_NODES
     drawn = graph(module, function=arguments.function, max_nodes=limit)

@@ -1,0 +1,150 @@
+// The reports from C: what they deliver, what they refuse, and that each of
+// their allocations may fail.
+
+#include "fixture.h"
+
+#include "mlir-c/Opfx/Declare.h"
+#include "mlir-c/Opfx/IR.h"
+#include "mlir-c/Opfx/Report.h"
+#include "support/memory.h"
+
+static const char declarations[] = "my.sum(mem) -> v : read mem\n"
+                                   "my.fill(mem) : write mem\n"
+                                   "my.free(mem) : free mem\n"
+                                   "my.note(v) : pure\n"
+                                   "my.loge() : write\n";
+
+static const char kernel[] = "!m = memref<8xi32>\n"
+                             "func.func @f(%m: !m, %n: !m, %c: i1) {\n"
+                             "  affine.for %i = 0 to 8 {\n"
+                             "    %a = \"my.sum\"(%m) : (!m) -> i32\n"
+                             "    %b = \"my.log\"(%a) : (i32) -> i32\n"
+                             "    \"my.note\"(%b) : (i32) -> ()\n"
+                             "    \"my.fill\"(%n) : (!m) -> ()\n"
+                             "  }\n"
+                             "  cf.cond_br %c, ^a, ^b\n"
+                             "^a:\n"
+                             "  cf.br ^b\n"
+                             "^b:\n"
+                             "  \"my.free\"(%m) : (!m) -> ()\n"
+                             "  \"my.fill\"(%m) : (!m) -> ()\n"
+                             "  return\n"
+                             "}\n";
+
+static void add_line(MlirStringRef text, void *buffer) {
+  buffer_add(text, buffer);
+  buffer_add(ref("\n"), buffer);
+}
+
+static void take_summary(const OpfxOpSummary *summary, void *buffer) {
+  for (intptr_t i = 0; i < summary->numSources; i++)
+    add_line(summary->sources[i].text, buffer);
+}
+
+static void take_remark(const OpfxRemark *remark, void *buffer) {
+  add_line(remark->name, buffer);
+  add_line(remark->message, buffer);
+  for (intptr_t i = 0; i < remark->numNotes; i++)
+    add_line(remark->notes[i].message, buffer);
+}
+
+static void take_graph(const OpfxGraph *graph, void *buffer) {
+  for (intptr_t i = 0; i < graph->numEdges; i++)
+    add_line(graph->edges[i].label, buffer);
+}
+
+enum kind { EFFECTS, TEMPLATE, EXPLAIN, EXPLAIN_LINE, CHECKS, GRAPH, KINDS };
+
+static bool report(enum kind kind, MlirOperation op, struct buffer *out) {
+  OpfxReportOptions options = {.size = sizeof options,
+                               .source = ref(kernel),
+                               .sourceName = ref("k.mlir"),
+                               .line = kind == EXPLAIN_LINE ? 6 : 0};
+  out->length = 0;
+  out->data[0] = 0;
+  return mlirLogicalResultIsSuccess(
+      kind == EFFECTS    ? opfxReportEffects(op, NULL, take_summary, out)
+      : kind == TEMPLATE ? opfxReportTemplate(op, NULL, buffer_add, out)
+      : kind == CHECKS   ? opfxReportCheck(op, &options, take_remark, out)
+      : kind == GRAPH    ? opfxReportGraph(op, &options, take_graph, out)
+                         : opfxReportExplain(op, &options, take_remark, out));
+}
+
+static MlirModule open_kernel(struct fixture *f) {
+  fixture_open(f, false);
+  CHECK(mlirLogicalResultIsSuccess(
+      opfxDeclare(f->context, ref(declarations), ref("my.opfx"))));
+  return opfxModuleCreateParse(f->context, ref(kernel), ref("k.mlir"));
+}
+
+static void a_report_is_whole_or_fails(void) {
+  static const char *const expected[KINDS] = {"my.opfx:2",
+                                              "# my.log(val) -> res : unknown",
+                                              "writes %n, which may alias %m",
+                                              "removed",
+                                              "use-after-free",
+                                              "%n ~ %m"};
+  static struct fixture f;
+  static struct buffer whole, out;
+  MlirModule module = open_kernel(&f);
+  MlirOperation op = mlirModuleGetOperation(module);
+  for (enum kind kind = 0; kind < KINDS; kind++) {
+    CHECK(report(kind, op, &whole));
+    CHECK_CONTAINS(whole.data, expected[kind]);
+    bool pending = false;
+    for (long nth = 1; !pending; nth++) {
+      fixture_clear_log(&f);
+      mem_fail_nth(nth);
+      bool succeeded = report(kind, op, &out);
+      pending = mem_failure_pending();
+      mem_fail_nth(0);
+      if (succeeded)
+        CHECK(!strcmp(out.data, whole.data));
+      else
+        CHECK_CONTAINS(f.log.data, "out of memory");
+    }
+  }
+  CHECK_EQ(count_ops(module, "my.note"), 1);
+  mlirModuleDestroy(module);
+  fixture_close(&f);
+}
+
+static void misuse_is_refused(void) {
+  static struct fixture f;
+  static struct buffer out;
+  MlirModule module = open_kernel(&f);
+  MlirOperation op = mlirModuleGetOperation(module);
+  OpfxReportOptions options = {0};
+  CHECK(mlirLogicalResultIsFailure(
+      opfxReportCheck(op, &options, take_remark, &out)));
+  CHECK_CONTAINS(f.log.data, "sizeof(OpfxReportOptions)");
+  options = (OpfxReportOptions){.size = sizeof options, .maxNodes = -1};
+  CHECK(mlirLogicalResultIsFailure(
+      opfxReportGraph(op, &options, take_graph, &out)));
+  CHECK_CONTAINS(f.log.data, "negative");
+  CHECK(mlirLogicalResultIsFailure(opfxReportExplain(op, NULL, NULL, NULL)));
+  CHECK_CONTAINS(f.log.data, "callback of a report is null");
+  CHECK_EQ(out.length, 0);
+  mlirModuleDestroy(module);
+  fixture_close(&f);
+}
+
+/// The root need not be isolated, or have a region.
+static void any_op_is_a_root(void) {
+  static struct fixture f;
+  static struct buffer out;
+  static const char *const names[] = {"func.func", "affine.for", "my.log",
+                                      "my.free", "cf.br"};
+  MlirModule module = open_kernel(&f);
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    for (enum kind kind = 0; kind < KINDS; kind++)
+      CHECK(report(kind, find_op(module, names[i]), &out));
+  mlirModuleDestroy(module);
+  fixture_close(&f);
+}
+
+int main(void) {
+  RUN(a_report_is_whole_or_fails);
+  RUN(misuse_is_refused);
+  RUN(any_op_is_a_root);
+}

@@ -1,0 +1,184 @@
+"""Each reason of `explain`, with a near miss that gets no such remark."""
+
+import cases
+import opfx
+import pytest
+from helpers import CASES, ROOT, find_op
+from opfx import ir
+from reporting import function, parse
+
+KERNEL = "attributes {gpu.kernel}"
+SHUFFLE = '"my.shuffle"(%x) : (i32) -> i32'
+DIVIDE = '"my.div"(%x, %x) : (i32, i32) -> i32'
+TWICE = "%a = sum %m; {}; %b = sum %m; print %a; print %b"
+IN_REGION = '%a = sum %m; print %a; "{}"() ({{; %b = sum %m; print %b; }}) : () -> ()'
+
+# The reason; the IR, with the lines of the remark and of its first note; the near miss.
+REASONS = [
+    ("unknown-effects", "loop {; %a = sum %m; print %a; log; }", 3, 5, ("log", "print %x")),
+    ("unknown-effects", TWICE.format("log"), 4, 3, ("log", "print %x")),
+    ("unknown-effects", "store %m[%i]; log; store %m[%i]", 2, 3, ("log", "print %x")),
+    ("unknown-effects", "store %m[%i]; barrier; log", 3, 4, ("log", "%a = sum %z")),
+    ("may-alias", TWICE.format("fill %n"), 4, 3, ("%n", "%z")),
+    ("untargeted-effect", TWICE.format("flush"), 4, 3, ("flush", "print %x")),
+    ("written", TWICE.format("fill %m"), 4, 3, ("fill %m", "fill %z")),
+    ("written", "store %m[%c0]; store %m[%j]; %a = load %m[%c0]; print %a", 4, 3, ("%j", "%c1")),
+    ("read", "store %m[%i]; %a = sum %m; print %a; store %m[%i]", 2, 3, ("sum %m", "sum %z")),
+    ("freed", TWICE.format("free %m"), 4, 3, ("free %m", "free %z")),
+    ("sync", TWICE.format("fill %z; barrier; fill %z"), 6, 4, ("barrier", "print %x")),
+    ("not-sequential", IN_REGION.format("other.task"), 5, 4, ("other.task", "my.scope")),
+    ("graph-region", IN_REGION.format("my.netlist"), 5, 4, ("my.netlist", "my.scope")),
+    ("convergent", f"loop {{; %a = {SHUFFLE}; print %a; }}", 3, 3, (SHUFFLE, DIVIDE)),
+    ("loop-may-not-run", "maybe_loop {; %a = sum %m; print %a; }", 3, 2, ("maybe_", "")),
+    ("may-not-be-reached", f"loop {{; print %x; %a = {DIVIDE}; print %a; }}", 4, 3,
+     ("print %x", "fill %m")),
+    ("not-directly-in-loop", f"loop {{; if {{; %a = {DIVIDE}; print %a; }}; }}", 4, 3,
+     ("if {", "scf.for %l = %c0 to %c8 step %c1 {")),
+    ("visible-outside", "store %m[%i]; if {; store %m[%i]; }", 2, 1,
+     ("}", "} else {; store %m[%i]; }")),
+    ("escapes", "%t = alloc; fill %t; pass %t", 2, 4, ("pass %t", "pass %m")),
+    ("orders-accesses", "fill %m; barrier; %a = sum %m; print %a", 3, 2, ("sum %m", "sum %z")),
+]  # fmt: skip
+
+
+def explain(body, **options):
+    return opfx.explain(parse(function(body, KERNEL)), **options)
+
+
+def summary(remarks):
+    return [(remark.name, remark.place.line) for remark in remarks]
+
+
+@pytest.mark.parametrize("reason, body, line, blocker, change", REASONS)
+def test_reason(reason, body, line, blocker, change):
+    [remark] = [remark for remark in explain(body) if remark.name == reason]
+    assert (remark.place.line, remark.notes[0].place.line) == (line, blocker)
+    assert reason not in [remark.name for remark in explain(body.replace(*change))]
+
+
+def test_a_search_that_is_cut_short_says_so():
+    def remarks(count):
+        operands, types = ", ".join(["%m"] * count), ", ".join(["!m"] * count)
+        read = f'"wide.sum"({operands}) : ({types}) -> i32'
+        text = function(f"%a = {read}; fill %z; %b = {read}; print %a; print %b")
+        return summary(opfx.explain(parse(text, "wide.sum(mem...) -> v : read mem")))
+
+    assert remarks(300) == [("too-complex", 4)]
+    assert remarks(3) == []
+
+
+def test_the_manual_lists_every_reason():
+    page = (ROOT / "docs" / "reports.md").read_text()
+    assert [row[0] for row in REASONS if f"`{row[0]}`" not in page] == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%t = alloc; store %t[%i]; %a = sum %t; print %a; free %t",
+        "loop {; %a = load %m[%k]; print %a; log; }",
+        "loop {; log; fill %m; }",
+        "if {; store %m[%i]; log; } else {; store %m[%i]; }",
+        "cf.cond_br %c, ^a, ^b; ^a:; store %m[%i]; return; ^b:; store %m[%i]",
+        "loop {; if {; %a = arith.constant 7 : i32; print %a; }; }",
+        "%a = load %m[%i]; log; %b = load %m[%j]; print %a; print %b",
+        'loop {; %a = "my.peek"(%m) <{volatile}> : (!m) -> i32; }',
+        'loop {; %a = "my.rand"() : () -> i32; print %a; }',
+    ],
+)
+def test_what_could_not_go_gets_no_remark(body):
+    assert explain(body) == []
+
+
+def test_a_returned_buffer_gets_no_remark():
+    text = """func.func @f(%x: i32) -> memref<i32> {
+      %t = memref.alloc() : memref<i32>
+      memref.store %x, %t[] : memref<i32>
+      return %t : memref<i32>
+    }"""
+    assert opfx.explain(parse(text)) == []
+
+
+def test_an_undescribed_op_that_is_unused_repeated_or_invariant():
+    op = '"other.f"(%x) : (i32) -> i32'
+    assert "nothing uses it" in explain(f"%a = {op}")[0].message
+    assert "not merged" in explain(f"%a = {op}; %b = {op}; print %a; print %b")[0].message
+    assert "stays in the loop" in explain(f"loop {{; %a = {op}; print %a; }}")[0].message
+    assert explain(f"if {{; %a = {op}; print %a; }}; %b = {op}; print %b") == []
+
+
+def test_remarks_use_the_names_in_the_source_and_give_the_fix():
+    [remark] = explain(TWICE.format("fill %n"))
+    assert remark.message.endswith("'my.fill' at line 3 writes %n, which may alias %m")
+    assert "mark %n with {llvm.noalias}" in remark.notes[0].message
+    three = '%p, %q:2 = "other.three"() : () -> (!m, !m, !m)'
+    for name in "%p", "%q#0", "%q#1":
+        fill = f'"my.fill"(%x, {name}) : (i32, !m) -> ()'
+        [remark] = explain(f"{three}; " + TWICE.format(fill))
+        assert f"writes {name}," in remark.message
+        assert "give 'other.three' an `allocate` or a `view`" in remark.notes[0].message
+
+
+def test_an_escape_is_pointed_out():
+    remarks = explain("%t = alloc; pass %t; " + TWICE.format("log").replace("%m", "%t"))
+    assert [note.place.line for note in remarks[0].notes] == [5, 3]
+
+
+def test_without_a_source_values_are_described():
+    text = function(TWICE.format("fill %n")).replace("%n: !m", "%n: !m loc(unknown)")
+    assert "writes argument 1," in opfx.explain(parse(text))[0].message
+
+
+def test_a_line_gets_an_answer_whatever_became_of_its_op():
+    body = "loop {; %a = sum %m; %b = sum %m; %d = load %m[%k]; print %a; print %b; print %d; }"
+    names = [[remark.name for remark in explain(body, line=line)] for line in range(2, 7)]
+    assert names == [["needed"], ["hoisted"], ["removed"], ["not-invariant"], ["needed"]]
+    assert explain(body, line=99) == []
+    with pytest.raises(ValueError, match="at least 1"):
+        explain(body, line=0)
+
+
+def test_the_ir_its_views_and_the_statistics_are_left_alone():
+    module = parse(function(TWICE.format("fill %z")))
+    before, view = str(module), find_op(module, "my.sum")
+    for report in opfx.explain, opfx.effects, opfx.effects_template, opfx.check, opfx.graph:
+        report(module)
+    assert (str(module), view.name) == (before, "my.sum")
+    assert "opfx-optimize" not in opfx.statistics(module.context)
+
+
+def test_a_function_is_explained_with_the_globals_around_it():
+    body = "%p = memref.get_global @p : !m; %q = memref.get_global @q : !m; "
+    text = function(body + TWICE.format("fill %q").replace("%m", "%p"))
+    text += "\nmemref.global @p : !m = dense<0>\n"
+    defined = parse(text + "memref.global @q : !m = dense<0>")
+    declared = parse(text + "memref.global @q : !m")
+    assert opfx.explain(find_op(defined, "func.func")) == []
+    assert summary(opfx.explain(find_op(declared, "func.func"))) == [("may-alias", 6)]
+
+
+def test_remarks_are_about_ops_that_the_passes_leave():
+    for name in "memory-wins.mlir", "memory-traps.mlir":
+        for case in cases.load(CASES / name):
+            module, left = parse(case.text), set()
+            remarks = opfx.explain(module)
+            opfx.optimize(module)
+            module.operation.walk(lambda op, left=left: left.add(str(op.location)) and None)
+            places = {f'loc("k.mlir":{r.place.line}:{r.place.column})' for r in remarks}
+            assert places <= left, case.name
+
+
+@pytest.mark.parametrize("report", ["effects", "effects_template", "explain", "check", "graph"])
+def test_failures_are_raised(context, report):
+    class Broken(ir.MemoryEffectsOpInterface):
+        @staticmethod
+        def get_effects(op):
+            raise KeyError("lost")
+
+    invalid = ir.Module.parse('"arith.addi"() : () -> ()', verify=False)
+    with pytest.raises(ir.MLIRError, match="arith.addi"):
+        getattr(opfx, report)(invalid)
+    module = ir.Module.parse(function("log"))
+    Broken.attach("other.log")
+    with pytest.raises(KeyError, match="lost"):
+        getattr(opfx, report)(module)

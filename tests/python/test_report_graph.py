@@ -1,0 +1,125 @@
+"""The graph of dependences, and its picture."""
+
+import itertools
+import os
+import random
+import re
+import shutil
+from xml.etree import ElementTree
+
+import opfx
+import pytest
+from helpers import ROOT
+from opfx import ir
+from reporting import function, parse
+
+needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+SHORT = {"read-after-write": "RAW", "write-after-read": "WAR", "write-after-write": "WAW"}
+
+
+def edges(body):
+    """Each as `line>line kind label`, with `>>` if it is carried."""
+    graph = opfx.graph(parse(function(body)))
+    lines = [node.place.line for node in graph.nodes]
+    return sorted(
+        f"{lines[e.source]}{'>' * (1 + e.carried)}{lines[e.target]} "
+        f"{SHORT.get(e.kind, e.kind)} {e.label}".strip()
+        for e in graph.edges
+    )
+
+
+@pytest.mark.parametrize(
+    "body, expected",
+    [
+        ("fill %m; %a = sum %m; fill %m; fill %m", ["2>3 RAW %m", "3>4 WAR %m", "4>5 WAW %m"]),
+        ("%a = sum %m; %b = sum %m; fill %z", []),
+        ("fill %m; %a = sum %n", ["2>3 RAW %m ~ %n"]),
+        ("store %m[%c0]; store %m[%c1]; %a = load %m[%c0]", ["2>4 RAW %m"]),
+        ("print %x; fill %m; print %x", ["2>4 WAW io"]),
+        ("fill %m; barrier; %a = sum %m", ["2>3 barrier %m", "3>4 barrier %m"]),
+        ("%t = alloc; %v = view %t; fill %v; log; free %t", ["2>4 WAW %t", "4>6 WAW %t"]),
+        ("if {; fill %m; } else {; fill %m; }; %a = sum %m", ["3>7 RAW %m", "5>7 RAW %m"]),
+        ("cf.cond_br %c, ^a, ^b; ^a:; fill %m; cf.br ^d; ^b:; fill %m; cf.br ^d; ^d:; %a = sum %m",
+         ["4>10 RAW %m", "7>10 RAW %m"]),
+        ("loop {; %a = sum %m; fill %m; }", ["3>4 WAR %m", "4>>3 RAW %m"]),
+        ("loop {; scf.for %l = %c0 to %j step %c1 {; %a = sum %m; fill %m; }; }",
+         ["4>5 WAR %m", "5>>4 RAW %m"]),
+        ("loop {; %t = alloc; fill %t; %a = sum %t; }", ["3>4 WAW %t", "4>5 RAW %t"]),
+        ("cf.br ^a; ^a:; %a = sum %m; fill %m; cf.cond_br %c, ^a, ^b; ^b:; %b = sum %m",
+         ["4>5 WAR %m", "5>8 RAW %m", "5>>4 RAW %m"]),
+        ('"my.netlist"() ({; fill %m; fill %m; }) : () -> ()', []),
+    ],
+)  # fmt: skip
+def test_edges(body, expected):
+    assert edges(body) == expected
+
+
+def conflict(a, b):
+    (verb, buffer), (other_verb, other) = a, b
+    overlap = buffer == other or {buffer, other} == {"%m", "%n"}
+    return "barrier" in (verb, other_verb) or (overlap and "fill" in (verb, other_verb))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_edges_are_the_fewest_that_imply_every_conflict(seed):
+    rng = random.Random(seed)
+    choices = [*itertools.product(["fill", "sum", "sum"], ["%m", "%n", "%z"])] * 6
+    ops = rng.choices([*choices, ("barrier", "")], k=150)
+    after, expected = [], set()
+    for j, op in enumerate(ops):
+        after.append(set())
+        for i in reversed(range(j)):
+            if i not in after[j] and conflict(ops[i], op):
+                expected.add((i, j))
+                after[j] |= after[i] | {i}
+    body = "; ".join(f"%r{k} = " * (v == "sum") + f"{v} {b}" for k, (v, b) in enumerate(ops))
+    assert {edge[:2] for edge in opfx.graph(parse(function(body))).edges} == expected
+
+
+def test_nodes_regions_and_limits():
+    text = function("fill %m; loop {; if {; } else {; log; }; barrier; }")
+    module = parse(text + '\nfunc.func @g() { "other.log"() : () -> () return }')
+    graph = opfx.graph(module, function="@f")
+    assert [region[1:] for region in graph.regions] == [
+        ("func.func @f", None),
+        ("scf.for", 0),
+        ("scf.if, else", 1),
+    ]
+    assert [node[1:] for node in graph.nodes] == [
+        ("my.fill", "write %m", False, False, 0),
+        ("other.log", "unknown", True, False, 2),
+        ("my.barrier", "barrier workgroup", False, True, 1),
+    ]
+    whole = opfx.graph(module)
+    assert (len(whole.nodes), whole.edges) == (4, graph.edges)
+    assert opfx.graph(module, max_nodes=3).omitted == 1
+    with pytest.raises(ir.MLIRError, match="no function called 'ff'; the nearest is 'f'"):
+        opfx.graph(module, function="ff")
+
+
+def texts_in(svg):
+    return [text.text.strip() for text in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+
+@needs_graphviz
+def test_names_stay_text():
+    name = r"d.\22]<b>&amp;\\N\0A\01\FFé"
+    module = parse(f'func.func @"{name}"() {{ "{name}"() : () -> () return }}')
+    shown = 'd."]<b>&amp;\\N\\0A\\01\\FFé'
+    texts = texts_in(opfx.graph(module).to_svg())
+    assert shown in texts
+    assert f"func.func @{shown}" in texts
+
+
+@needs_graphviz
+def test_the_picture_in_the_manual_is_current():
+    """Set OPFX_REDRAW to draw it again. Only its text is compared: layouts vary with Graphviz."""
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    files = dict(re.findall(r"```\w+ file=(\S+)\n(.*?)```", page, re.S))
+    kernel = files["smooth.mlir"].replace("%out: !image", "%out: !image {llvm.noalias}")
+    declarations = files["px.opfx"] + "state px.log\npx.trace(idx) : write px.log\n"
+    drawn = opfx.graph(parse(kernel, declarations)).to_svg()
+    picture = ROOT / "docs" / "images" / "smooth.svg"
+    if os.environ.get("OPFX_REDRAW"):
+        picture.write_text(drawn)
+    assert sorted(texts_in(picture.read_text())) == sorted(texts_in(drawn))
