@@ -511,7 +511,10 @@ void explain_refusal(struct report *r, const struct refusal *refusal) {
     text_add(begin(r, refusal, "too-complex"),
              STR("the search for what could interfere reached its limit"));
     break;
-  default:
+  case REASON_NONE:
+  case REASON_NOT_INVARIANT:
+  case REASON_MUST_STAY:
+  case REASON_NOT_OVERWRITTEN:
     return;
   }
   remark_end(r);
