@@ -146,7 +146,7 @@ def execute(functions):
     opt = tool("mlir-opt")
     options = [f"--pass-pipeline={LOWERING}", "--mlir-disable-threading", "--verify-each=false"]
     lowered = subprocess.run(
-        [opt, *options, "--emit-bytecode"], input=program.encode(), capture_output=True, check=False
+        [opt, *options], input=program.encode(), capture_output=True, check=False
     )
     if lowered.returncode:
         raise RuntimeError(lowered.stderr.decode()[:3000])
