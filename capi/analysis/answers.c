@@ -35,16 +35,20 @@ static bool answered(struct reply *r, enum answer answer) {
   return answer == ANSWER_KNOWN;
 }
 
-static bool returns_token(const struct snapshot *s, uint32_t op) {
+static bool returns_token(struct reply *r) {
+  const struct snapshot *s = r->b->s;
   const MlirStringRef tokens[] = {STR("async.token"), STR("gpu.async_token"),
                                   STR("gpu.async.token"),
                                   STR("nvgpu.device.async.token")};
-  SPAN_EACH (results_of(s, op), result) {
-    MlirStringRef name =
-        bridge_type_name(mlirValueGetType(value_at(s, result)->handle));
+  SPAN_EACH (results_of(s, r->op), result) {
+    MlirType type = mlirValueGetType(value_at(s, result)->handle);
+    if (type.ptr == r->no_token.ptr)
+      continue;
+    MlirStringRef name = bridge_type_name(type);
     for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++)
       if (str_equal(name, tokens[i]))
         return true;
+    r->no_token = type;
   }
   return false;
 }
@@ -72,9 +76,12 @@ static void ask_effects(struct reply *r) {
   const struct op_name *name = name_of(s, r->op);
   MlirOperation handle = op_at(s, r->op)->handle;
   uint32_t facts = name->described_effects ? 0 : name->facts;
-  r->unknown = !answered(r, query_own_effects(handle, take_effect, take_access,
-                                              r, &r->sync)) ||
-               does_more_than_it_says(r, facts) || returns_token(s, r->op);
+  r->sync = (OpfxSync){0};
+  bool known = name->is_plain
+                   ? bridge_native_effects(handle, take_effect, r)
+                   : answered(r, query_own_effects(handle, take_effect,
+                                                   take_access, r, &r->sync));
+  r->unknown = !known || does_more_than_it_says(r, facts) || returns_token(r);
   if (r->unknown) {
     r->effects.count = 0;
     r->access.kind = 0;
@@ -92,7 +99,10 @@ static void ask_effects(struct reply *r) {
 
 static void ask_aliases(struct reply *r) {
   const struct snapshot *s = r->b->s;
-  enum answer answer = query_aliases(op_at(s, r->op)->handle, take_alias, r);
+  enum answer answer =
+      name_of(s, r->op)->is_plain
+          ? ANSWER_ABSENT
+          : query_aliases(op_at(s, r->op)->handle, take_alias, r);
   if (answer == ANSWER_ABSENT) {
     if (name_of(s, r->op)->facts & NATIVE_VIEW)
       take_alias(&(OpfxAlias){.kind = OpfxAliasKindView}, r);
@@ -109,11 +119,13 @@ static void ask_speculatability(struct reply *r) {
   const struct snapshot *s = r->b->s;
   struct op *op = op_at(s, r->op);
   const struct op_name *name = name_of(s, r->op);
-  MlirSpeculatability answer;
-  if (!answered(r, query_speculatability(op->handle, &answer)) ||
-      answer == MlirSpeculatabilityNotSpeculatable)
+  MlirSpeculatability answer = MlirSpeculatabilityNotSpeculatable;
+  bool known = name->is_plain
+                   ? bridge_native_speculatability(op->handle, &answer)
+                   : answered(r, query_speculatability(op->handle, &answer));
+  if (!known || answer == MlirSpeculatabilityNotSpeculatable)
     op->own |= DOES_TRAP;
-  if (!name->described_speculatability && traps_unseen(s, r->op))
+  if (name->facts && !name->described_speculatability && traps_unseen(s, r->op))
     op->own |= DOES_TRAP | DOES_TRAP_UNSEEN;
   // Some of MLIR's ops call themselves pure and run their regions. A terminator
   // with a region only describes what its parent does.

@@ -35,6 +35,8 @@ struct reply {
   OpfxAccess access;
   VECTOR(intptr_t) indices;
   MlirAttribute attributes;
+  /// The last result type that was found to be no async token.
+  MlirType no_token;
 };
 
 /// Adds the op's views, allocations, effects and escapes to the snapshot. False

@@ -80,6 +80,9 @@ struct op_name {
   bool described_effects, described_speculatability;
   /// Whether a provider or opfx made it recursive, rather than MLIR.
   bool described_recursive;
+  /// Whether MLIR's two models say all that there is to say: no provider and no
+  /// fact adds to them, and it is no view. Most ops are so, and quick to ask.
+  bool is_plain;
 };
 
 /// The ranges that start at the `first_` fields end where the next op's start.

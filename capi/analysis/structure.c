@@ -26,6 +26,10 @@ static uint32_t number_name(struct builder *b, MlirOperation op) {
     name.described_recursive = entry->traits & OpfxTraitRecursive;
     if (!native)
       name.facts = 0;
+  } else {
+    struct name_info info = bridge_op_info(op);
+    name.is_plain = info.has_effects && !info.is_view &&
+                    !(name.facts & NATIVE_SHOWN_BY_QUERIES);
   }
   uint32_t number = s->names.count;
   return VECTOR_PUSH(&s->names, name) && table_insert(&b->names, hash, number)

@@ -21,6 +21,9 @@ enum native_fact {
   /// Allocates its result, whatever MLIR says.
   NATIVE_ALLOCATES = 1 << 6,
 
+  /// All of the above.
+  NATIVE_SHOWN_BY_QUERIES = (1 << 7) - 1,
+
   // The facts below are for the analysis alone. Queries do not show them.
 
   /// May trap, whatever MLIR says; so may an op that contains it.
