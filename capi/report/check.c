@@ -240,7 +240,7 @@ static const struct touch *hidden_effect(const struct snapshot *s,
       const struct touch *effect = effect_at(s, i);
       uint8_t does =
           effect->does & (unknown ? DOES_READ | DOES_WRITE : DOES_ACCESS);
-      for (uint8_t bit = DOES_READ; bit <= DOES_FREE; bit <<= 1)
+      for (unsigned bit = DOES_READ; bit <= DOES_FREE; bit <<= 1)
         if ((does & bit) && !admits(s, op, effect, bit))
           return effect;
     }
@@ -358,7 +358,9 @@ static void check_names(struct checker *c) {
 
 static void check_descriptions(struct report *r) {
   const struct snapshot *s = &r->snapshot;
+  struct made room[8] = {0};
   struct checker c = {.r = r,
+                      .made = VECTOR_IN(room),
                       .s = s,
                       .done_to =
                           ARENA_NEW(&r->arena, uint8_t, s->buffers.count)};

@@ -3,52 +3,12 @@
 
 #include "report/reasons.h"
 
-#include "analysis/address.h"
 #include "report/words.h"
-
-/// An op with more effects than this is matched by its first ones.
-enum { MOST_EFFECTS = 64 };
-
-static struct span first_few(struct span effects) {
-  if (effects.end - effects.first > MOST_EFFECTS)
-    effects.end = effects.first + MOST_EFFECTS;
-  return effects;
-}
-
-struct clash find_clash(const struct snapshot *s, uint32_t op, uint32_t blocker,
-                        uint8_t does) {
-  struct clash best = {0};
-  SPAN_EACH (first_few(effects_in(s, extent_of(s, op))), i)
-    SPAN_EACH (first_few(effects_of(s, blocker)), k) {
-      struct clash clash = {effect_at(s, i), effect_at(s, k)};
-      if (!(clash.theirs->does & does) || !(clash.ours->does & DOES_ACCESS) ||
-          !((clash.ours->does | clash.theirs->does) & DOES_CHANGE) ||
-          !may_overlap(s, clash.ours, clash.theirs, BY_BUFFER))
-        continue;
-      if (clash.ours->buffer == clash.theirs->buffer)
-        return clash;
-      if (!best.ours)
-        best = clash;
-    }
-  return best;
-}
-
-static MlirOperation handle_of(const struct report *r, uint32_t op) {
-  return op_at(&r->snapshot, op)->handle;
-}
 
 /// Adds "'my.log' at line 14".
 static void add_op(const struct report *r, struct text *text, uint32_t op) {
   text_printf(text, "'%.*s'", OP_ARG(&r->snapshot, op));
   add_line(text, handle_of(r, op));
-}
-
-static struct text *note_at(struct report *r, uint32_t op) {
-  return remark_note(r, handle_of(r, op));
-}
-
-static bool is_users(const struct report *r, uint32_t op) {
-  return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
 }
 
 /// Begins the remark, and its message up to the reason.
@@ -84,137 +44,6 @@ static struct text *begin(struct report *r, const struct refusal *refusal,
   text_add(text, STR(": "));
   return text;
 }
-
-//===----------------------------------------------------------------------===//
-// Advice
-//===----------------------------------------------------------------------===//
-
-/// Says why the op's effects are unknown, and what to do about it.
-static void advise_on_unknown(struct report *r, uint32_t op) {
-  const struct snapshot *s = &r->snapshot;
-  MlirOperation handle = handle_of(r, op);
-  const struct provider *provider = main_provider(entry_of(handle));
-  struct text *text = note_at(r, op);
-  enum stance stance = stance_on(handle);
-  if (is_undescribed(s, op)) {
-    MlirAttribute callee = bridge_op_attribute(handle, STR("callee"));
-    text_printf(text, "declare '%.*s'", OP_ARG(s, op));
-    if (callee.ptr) {
-      text_add(text, STR(" with `when .callee = "));
-      mlirAttributePrint(callee, text_sink, text);
-      text_add(text, STR("`"));
-    }
-    text_add(text, STR(" to go further"));
-  } else if (is_definition(s, op)) {
-    text_add(text, STR("an op that defines a symbol always counts as unknown"));
-  } else if (!provider || stance == STANCE_KNOWN) {
-    text_add(text, STR("it may order memory, or work on after it ends"));
-  } else {
-    add_author(text, author_of(provider, handle));
-    text_add(text,
-             stance == STANCE_NO_LINE_HOLDS
-                 ? STR(" has no line that holds for this op")
-             : stance == STANCE_SILENT
-                 ? STR(" says nothing of its effects; add them, or `none`")
-             : stance == STANCE_UNDECLARED ? STR(" does not know its effects")
-                                           : STR(" declares it `unknown`"));
-  }
-}
-
-/// Adds a note if the effect's buffer is an allocation that has escaped, and
-/// not into `blocker`.
-static void note_escape(struct report *r, const struct touch *effect,
-                        uint32_t blocker) {
-  const struct storage *buffer =
-      effect ? buffer_at(&r->snapshot, effect->buffer) : NULL;
-  if (!buffer || buffer->kind != BUFFER_ESCAPED || buffer->escape == blocker ||
-      buffer->escape == value_at(&r->snapshot, buffer->root)->owner ||
-      r->remark.numNotes == MOST_NOTES)
-    return;
-  struct text *text = note_at(r, buffer->escape);
-  add_value(r, text, buffer->root, WORDING_FULL);
-  text_add(text, STR(" escapes here, which lets other ops reach it"));
-}
-
-/// Says what would tell two different buffers apart. The note is at the
-/// blocker.
-static void advise_on_alias(struct report *r, struct text *text,
-                            struct clash clash) {
-  const struct snapshot *s = &r->snapshot;
-  const struct storage *ours = buffer_at(s, clash.ours->buffer);
-  const struct storage *theirs = buffer_at(s, clash.theirs->buffer);
-  const struct storage *vague = theirs->kind == BUFFER_POINTEE ? theirs
-                                : ours->kind == BUFFER_POINTEE ? ours
-                                                               : NULL;
-  if (vague) {
-    const struct value *root = value_at(s, vague->root);
-    text_add(text, STR("nothing says what "));
-    add_value(r, text, vague->root, WORDING_FULL);
-    text_add(text, STR(" refers to"));
-    if (!root->is_argument && root->owner != NONE && is_users(r, root->owner))
-      text_printf(text, "; give '%.*s' an `allocate` or a `view` clause",
-                  OP_ARG(s, root->owner));
-  } else if (ours->kind <= BUFFER_NOALIAS && theirs->kind <= BUFFER_NOALIAS) {
-    text_add(text, STR("if the two never overlap, mark "));
-    add_value(r, text, theirs->root, WORDING_FULL);
-    text_add(text, STR(" with {llvm.noalias}"));
-  } else if (ours->kind <= BUFFER_NOALIAS || theirs->kind <= BUFFER_NOALIAS) {
-    text_add(text, STR("a caller may pass a global as an argument"));
-  } else {
-    text_add(text, STR("a global that is not defined here may be any global"));
-  }
-}
-
-static bool has_target(const struct touch *effect) {
-  return effect->buffer != BUFFER_UNTARGETED;
-}
-
-static void advise_on_untargeted(struct report *r, struct text *text,
-                                 struct clash clash) {
-  const struct touch *vague =
-      has_target(clash.theirs) ? clash.ours : clash.theirs;
-  const struct touch *other = vague == clash.ours ? clash.theirs : clash.ours;
-  if (!is_users(r, vague->op))
-    text_printf(
-        text,
-        "MLIR does not say what '%.*s' %s; a declaration with `override` can",
-        OP_ARG(&r->snapshot, vague->op), verb_of(vague));
-  else if (vague->resource && !other->resource)
-    text_printf(
-        text,
-        "if no value points into that resource, make it a `state`; or say "
-        "`in` which resource '%.*s' works",
-        OP_ARG(&r->snapshot, other->op));
-  else
-    text_printf(text, "say which operand or state '%.*s' %s",
-                OP_ARG(&r->snapshot, vague->op), verb_of(vague));
-}
-
-static void advise_on_same_buffer(struct report *r, struct text *text,
-                                  const struct refusal *refusal,
-                                  struct clash clash) {
-  const struct snapshot *s = &r->snapshot;
-  bool exact = clash.ours->access != NONE && clash.theirs->access != NONE;
-  if (clash.theirs->does == DOES_FREE)
-    text_add(text, STR("it is freed here"));
-  else if (exact && same_element(s, clash.ours, clash.theirs))
-    text_add(
-        text,
-        refusal->change == CHANGE_HOIST
-            ? STR("this is the same element; carry it in a loop value instead")
-            : STR("this is the same element"));
-  else if (exact)
-    text_add(text,
-             STR("this may be the same element; only constant indices into one "
-                 "memref tell two apart"));
-  else
-    text_printf(text, "this may %s any part of it",
-                clash.theirs->does & DOES_WRITE ? "write" : "read");
-}
-
-//===----------------------------------------------------------------------===//
-// Reasons
-//===----------------------------------------------------------------------===//
 
 static uint8_t blocking_bits(const struct refusal *refusal) {
   return refusal->verdict.reason == REASON_READ      ? DOES_READ

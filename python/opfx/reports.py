@@ -144,7 +144,7 @@ class Graph(NamedTuple):
         return to_dot(self)
 
     def to_svg(self) -> str:
-        """The graph as drawn by Graphviz's `dot`. Raises RuntimeError if that is missing or fails."""
+        """The graph as Graphviz draws it. Raises RuntimeError if that is missing or fails."""
         from ._dot import render_svg
 
         return render_svg(self.to_dot())

@@ -23,7 +23,7 @@ DECLARATIONS = [
     ("allocate-without-target", MAKE, "allocate", ["allocate r"]),
     ("always-dead", USE, "pure", ["write a", "free a", "sync workgroup"]),
     ("always-dead", USE, "read a", ["read a, write io"]),
-    ("hidden-region-effects", REGION.format("fill %m"), "read a", ["recursive", "write a", "write"]),
+    ("hidden-region-effects", REGION.format("fill %m"), "read a", ["recursive", "write a"]),
     ("hidden-region-effects", REGION.format("fill %n"), "write a", ["write"]),
     ("hidden-region-effects", REGION.format("log"), "pure", ["read, write"]),
     ("hidden-region-effects", REGION.format("barrier"), "read, write", ["sync workgroup"]),
@@ -76,7 +76,8 @@ def test_a_misspelt_name():
 
 
 def test_signatures_that_do_not_fit_do_not_hide_other_findings():
-    body = '%a = "my.sum"(%m, %n) : (!m, !m) -> i32; print %a; "my.free"() : () -> (); free %m; fill %m'
+    body = '%a = "my.sum"(%m, %n) : (!m, !m) -> i32; print %a; '
+    body += '"my.free"() : () -> (); free %m; fill %m'
     assert check(body) == [
         ("signature-mismatch", 2),
         ("signature-mismatch", 4),

@@ -67,7 +67,8 @@ SEGMENTS = "<{{operandSegmentSizes = array<i32: {}>}}>"
     "body, draft",
     [
         ('%a = "d.op"(%m, %i) : (!m, index) -> i32', "d.op(mem, idx...) -> res : unknown"),
-        ('"d.op"(%x) : (i32) -> (); "d.op"(%x, %c) : (i32, i1) -> ()', "d.op(val, flag?) : unknown"),
+        ('"d.op"(%x) : (i32) -> (); "d.op"(%x, %c) : (i32, i1) -> ()',
+         "d.op(val, flag?) : unknown"),
         ('"d.op"() : () -> (); %a:2 = "d.op"(%x, %x) : (i32, i32) -> (i32, i32)',
          "d.op(rest...) -> (rest2...) : unknown"),
         (f'"d.op"(%m, %x) {SEGMENTS.format("1, 0, 1")} : (!m, i32) -> (); '

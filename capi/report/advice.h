@@ -1,0 +1,53 @@
+// Which two effects conflict, and what would set them apart.
+
+#ifndef OPFX_REPORT_ADVICE_H
+#define OPFX_REPORT_ADVICE_H
+
+#include "passes/passes.h"
+#include "report/report.h"
+
+static inline MlirOperation handle_of(const struct report *r, uint32_t op) {
+  return op_at(&r->snapshot, op)->handle;
+}
+
+static inline struct text *note_at(struct report *r, uint32_t op) {
+  return remark_note(r, handle_of(r, op));
+}
+
+static inline bool is_users(const struct report *r, uint32_t op) {
+  return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
+}
+
+static inline bool has_target(const struct touch *effect) {
+  return effect->buffer != BUFFER_UNTARGETED;
+}
+
+/// An effect of a refused op, and one of its blocker that conflicts with it.
+struct clash {
+  const struct touch *ours, *theirs;
+};
+
+/// Prefers a clash on one buffer, which no declaration could resolve. `theirs`
+/// has one of the bits of `does`. Both are null if there is none.
+struct clash find_clash(const struct snapshot *s, uint32_t op, uint32_t blocker,
+                        uint8_t does);
+
+/// Says why the op's effects are unknown, and what to do about it.
+void advise_on_unknown(struct report *r, uint32_t op);
+
+/// Adds a note if the effect's buffer is an allocation that has escaped, and
+/// not into `blocker`.
+void note_escape(struct report *r, const struct touch *effect,
+                 uint32_t blocker);
+
+/// Says what would tell two different buffers apart. The note is at the
+/// blocker.
+void advise_on_alias(struct report *r, struct text *text, struct clash clash);
+
+void advise_on_untargeted(struct report *r, struct text *text,
+                          struct clash clash);
+
+void advise_on_same_buffer(struct report *r, struct text *text,
+                           const struct refusal *refusal, struct clash clash);
+
+#endif
