@@ -50,6 +50,13 @@ def test_bad_usage(arguments):
     assert "usage:" in run_opfx(*arguments.split(), "-", input="", status=2).stderr
 
 
+@pytest.mark.parametrize("command", ["effects", "explain", "check", "graph"])
+def test_invalid_ir_is_an_error_at_its_place(command):
+    result = run_opfx(command, "-", input='"arith.addi"() : () -> ()', status=1)
+    assert result.stderr.startswith("<stdin>:1:1: error: 'arith.addi'")
+    assert result.stdout == ""
+
+
 def test_names_stay_text():
     text = function(r'%a = "d.\22<\0A\1B\FF"() : () -> i32')
     rows = json.loads(run_opfx("effects", "-", "--json", input=text).stdout)

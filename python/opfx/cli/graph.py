@@ -30,7 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-@_report.collection_paused()
 def run(arguments: argparse.Namespace) -> int:
     suffix = os.path.splitext(arguments.output or "")[1].lower()
     if suffix not in ("", ".dot", ".gv", ".svg"):
@@ -39,7 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--function needs a name")
     module = _input.load(arguments, verify=False)
     limit = None if arguments.all else _MOST_NODES
-    drawn = graph(module, function=arguments.function, max_nodes=limit)
+    with _report.collection_paused():
+        drawn = graph(module, function=arguments.function, max_nodes=limit)
     try:
         text = drawn.to_svg() if suffix == ".svg" else drawn.to_dot()
     except RuntimeError as error:
