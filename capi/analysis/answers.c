@@ -35,19 +35,26 @@ static bool answered(struct reply *r, enum answer answer) {
   return answer == ANSWER_KNOWN;
 }
 
+/// Whether the type stands for work that may still be going on.
+static bool is_token(MlirType type) {
+  const MlirStringRef tokens[] = {
+      STR("async.token"), STR("async.value"), STR("gpu.async_token"),
+      STR("gpu.async.token"), STR("nvgpu.device.async.token")};
+  MlirStringRef name = bridge_type_name(type);
+  for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++)
+    if (str_equal(name, tokens[i]))
+      return true;
+  return false;
+}
+
 static bool returns_token(struct reply *r) {
   const struct snapshot *s = r->b->s;
-  const MlirStringRef tokens[] = {STR("async.token"), STR("gpu.async_token"),
-                                  STR("gpu.async.token"),
-                                  STR("nvgpu.device.async.token")};
   SPAN_EACH (results_of(s, r->op), result) {
     MlirType type = mlirValueGetType(value_at(s, result)->handle);
     if (type.ptr == r->no_token.ptr)
       continue;
-    MlirStringRef name = bridge_type_name(type);
-    for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++)
-      if (str_equal(name, tokens[i]))
-        return true;
+    if (is_token(type))
+      return true;
     r->no_token = type;
   }
   return false;
@@ -64,6 +71,10 @@ static bool does_more_than_it_says(const struct reply *r, uint32_t facts) {
   if (facts & NATIVE_UNKNOWN_WITH_MEMORY)
     SPAN_EACH (operands_of(s, r->op), i)
       if (may_refer_to_memory(s, s->operands.items[i]))
+        return true;
+  if (facts & NATIVE_AWAITS)
+    SPAN_EACH (operands_of(s, r->op), i)
+      if (is_token(mlirValueGetType(value_at(s, s->operands.items[i])->handle)))
         return true;
   return (facts & NATIVE_UNKNOWN) ||
          ((facts & NATIVE_UNKNOWN_WITH_ACCESS) && r->effects.count) ||

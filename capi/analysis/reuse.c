@@ -4,6 +4,8 @@
 #include "analysis/paths.h"
 #include "registry/native.h"
 
+#include "mlir-c/BuiltinTypes.h"
+
 /// So many of the first and of the last nested ops go into a hash, which keeps
 /// hashing a deep nest linear.
 enum { HASHED_OPS = 16 };
@@ -255,8 +257,39 @@ static uint32_t foreign_scope(const struct snapshot *s, uint32_t op,
   return NONE;
 }
 
+static bool is_refused(MlirOpOperand use, int64_t constant) {
+  MlirOperation user = mlirOpOperandGetOwner(use);
+  uint32_t facts = native_facts_of(user);
+  if (!(facts & NATIVE_CHECKS_STEPS))
+    return facts & NATIVE_CHECKS_INDICES;
+  // Its steps follow its lower and its upper bounds.
+  intptr_t loops = mlirBlockGetNumArguments(
+      mlirRegionGetFirstBlock(mlirOperationGetRegion(user, 0)));
+  return constant <= 0 && mlirOpOperandGetOperandNumber(use) / loops == 2;
+}
+
+/// Whether a user of the load would stop verifying, were it given the value
+/// that `earlier` offers. The program is valid if that user never runs.
+static bool breaks_a_user(const struct snapshot *s, uint32_t load,
+                          uint32_t earlier) {
+  MlirValue loaded = value_at(s, op_at(s, load)->first_result)->handle;
+  MlirValue offered =
+      value_at(s, resolve(s, value_offered(s, earlier, 0)))->handle;
+  int64_t constant;
+  if (!mlirTypeIsAIndex(mlirValueGetType(loaded)) ||
+      !bridge_constant_integer(offered, &constant))
+    return false;
+  for (MlirOpOperand use = mlirValueGetFirstUse(loaded);
+       !mlirOpOperandIsNull(use); use = mlirOpOperandGetNextUse(use))
+    if (is_refused(use, constant))
+      return true;
+  return false;
+}
+
 struct verdict may_reuse(const struct snapshot *s, uint32_t op,
                          uint32_t earlier) {
+  if (is_plain_load(s, op) && breaks_a_user(s, op, earlier))
+    return refuse(REASON_MUST_STAY, op);
   if (op_at(s, op)->block != op_at(s, earlier)->block) {
     uint32_t convergent = op_at(s, op)->all & DOES_CONVERGE ? op : earlier;
     if (op_at(s, convergent)->all & DOES_CONVERGE)

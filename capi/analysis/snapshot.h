@@ -136,13 +136,14 @@ struct region {
   uint32_t scope, domain;
   /// The outermost region that its ops reach by leaving only loops; and the
   /// outermost that they reach by leaving only loops that are certain to get to
-  /// the start of this region.
+  /// the start of this region. Within a loop, an op that runs its one region
+  /// once is left as a loop is.
   uint32_t nest, certain_nest;
   /// The first op of its entry block that may keep the next from running.
   uint32_t first_stop;
   uint8_t flow, order;
   bool is_loop_body;
-  /// A loop body that runs at least once.
+  /// It runs at least once whenever its op does.
   bool runs;
   bool is_kernel, has_cycle;
 };

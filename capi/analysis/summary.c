@@ -84,6 +84,8 @@ void classify_regions(struct snapshot *s, uint32_t op) {
   SPAN_EACH (regions_of(s, op), i)
     if (region_at(s, i)->order != ORDER_CONTROL_FLOW)
       flow = FLOW_OTHER;
+  bool runs_once =
+      flow == FLOW_BRANCH && regions_of(s, op).end == owner->first_region + 1;
   if (!trips.ends)
     owner->own |= DOES_LOOP_FOR_EVER;
   SPAN_EACH (regions_of(s, op), i) {
@@ -97,10 +99,14 @@ void classify_regions(struct snapshot *s, uint32_t op) {
                            region->order == ORDER_CONTROL_FLOW &&
                            bridge_region_is_loop_body(
                                mlirOperationGetRegion(owner->handle, index));
-    region->runs = !index && (trips.runs || (name->facts & NATIVE_WHILE));
+    region->runs =
+        !index && (trips.runs || runs_once || (name->facts & NATIVE_WHILE));
     region->is_kernel = is_kernel(s, op);
     if (region->has_cycle)
       owner->own |= DOES_LOOP_FOR_EVER;
+    // Each branch of a cycle is speculatable, but the cycle may not end.
+    if (region->has_cycle && (owner->flags & OP_TRAPS_RECURSIVELY))
+      owner->own |= DOES_TRAP;
   }
 }
 
@@ -158,7 +164,9 @@ static void find_nests(struct snapshot *s) {
   for (uint32_t i = 0; i < s->regions.count; i++) {
     struct region *region = region_at(s, i);
     region->nest = region->certain_nest = i;
-    if (!region->is_loop_body)
+    bool runs_once = region->flow == FLOW_BRANCH && region->runs;
+    if (!region->is_loop_body &&
+        !(runs_once && region_at(s, region->parent)->nest != region->parent))
       continue;
     const struct region *parent = region_at(s, region->parent);
     const struct op *loop = op_at(s, region->op);

@@ -8,22 +8,24 @@
 static uint32_t outermost_loop(const struct hoisting *h, uint32_t op) {
   const struct snapshot *s = h->s;
   const struct region *region = region_at(s, region_of(s, op));
-  if (!region->is_loop_body || !is_legal(may_hoist(h, op, region->op)))
+  uint32_t depth = region_at(s, region->nest)->depth;
+  if (depth == region->depth || !is_legal(may_hoist(h, op, region->op)))
     return NONE;
-  uint32_t best = region->op;
-  for (uint32_t low = region_at(s, region->nest)->depth,
-                high = region->depth - 1;
-       low < high;) {
-    uint32_t middle = low + (high - low) / 2;
-    uint32_t loop = ancestor_at_depth(s, op, middle);
-    if (is_legal(may_hoist(h, op, loop))) {
-      best = loop;
+  for (uint32_t high = region->depth - 1; depth < high;) {
+    uint32_t middle = depth + (high - depth) / 2;
+    if (is_legal(may_hoist(h, op, ancestor_at_depth(s, op, middle))))
       high = middle;
-    } else {
-      low = middle + 1;
-    }
+    else
+      depth = middle + 1;
   }
-  return best;
+  // Leaving an op that is no loop gains nothing by itself.
+  while (++depth <= region->depth) {
+    const struct region *left =
+        region_at(s, region_at_depth(s, region_of(s, op), depth));
+    if (left->is_loop_body)
+      return left->op;
+  }
+  return NONE;
 }
 
 static void explain(const struct plan *plan, const struct hoisting *h,

@@ -71,6 +71,13 @@ enum native_fact {
   NATIVE_KERNEL = 1 << 24,
   /// Defines a global, if it has an initial value or an initialiser region.
   NATIVE_GLOBAL = 1 << 25,
+  /// Waits for the tokens among its operands. If there is one, its effects
+  /// count as unknown.
+  NATIVE_AWAITS = 1 << 26,
+  /// Its verifier may refuse a constant in place of another value: any index,
+  /// or a step that is not positive.
+  NATIVE_CHECKS_INDICES = 1 << 27,
+  NATIVE_CHECKS_STEPS = 1 << 28,
 };
 
 /// The native_fact bits of the ops with this name.
