@@ -241,5 +241,5 @@ MlirLogicalResult opfxDeclare(MlirContext context, MlirStringRef text,
     unit_release(parser.unit);
   parser_free(&parser);
   source_free(&source);
-  return ok ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
+  return result_of(ok);
 }

@@ -6,7 +6,6 @@
 #include "async/clock.h"
 #include "mlir-c/Opfx/Run.h"
 #include "passes/plan.h"
-#include "registry/frame.h"
 #include "registry/run.h"
 #include "registry/statistics.h"
 
@@ -185,18 +184,10 @@ void opfxRegisterPasses(void) {
 }
 
 MlirLogicalResult opfxOptimize(MlirOperation op) {
-  MlirContext context =
-      op.ptr ? mlirOperationGetContext(op) : (MlirContext){NULL};
-  if (!context_fits(context))
+  struct run run;
+  if (!run_begin_passes(&run, op))
     return mlirLogicalResultFailure();
-  if (frame_current()) {
-    emit_error(mlirOperationGetLocation(op),
-               "cannot run passes from a provider's callback");
-    return mlirLogicalResultFailure();
-  }
-  bridge_context_prepare(context);
-  return mlirLogicalResultIsSuccess(opfxOperationVerify(op)) &&
-                 passes_optimize(op) != PASS_FAILED
-             ? mlirLogicalResultSuccess()
-             : mlirLogicalResultFailure();
+  bool optimised = mlirLogicalResultIsSuccess(opfxOperationVerify(op)) &&
+                   passes_optimize(op) != PASS_FAILED;
+  return result_of(run_end(&run) && optimised);
 }

@@ -149,5 +149,5 @@ MlirLogicalResult opfxLoad(MlirContext context, MlirStringRef path) {
     emit_error(mlirLocationUnknownGet(context), "out of memory");
   bool ok = !copy.failed && load_file(&file);
   text_free(&copy);
-  return ok ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
+  return result_of(ok);
 }

@@ -210,8 +210,6 @@ MlirModule opfxModuleCreateParse(MlirContext context, MlirStringRef source,
 
 MlirLogicalResult opfxLoadDialectPlugin(MlirContext context,
                                         MlirStringRef path) {
-  return registry_may_change(context) &&
-                 bridge_load_dialect_plugin(context, path)
-             ? mlirLogicalResultSuccess()
-             : mlirLogicalResultFailure();
+  return result_of(registry_may_change(context) &&
+                   bridge_load_dialect_plugin(context, path));
 }

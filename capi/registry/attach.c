@@ -5,10 +5,6 @@
 #include "registry/native.h"
 #include "registry/registry.h"
 
-static MlirLogicalResult result_of(bool success) {
-  return success ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
-}
-
 /// Fills `options` from a caller's struct, which may be older or newer.
 static bool read_options(MlirContext context, const OpfxAttachOptions *given,
                          OpfxAttachOptions *options) {

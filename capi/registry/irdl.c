@@ -36,6 +36,5 @@ MlirLogicalResult opfxLoadIRDL(MlirModule module) {
     refuse_constraint(constraint);
     return mlirLogicalResultFailure();
   }
-  return bridge_irdl_load(module) ? mlirLogicalResultSuccess()
-                                  : mlirLogicalResultFailure();
+  return result_of(bridge_irdl_load(module));
 }

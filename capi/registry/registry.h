@@ -115,6 +115,10 @@ bool registry_apply(MlirContext context, const struct change *changes,
 /// why. Call it before touching a context that a user handed over.
 bool context_fits(MlirContext context);
 
+static inline MlirLogicalResult result_of(bool success) {
+  return success ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();
+}
+
 void emit_error(MlirLocation location, const char *format, ...)
     PRINTF_LIKE(2, 3);
 

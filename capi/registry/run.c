@@ -29,6 +29,23 @@ static MlirContext context_of(MlirOperation op) {
   return op.ptr ? mlirOperationGetContext(op) : (MlirContext){NULL};
 }
 
+bool run_begin_passes(struct run *run, MlirOperation op) {
+  MlirContext context = context_of(op);
+  if (!context_fits(context))
+    return false;
+  if (frame_current()) {
+    emit_error(mlirOperationGetLocation(op),
+               "cannot run passes from a provider's callback");
+    return false;
+  }
+  // With a registry in place, a pass that tries to attach is refused.
+  bridge_context_prepare(context);
+  if (registry_get(context))
+    return run_begin(run, context);
+  emit_error(mlirOperationGetLocation(op), "out of memory");
+  return false;
+}
+
 static MlirWalkResult check_native_signature(MlirOperation op, void *valid) {
   const struct entry *entry = entry_of(op);
   if (entry && entry->native.origin == ORIGIN_CPP && !verify_signature(op))
@@ -44,8 +61,7 @@ static bool verify_in(const struct run *run, MlirOperation op) {
 }
 
 static MlirLogicalResult finish(struct run *run, bool succeeded) {
-  return run_end(run) && succeeded ? mlirLogicalResultSuccess()
-                                   : mlirLogicalResultFailure();
+  return result_of(run_end(run) && succeeded);
 }
 
 MlirLogicalResult opfxOperationVerify(MlirOperation op) {
@@ -57,25 +73,13 @@ MlirLogicalResult opfxOperationVerify(MlirOperation op) {
 
 MlirLogicalResult opfxPassManagerRunOnOp(MlirPassManager passManager,
                                          MlirOperation op, bool verify) {
-  MlirContext context = context_of(op);
-  if (!context_fits(context))
-    return mlirLogicalResultFailure();
-  const char *refusal = NULL;
-  if (frame_current()) {
-    refusal = "cannot run passes from a provider's callback";
-  } else if (!passManager.ptr) {
-    refusal = "the pass manager is null";
-  } else {
-    // With a registry in place, a pass that tries to attach is refused.
-    bridge_context_prepare(context);
-    if (!registry_get(context))
-      refusal = "out of memory";
-  }
-  if (refusal)
-    emit_error(mlirOperationGetLocation(op), "%s", refusal);
   struct run run;
-  if (refusal || !run_begin(&run, context))
+  if (!run_begin_passes(&run, op))
     return mlirLogicalResultFailure();
+  if (!passManager.ptr) {
+    emit_error(mlirOperationGetLocation(op), "the pass manager is null");
+    return finish(&run, false);
+  }
   mlirPassManagerEnableVerifier(passManager, verify);
   if (verify && !verify_in(&run, op))
     return finish(&run, false);

@@ -16,6 +16,10 @@ struct run {
 /// context does not fit. Thread-safe.
 bool run_begin(struct run *run, MlirContext context);
 
+/// run_begin, for a caller from outside any pass who is about to run passes on
+/// `op`. Also refused from a callback.
+bool run_begin_passes(struct run *run, MlirOperation op);
+
 /// Whether no provider has failed since the run began.
 bool run_end(struct run *run);
 

@@ -48,9 +48,7 @@ MlirLogicalResult report_end(struct report *r, bool succeeded) {
   VECTOR_FREE(&r->lines);
   for (size_t i = 0; i <= MOST_NOTES; i++)
     text_free(&r->texts[i]);
-  return run_end(&r->run) && succeeded && !r->out_of_memory
-             ? mlirLogicalResultSuccess()
-             : mlirLogicalResultFailure();
+  return result_of(run_end(&r->run) && succeeded && !r->out_of_memory);
 }
 
 MlirStringRef report_keep(struct report *r, struct text *text) {
