@@ -92,6 +92,8 @@ static void ask_effects(struct reply *r) {
                    ? bridge_native_effects(handle, take_effect, r)
                    : answered(r, query_own_effects(handle, take_effect,
                                                    take_access, r, &r->sync));
+  // Older versions of MLIR do not say that scf.execute_region is recursive.
+  known |= (facts & NATIVE_SEQUENTIAL) != 0;
   r->unknown = !known || does_more_than_it_says(r, facts) || returns_token(r);
   if (r->unknown) {
     r->effects.count = 0;
