@@ -175,19 +175,29 @@ static void call_builder(void *argument) {
   query->cache->ops.build(query->build, query->probe, query->cache->user);
 }
 
+/// An attempt that was begun ahead may be interrupted with no query to record
+/// that.
+static bool was_interrupted(const struct build *build) {
+  return async_state(build->value) != ASYNC_UNAVAILABLE &&
+         build->outcome == BUILD_INTERRUPTED;
+}
+
 /// Joins the entry's attempt, which this thread makes if the entry is initial.
 /// Returns whether it did. `query->build` is null if memory ran out.
 static bool join(struct query *query) {
   struct cache *cache = query->cache;
   struct cache_entry *entry = query->entry;
   pthread_mutex_lock(&cache->lock);
-  bool initial = !entry->attempt;
+  struct build *previous = entry->attempt;
+  bool initial = !previous || was_interrupted(previous);
   if (initial)
     entry->attempt = build_create(cache->timeout, cache->ops.release);
   query->build = entry->attempt;
   if (query->build)
     build_retain(query->build);
   pthread_mutex_unlock(&cache->lock);
+  if (initial && previous)
+    build_release(previous);
   if (initial && query->build)
     build_run(query->build, call_builder, query);
   return initial;

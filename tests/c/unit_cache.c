@@ -376,6 +376,19 @@ static void test_out_of_memory_is_transient(void) {
   }
 }
 
+static void test_an_interrupted_start_is_forgotten(void) {
+  open_cache(hold, KEYS, NEVER);
+  start(3);
+  fail(s.held, BUILD_INTERRUPTED, "");
+  start(3);
+  CHECK_EQ(s.builds[3], 2);
+  fail(s.held, BUILD_INTERRUPTED, "");
+  s.build = square;
+  expect_square(3);
+  CHECK_EQ(s.builds[3], 3);
+  close_cache();
+}
+
 int main(void) {
   RUN(test_out_of_memory_is_transient);
   RUN(test_each_key_is_built_once);
@@ -384,6 +397,7 @@ int main(void) {
   RUN(test_a_transient_failure_gets_two_attempts);
   RUN(test_an_interruption_ends_only_its_own_query);
   RUN(test_an_interrupted_wait_leaves_the_build);
+  RUN(test_an_interrupted_start_is_forgotten);
   RUN(test_late_answers_are_dropped);
   RUN(test_answers_race_with_time_outs);
   RUN(test_a_build_that_asks_for_its_own_key_fails);
