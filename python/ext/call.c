@@ -94,6 +94,19 @@ static bool wait_for_turn(Context *context) {
   return true;
 }
 
+/// The call that has the turn may be waiting for the method.
+static bool check_outside_async_method(const Context *context) {
+  PyObject *asking = requests_current_context();
+  if (!asking)
+    return false;
+  bool inside = asking == (const PyObject *)context;
+  Py_DECREF(asking);
+  return !inside ||
+         raise_mlir_error("An `async def` provider cannot attach, parse a "
+                          "module, query or run passes in the context that is "
+                          "waiting for its answer");
+}
+
 static bool is_main_thread(void) {
   static _Thread_local enum { UNASKED, MAIN, OTHER } answer;
   if (answer == UNASKED)
@@ -120,7 +133,8 @@ bool call_begin(struct call *call, Context *context, enum call_mode mode) {
   if (why)
     return raise_mlir_error(why);
   bool needs_turn = mode != CALL_LOCAL && !is_inside(context);
-  if (needs_turn && !wait_for_turn(context))
+  if (needs_turn && !(check_outside_async_method(context) &&
+                      context_survive_fork(context) && wait_for_turn(context)))
     return false;
   *call = (struct call){.context = context,
                         .mode = mode,

@@ -4,12 +4,43 @@
 
 #include "mlir-c/RegisterEverything.h"
 
+#include <pthread.h>
 #include <structmember.h>
 
 PyTypeObject *ContextType;
 
 /// Every live Context, so that one of the host's contexts gets only one.
 static Context *contexts;
+
+static unsigned forks;
+
+static void count_fork(void) { forks++; }
+
+/// Gives the context a pool that has no threads yet, and returns the old one.
+static MlirLlvmThreadPool replace_pool(Context *self) {
+  MlirLlvmThreadPool old = self->pool;
+  self->pool = mlirLlvmThreadPoolCreate();
+  mlirContextEnableMultithreading(self->handle, false);
+  mlirContextSetThreadPool(self->handle, self->pool);
+  mlirContextEnableMultithreading(self->handle, self->threads);
+  return old;
+}
+
+bool context_survive_fork(Context *context) {
+  if (context->forks == forks)
+    return true;
+  if (context->call)
+    return raise_mlir_error("Another thread was using this context when the "
+                            "process forked; make a new context");
+  context->forks = forks;
+  // A thread that was waiting for its turn may have been given it.
+  (void)PyThread_acquire_lock(context->turn, NOWAIT_LOCK);
+  PyThread_release_lock(context->turn);
+  if (context->pool.ptr)
+    replace_pool(context);
+  requests_abandon(context);
+  return true;
+}
 
 static Context *context_alloc(void) {
   Context *self = (Context *)PyType_GenericAlloc(ContextType, 0);
@@ -21,6 +52,7 @@ static Context *context_alloc(void) {
     contexts->link = &self->next;
   contexts = self;
   self->threads = true;
+  self->forks = forks;
   self->turn = PyThread_allocate_lock();
   if (self->turn)
     return self;
@@ -39,8 +71,15 @@ static PyObject *context_new(PyTypeObject *Py_UNUSED(type), PyObject *args,
     mlirRegisterAllDialects(dialects);
   }
   Context *self = context_alloc();
-  if (self)
-    self->handle = mlirContextCreateWithRegistry(dialects, true);
+  if (!self)
+    return NULL;
+#ifdef OPFX_HOST_BINDINGS
+  // The host may take the context over, and so its pool too.
+  self->handle = mlirContextCreateWithRegistry(dialects, true);
+#else
+  self->handle = mlirContextCreateWithRegistry(dialects, false);
+  replace_pool(self);
+#endif
   return (PyObject *)self;
 }
 
@@ -83,6 +122,8 @@ static void context_dealloc(Context *self) {
   if (self->handle.ptr && !self->host) {
     PyThreadState *state = PyEval_SaveThread();
     mlirContextDestroy(self->handle);
+    if (self->pool.ptr && self->forks == forks)
+      mlirLlvmThreadPoolDestroy(self->pool);
     PyEval_RestoreThread(state);
   }
   Py_XDECREF(self->host);
@@ -114,15 +155,15 @@ static PyObject *entered_contexts(void) {
 static PyObject *current_context(void) {
   if (this_thread.callback)
     return Py_NewRef((PyObject *)this_thread.callback->lease->context);
+  PyObject *requested = requests_current_context();
+  if (requested != Py_None)
+    return requested;
+  Py_DECREF(requested);
   PyObject *stack = entered_contexts();
   if (!stack)
     return NULL;
   if (PyList_Size(stack))
     return PySequence_GetItem(stack, -1);
-  PyObject *requested = requests_current_context();
-  if (requested != Py_None)
-    return requested;
-  Py_DECREF(requested);
 #ifdef OPFX_HOST_BINDINGS
   PyObject *host = call_python("opfx._host", "current_context", "()");
   if (host == Py_None || !host)
@@ -193,7 +234,10 @@ static bool add_current(PyObject *module) {
 void context_set_threads(Context *context, bool threads) {
   context->threads = threads;
   PyThreadState *state = PyEval_SaveThread();
-  mlirContextEnableMultithreading(context->handle, threads);
+  if (context->pool.ptr && !threads)
+    mlirLlvmThreadPoolDestroy(replace_pool(context));
+  else
+    mlirContextEnableMultithreading(context->handle, threads);
   PyEval_RestoreThread(state);
 }
 
@@ -295,6 +339,8 @@ bool context_init(PyObject *module) {
       {Py_tp_members, members},
       {0},
   };
+  if (pthread_atfork(NULL, NULL, count_fork))
+    return PyErr_NoMemory();
   ContextType = add_class(module, "opfx.ir.Context", sizeof(Context),
                           Py_TPFLAGS_HAVE_GC, slots, NULL);
   return ContextType && add_current(module) &&

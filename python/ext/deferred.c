@@ -135,6 +135,8 @@ static bool expire(const Context *context, bool all) {
   return some_remain;
 }
 
+void requests_abandon(const Context *context) { expire(context, true); }
+
 void requests_outlive(const struct call *call) {
   if (!pending)
     return;
@@ -362,7 +364,7 @@ bool requests_finish(Context *context) {
       return true;
     ok = !wait_must_end(context);
   }
-  expire(context, true);
+  requests_abandon(context);
   return false;
 }
 

@@ -123,6 +123,11 @@ typedef struct Context {
   bool kept_by_host;
   /// Whether MLIR's threads are on, as far as opfx has set them.
   bool threads;
+  /// Those threads; null beside upstream's bindings. MLIR cannot let go of a
+  /// pool of its own without waiting for it, which after a fork never ends.
+  MlirLlvmThreadPool pool;
+  /// How many forks had led to this process when the context was last used.
+  unsigned forks;
   /// The Python providers, whose references this object owns and traverses.
   struct provider *providers;
   /// The outermost call in progress. Its thread holds `turn`.
@@ -145,6 +150,10 @@ Context *context_of_host(MlirContext handle, PyObject *host);
 
 /// Lets go of the GIL, since threads that stop may need it.
 void context_set_threads(Context *context, bool threads);
+
+/// In the child of a fork, lets go of what depends on the parent's threads.
+/// Raises if one of them was in a call on the context.
+bool context_survive_fork(Context *context);
 
 //===----------------------------------------------------------------------===//
 // Views (lease.c, operation.c, value.c)
@@ -479,6 +488,8 @@ bool call_has_raised(const struct call *call);
 
 /// Tells the requests for deferred answers (deferred.c) that a call is over.
 void requests_outlive(const struct call *call);
+/// Ends the context's requests, so that a later query asks again.
+void requests_abandon(const Context *context);
 /// Inside an `async def` method, the context of its op; otherwise None.
 PyObject *requests_current_context(void);
 

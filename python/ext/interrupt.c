@@ -14,21 +14,16 @@ static struct {
   struct call *call;
   pthread_t thread;
   sem_t wake;
-  atomic_bool signalled;
+  atomic_bool over;
   struct sigaction pythons;
 } watch;
 
 static void on_signal(int number) {
   watch.pythons.sa_handler(number);
-  atomic_store(&watch.signalled, true);
   sem_post(&watch.wake);
 }
 
-static void *wait_for_signal(void *Py_UNUSED(unused)) {
-  while (sem_wait(&watch.wake))
-    continue;
-  if (!atomic_load(&watch.signalled))
-    return NULL;
+static void interrupt_callbacks(void) {
   PyGILState_STATE gil = PyGILState_Ensure();
   if (!watch.call->exception)
     watch.call->exception = PyObject_CallNoArgs(PyExc_KeyboardInterrupt);
@@ -38,7 +33,17 @@ static void *wait_for_signal(void *Py_UNUSED(unused)) {
   }
   PyErr_Clear();
   PyGILState_Release(gil);
-  return NULL;
+}
+
+/// A callback may catch one KeyboardInterrupt, so every signal counts.
+static void *wait_for_signals(void *Py_UNUSED(unused)) {
+  for (;;) {
+    while (sem_wait(&watch.wake))
+      continue;
+    if (atomic_load(&watch.over))
+      return NULL;
+    interrupt_callbacks();
+  }
 }
 
 /// A program with a handler of its own has said that Ctrl-C means something
@@ -64,8 +69,8 @@ void interrupt_watch(struct call *call) {
       watch.pythons.sa_handler == SIG_DFL ||
       watch.pythons.sa_handler == SIG_IGN || sem_init(&watch.wake, 0, 0))
     return;
-  atomic_store(&watch.signalled, false);
-  if (pthread_create(&watch.thread, NULL, wait_for_signal, NULL))
+  atomic_store(&watch.over, false);
+  if (pthread_create(&watch.thread, NULL, wait_for_signals, NULL))
     return;
   watch.call = call;
   call->watches_interrupts = true;
@@ -78,6 +83,7 @@ void interrupt_unwatch(void) {
   struct sigaction present;
   if (!sigaction(SIGINT, NULL, &present) && present.sa_handler == on_signal)
     sigaction(SIGINT, &watch.pythons, NULL);
+  atomic_store(&watch.over, true);
   sem_post(&watch.wake);
   PyThreadState *state = PyEval_SaveThread();
   pthread_join(watch.thread, NULL);

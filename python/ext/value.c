@@ -105,6 +105,15 @@ static PyObject *value_isinstance(PyObject *type, PyObject *object) {
   return result < 0 ? NULL : PyBool_FromLong(result);
 }
 
+/// isinstance(object, type). For an operand of a stand-in, False would pass for
+/// an answer.
+static PyObject *instance_check(PyObject *type, PyObject *object) {
+  if (Py_IS_TYPE(object, view_types[VIEW_VALUE]) &&
+      ((View *)object)->lease->stand_in)
+    return value_isinstance(type, object);
+  return PyBool_FromLong(PyObject_TypeCheck(object, (PyTypeObject *)type));
+}
+
 static PyObject *value_cast(PyObject *type, PyObject *args,
                             PyObject *keywords) {
   static char *names[] = {"value", NULL};
@@ -310,6 +319,23 @@ static const PyType_Slot list_slots[] = {
     {0},
 };
 
+/// The stable ABI of 3.11 can give a class its metaclass only afterwards.
+static bool add_instance_check(PyObject *module) {
+  static PyMethodDef methods[] = {
+      {"__instancecheck__", instance_check, METH_O, NULL},
+      {0},
+  };
+  PyType_Slot slots[] = {{Py_tp_methods, methods}, {0}};
+  PyTypeObject *metaclass =
+      add_class(module, "opfx._opfx._ValueKind", 0, 0, slots, &PyType_Type);
+  for (enum view_kind kind = VIEW_RESULT; metaclass && kind <= VIEW_ARGUMENT;
+       kind++) {
+    Py_INCREF((PyObject *)metaclass);
+    Py_SET_TYPE((PyObject *)view_types[kind], metaclass);
+  }
+  return metaclass != NULL;
+}
+
 bool value_init(PyObject *module) {
   if (!add_view_class(module, VIEW_VALUE, "opfx.ir.Value", value_slots, NULL))
     return false;
@@ -318,6 +344,7 @@ bool value_init(PyObject *module) {
                         value) &&
          add_view_class(module, VIEW_ARGUMENT, "opfx.ir.BlockArgument",
                         argument_slots, value) &&
+         add_instance_check(module) &&
          add_view_class(module, VIEW_OPERAND, "opfx.ir.OpOperand",
                         operand_slots, NULL) &&
          add_view_class(module, VIEW_OPERAND_VALUES, "opfx.ir.OpOperandList",

@@ -125,7 +125,7 @@ def _expected(wanted: str, got: object) -> TypeError:
 def _position(op: Operation, thing: object, kind: type[OpOperand] | type[OpResult]) -> int:
     if isinstance(thing, int) and not isinstance(thing, bool):
         return thing
-    if not isinstance(thing, OpOperand | OpResult) or not isinstance(thing, kind):
+    if type(thing) is not kind or not isinstance(thing, OpOperand | OpResult):
         source = "op.op_operands[i]" if kind is OpOperand else "op.results[i]"
         raise _expected(f"a position or {source}", thing)
     if thing.owner != op:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import contextvars
 import inspect
 import os
@@ -21,9 +22,19 @@ _asked_about: contextvars.ContextVar[Operation] = contextvars.ContextVar("opfx o
 
 
 def current_context() -> Context | None:
-    """Inside a provider's task and the tasks that it makes, the context of its op."""
+    """Inside a provider's task and the tasks that it makes, its op's context while the op lasts."""
     op = _asked_about.get(None)
-    return None if op is None else op.context
+    try:
+        return None if op is None else op.context
+    except RuntimeError:
+        return None
+
+
+def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    """All providers share the loop, so it must outlast a task that exits or stops it."""
+    while not loop.is_closed():
+        with contextlib.suppress(KeyboardInterrupt, SystemExit):
+            loop.run_forever()
 
 
 class _OwnLoop:
@@ -43,7 +54,7 @@ class _OwnLoop:
         with self._lock:
             if not self._started:
                 loop = asyncio.new_event_loop()
-                threading.Thread(target=loop.run_forever, name="opfx-loop", daemon=True).start()
+                threading.Thread(target=_serve, args=(loop,), name="opfx-loop", daemon=True).start()
                 self._loops.append(loop)
                 self._started = True
             return self._loops[-1]

@@ -9,7 +9,7 @@ import weakref
 import opfx
 import pytest
 from helpers import count_ops, find_op, find_ops, run_opfx, run_passes, run_python
-from opfx import ir
+from opfx import _config, ir
 
 Effects = ir.MemoryEffectsOpInterface
 READ = ir.MemoryEffect.Read
@@ -156,6 +156,8 @@ def test_a_native_op_by_callee(provide):
     "look",
     [
         lambda op: op.operands[0].owner,
+        lambda op: isinstance(op.operands[0], ir.BlockArgument),
+        lambda op: isinstance(op.operands[0], ir.OpResult),
         lambda op: op.operands[0] == op.operands[1],
         lambda op: set(op.operands),
         lambda op: op.result.uses,
@@ -171,6 +173,17 @@ def test_looking_beyond_the_key_is_an_error(provide, look):
     provide(look, cache=("k",))
     with pytest.raises(RuntimeError, match="beyond the cache key"):
         ask(parse(1))
+
+
+def test_the_classes_of_a_stand_ins_values(provide):
+    def method(op):
+        assert isinstance(op.operands[0], ir.Value) and isinstance(op.result, ir.OpResult)
+        assert not isinstance(op.result, ir.BlockArgument)
+        return ir.Load(op.operands[0])
+
+    provide(method, ir.AccessOpInterface)
+    with pytest.raises(TypeError, match=r"a position or op\.op_operands"):
+        ir.AccessOpInterface(find_op(parse(1), "my.op")).get_access()
 
 
 def test_the_stand_in_prints(provide):
@@ -335,6 +348,83 @@ def test_passes_start_all_requests_before_waiting(context, threads, pipeline):
     assert count_ops(module, "my.op") == 0
 
 
+def test_requests_start_together_after_an_interrupted_run(context):
+    context.enable_multithreading(False)
+    barrier, interruptions = asyncio.Barrier(10), [KeyboardInterrupt()]
+    waiting = []
+
+    async def meet(op):
+        if interruptions:
+            raise interruptions.pop()
+        _ = op.name  # Raises in a task of the first run that starts late.
+        await (barrier.wait() if waiting else asyncio.sleep(PATIENCE))
+        return []
+
+    attach(meet, cache=("k",), timeout=PATIENCE)
+    module = parse(*range(10))
+    with pytest.raises(KeyboardInterrupt):
+        opfx.optimize(module)
+    waiting.append(True)
+    opfx.optimize(module)
+    assert count_ops(module, "my.op") == 0
+
+
+@pytest.mark.parametrize("threads", [True, False])
+@pytest.mark.parametrize(
+    "use", [ask, optimize, str, lambda module: parse(1), lambda module: attach(lambda op: [])]
+)
+def test_an_async_method_cannot_use_the_context_that_waits(context, threads, use):
+    context.enable_multithreading(threads)
+    other = parse(2)
+
+    async def method(op):
+        use(other)
+
+    attach(method, timeout=PATIENCE)
+    with pytest.raises(ir.MLIRError, match="waiting for its answer"):
+        ask(parse(1))
+
+
+def test_the_loop_outlasts_a_task_that_exits(context):
+    async def leave():
+        raise SystemExit(3)
+
+    async def method(op):
+        if op.attributes["k"].value == 1:
+            await asyncio.gather(leave())
+        asyncio.get_running_loop().stop()
+        return []
+
+    attach(method, timeout=PATIENCE)
+    with pytest.raises(SystemExit):
+        ask(parse(1))
+    assert ask(parse(2)) == ask(parse(3)) == []
+
+
+def test_the_current_context_of_a_task(context):
+    async def main():
+        go, helpers = asyncio.Event(), []
+
+        async def outlive():
+            await go.wait()
+            return ir.Context.current
+
+        async def method(op):
+            assert ir.Context.current is context
+            if helpers:
+                go.set()
+                assert await helpers[0] is other
+            helpers.append(asyncio.create_task(outlive()))
+            return []
+
+        attach(method, loop=asyncio.get_running_loop())
+        modules = parse(1), parse(2)
+        with ir.Context() as other:
+            return [await asyncio.to_thread(ask, module) for module in modules]
+
+    assert asyncio.run(main()) == [[], []]
+
+
 def test_an_async_generator(context):
     async def generate(op):
         yield ir.MemoryEffectInstance(READ, op.op_operands[0])
@@ -449,9 +539,10 @@ except KeyboardInterrupt:
     assert (result.stdout, result.stderr) == ("interrupted\n", "")
 
 
-def test_the_loop_restarts_after_fork():
-    code = """
-context.enable_multithreading(False)
+@pytest.mark.parametrize("threads", [False] if _config.HOST_BINDINGS else [True, False])
+def test_the_loop_restarts_after_fork(threads):
+    code = f"""
+context.enable_multithreading({threads})
 class Pure(ir.MemoryEffectsOpInterface):
     @staticmethod
     async def get_effects(op):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import opfx
 import pytest
 from helpers import count_ops, find_op, provide, run_passes, run_python
-from opfx import ir
+from opfx import _config, ir
 from opfx.passmanager import PassManager
 
 TEXT = "".join(
@@ -114,6 +114,85 @@ def test_threads_that_share_a_context_take_turns():
 
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(work, range(64)))
+
+
+PRELUDE = f"""
+import os, signal, sys, threading, time
+from opfx import ir
+from opfx.passmanager import PassManager
+
+context = ir.Context()
+class Model:
+    get_effects = staticmethod(lambda op: answer())
+ir.MemoryEffectsOpInterface.attach("my.op", target=Model, context=context)
+def run():
+    module = ir.Module.parse({TEXT!r}, context)
+    PassManager.parse("builtin.module(func.func(cse))", context).run(module)
+    print(str(module).count("my.op"), flush=True)
+def in_child(work):
+    if not os.fork():
+        signal.alarm(60)
+        work()
+        sys.exit()
+    assert os.wait()[1] == 0
+"""
+
+
+@pytest.mark.skipif(_config.HOST_BINDINGS, reason="MLIR owns the threads")
+def test_a_context_with_threads_works_and_ends_after_fork():
+    code = """
+answer = list
+run()
+in_child(run)
+in_child(lambda: None)
+in_child(lambda: (context.enable_multithreading(False), run()))
+run()
+"""
+    assert run_python(PRELUDE + code).stdout.split() == ["8"] * 4
+
+
+def test_a_context_that_was_in_use_at_a_fork_is_refused():
+    code = """
+asked, forked = threading.Event(), threading.Event()
+def answer():
+    asked.set()
+    forked.wait()
+    return []
+def refused():
+    try:
+        run()
+    except ir.MLIRError as error:
+        print(error, flush=True)
+    os._exit(0)
+threading.Thread(target=run).start()
+asked.wait()
+in_child(refused)
+forked.set()
+"""
+    assert "when the process forked" in run_python(PRELUDE + code).stdout
+
+
+def test_a_second_ctrl_c_reaches_a_callback_that_caught_the_first():
+    code = """
+signal.signal(signal.SIGINT, signal.default_int_handler)
+first = threading.Lock()
+def interrupt_and_wait():
+    os.kill(os.getpid(), signal.SIGINT)
+    while True:
+        time.sleep(0.001)
+def answer():
+    if not first.acquire(blocking=False):
+        return []
+    try:
+        interrupt_and_wait()
+    except KeyboardInterrupt:
+        interrupt_and_wait()
+try:
+    run()
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert run_python(PRELUDE + code).stdout == "interrupted\n"
 
 
 CYCLES = f"""
