@@ -231,6 +231,8 @@ def alias(b):
     lasting, kind, offset = one.lasting, PLAIN, b.index()
     match b.random.randrange(11):
         case 0 | 1 if wide:
+            # Never wild, since my.first is declared safe to run on any plain buffer.
+            offset = offset.replace("%far", "%j")
             text, lasting = (
                 described("my.view", [typed(wide), (offset, "index")], kind),
                 wide.lasting,
