@@ -7,7 +7,7 @@ project(opfx VERSION ${version} LANGUAGES NONE
         DESCRIPTION "Memory effects and speculatability for MLIR ops, from any language")
 set(OPFX_ABI_VERSION 0)
 
-option(OPFX_PYTHON "Build the Python package" ${SKBUILD})
+option(OPFX_PYTHON "Build the Python package" OFF)
 option(OPFX_TESTS "Build the tests, examples and benchmarks" OFF)
 option(OPFX_WERROR "Treat warnings as errors" OFF)
 option(OPFX_BUNDLE "Build for a wheel that will carry its own MLIR" OFF)

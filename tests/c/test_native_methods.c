@@ -59,6 +59,9 @@ void convergent(MlirOperation op, OpfxSyncCallback callback, void *data,
 }
 
 /// Fits every built-in interface whose method takes a callback.
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
 void gives_up(MlirOperation op, OpfxFunction callback, void *data, void *user) {
   opfxAnswerFail(mlirStringRefCreateFromCString("no table"));
 }

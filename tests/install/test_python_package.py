@@ -4,9 +4,22 @@ import re
 import shutil
 import sys
 import tarfile
+import tempfile
 
 import pytest
 from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags, run
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_objects():
+    """Lets these builds take the bridge, which is most of their cost, from ./dev's ccache."""
+    with pytest.MonkeyPatch.context() as patch:
+        if shutil.which("ccache"):
+            patch.setenv("CMAKE_CXX_COMPILER_LAUNCHER", "ccache")
+            patch.setenv("CCACHE_BASEDIR", tempfile.gettempdir())
+            patch.setenv("SKBUILD_BUILD_DIR", "build/pip")
+            patch.setenv("CMAKE_ARGS", "-DOPFX_WERROR=ON -DCMAKE_CXX_FLAGS_RELEASE=-O2")
+        yield
 
 
 def install(folder, *arguments, status=0):
