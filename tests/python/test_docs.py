@@ -45,7 +45,9 @@ def run_console(text):
         stderr=subprocess.STDOUT,
         text=True,
     )
-    fields = session.stdout.split("\0")
+    # The linker warns about ASan's runtime whenever a program links a sanitized libopfx.
+    printed = re.sub(r"[^\0\n]*libclang_rt\.asan[^\0\n]*: warning: .*\n", "", session.stdout)
+    fields = printed.split("\0")
     assert len(fields) == 2 * len(commands) + 1, f"the session ended early:\n{session.stdout}"
     results = zip(commands, outputs, fields[:-1:2], fields[1::2], strict=True)
     for command, expected, actual, status in results:
