@@ -1,8 +1,8 @@
 """Runs the examples of the README and docs/: each page in order, in a scratch folder of its own.
 
 A `python` block runs in the page's namespace, a `c` block with a `main` is compiled, an `opfx`
-block is loaded, and a `console` block is a shell session whose output must match (`...` is anything).
-A fence with `file=NAME` writes that file; a Python file is left for a later command to run.
+block is loaded, and a `console` block is a shell session whose output must match (`...` is
+anything). A fence with `file=NAME` writes that file; a Python file is left for a command to run.
 """
 
 import os
