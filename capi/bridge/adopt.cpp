@@ -27,17 +27,19 @@ using EmitError = function_ref<InFlightDiagnostic()>;
 
 namespace {
 
-bool grants(uint32_t traits, TypeID id) {
+// Out of line, so that hasTrait is a few instructions for an op with no traits.
+LLVM_ATTRIBUTE_NOINLINE bool grants(uint32_t traits, bool noTerminator,
+                                    TypeID id) {
   auto is = [&](OpfxTrait trait, TypeID candidate) {
     return (traits & trait) && id == candidate;
   };
-  return traits &&
-         (is(OpfxTraitTerminator, TypeID::get<OpTrait::IsTerminator>()) ||
-          is(OpfxTraitIsolated, TypeID::get<OpTrait::IsIsolatedFromAbove>()) ||
-          is(OpfxTraitRecursive,
-             TypeID::get<OpTrait::HasRecursiveMemoryEffects>()) ||
-          is(OpfxTraitGraph, TypeID::get<OpTrait::HasOnlyGraphRegion>()) ||
-          is(OpfxTraitGraph, TypeID::get<OpTrait::NoTerminator>()));
+  return is(OpfxTraitTerminator, TypeID::get<OpTrait::IsTerminator>()) ||
+         is(OpfxTraitIsolated, TypeID::get<OpTrait::IsIsolatedFromAbove>()) ||
+         is(OpfxTraitRecursive,
+            TypeID::get<OpTrait::HasRecursiveMemoryEffects>()) ||
+         is(OpfxTraitGraph, TypeID::get<OpTrait::HasOnlyGraphRegion>()) ||
+         ((noTerminator || (traits & OpfxTraitGraph)) &&
+          id == TypeID::get<OpTrait::NoTerminator>());
 }
 
 LogicalResult verifyClaim(const claim &owner, Operation *op) {
@@ -169,8 +171,8 @@ public:
   using PlainOp::PlainOp;
 
   bool hasTrait(TypeID id) override {
-    return (id == TypeID::get<OpTrait::NoTerminator>() && hasRegions()) ||
-           grants(owner().traits, id);
+    return (owner().traits || hasRegions()) &&
+           grants(owner().traits, hasRegions(), id);
   }
   LogicalResult verifyInvariants(Operation *op) override {
     if (op->getNumRegions() && !hasRegions())
@@ -214,7 +216,7 @@ public:
                 std::move(moved->getInterfaceMap())),
         owner(owner), definition(std::move(moved)) {}
 
-  bool hasTrait(TypeID id) override { return grants(owner.traits, id); }
+  bool hasTrait(TypeID id) override { return grants(owner.traits, false, id); }
   LogicalResult verifyInvariants(Operation *op) override {
     return failed(definition->verifyInvariants(op)) ? failure()
                                                     : verifyClaim(owner, op);

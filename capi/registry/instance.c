@@ -42,15 +42,18 @@ MlirSideEffectResource mlirSideEffectsDefaultResourceGet(void) {
   return bridge_default_resource();
 }
 
+static struct effect *allocate(void) {
+  struct effect *fresh = mem_alloc(sizeof *fresh);
+  if (!fresh) // A cache must not remember the null instance that is reported.
+    opfxAnswerFailWithKind(OpfxFailureKindTransient, STR("out of memory"));
+  return fresh;
+}
+
 MlirMemoryEffectInstance
 mlirMemoryEffectInstanceClone(MlirMemoryEffectInstance instance) {
-  if (!instance.ptr)
-    return instance;
-  struct effect *copy = mem_alloc(sizeof *copy);
+  struct effect *copy = instance.ptr ? allocate() : NULL;
   if (copy)
     *copy = *(const struct effect *)instance.ptr;
-  else // A cache must not remember the null instance that will be reported.
-    opfxAnswerFailWithKind(OpfxFailureKindTransient, STR("out of memory"));
   return (MlirMemoryEffectInstance){copy};
 }
 
@@ -59,7 +62,7 @@ void mlirMemoryEffectInstanceDestroy(MlirMemoryEffectInstance instance) {
 }
 
 /// `made` holds the target.
-static MlirMemoryEffectInstance
+static inline MlirMemoryEffectInstance
 create(struct effect made, MlirMemoryEffect effect, MlirAttribute parameters,
        int stage, bool full_region, MlirSideEffectResource resource) {
   made.kind = kind_of(effect);
@@ -67,7 +70,10 @@ create(struct effect made, MlirMemoryEffect effect, MlirAttribute parameters,
   made.parameters = parameters;
   made.stage = stage;
   made.full_region = full_region;
-  return mlirMemoryEffectInstanceClone((MlirMemoryEffectInstance){&made});
+  struct effect *fresh = allocate();
+  if (fresh)
+    *fresh = made;
+  return (MlirMemoryEffectInstance){fresh};
 }
 
 MlirMemoryEffectInstance mlirMemoryEffectInstanceCreate(

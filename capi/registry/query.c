@@ -205,6 +205,14 @@ static enum answer united_effects(MlirOperation op, const struct entry *entry,
                                   OpfxAccessCallback on_access, void *user,
                                   OpfxSync *sync) {
   uint32_t facts = facts_of(op, entry);
+  if (entry && !facts && !entry->builtin[BUILTIN_ACCESS] &&
+      !entry->builtin[BUILTIN_SYNC]) {
+    // The common case, on MLIR's hot path: there is nothing to unite.
+    enum answer answer = provided_effects(op, entry, on_effect, user);
+    return answer == ANSWER_ABSENT
+               ? native_effects(op, entry, facts, on_effect, user)
+               : answer;
+  }
   enum answer synced = sync_of(op, entry, facts, sync);
   struct access_reply access = {op, on_access, user, {0}};
   enum answer accessed = provided_access(entry, &access);
