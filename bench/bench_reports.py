@@ -49,6 +49,6 @@ def bench_reports(session: Session) -> Iterator[Row]:
     for shape, text in files(session.size(100_000, quick=500)).items():
         path.write_text(text)
         commands = {name: partial(run, name, path, declarations) for name in ("opt", *REPORTS)}
-        times = session.interleave(3, False, **commands)
+        times = session.interleave(7, False, **commands)
         for name in REPORTS:
             yield ratio(f"opfx {name} / opfx opt: {shape}", times[name], times["opt"], at_most=1.5)
