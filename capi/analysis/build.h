@@ -40,7 +40,7 @@ bool build_structure(struct builder *b, MlirOperation root);
 bool build_answers(struct builder *b);
 
 /// Works out what each op does with its nested ops, and which loops must run.
-void build_summaries(struct snapshot *s);
+bool build_summaries(struct snapshot *s);
 
 bool build_indexes(struct snapshot *s);
 bool build_reach(struct snapshot *s);

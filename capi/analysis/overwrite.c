@@ -121,6 +121,11 @@ static bool may_cross(struct walk *walk, struct span ops,
                       enum staleness staleness) {
   struct write_walk *w = (struct write_walk *)walk;
   const struct snapshot *s = walk->s;
+  uint32_t jump = first_jump(s, ops);
+  if (jump != NONE) {
+    w->verdict = refuse(REASON_UNKNOWN_EFFECTS, jump);
+    return false;
+  }
   enum precision precision = staleness == FRESH ? BY_ELEMENT : BY_BUFFER;
   w->verdict = verdict_of_overlap(
       s, w->write, precision,

@@ -195,6 +195,11 @@ static bool transfer(struct walker *w, uint32_t op, uint32_t from,
   const struct region *first = region_at(w->s, regions.first);
   if (!cross(w, (struct span){op, op + 1}, staleness))
     return false;
+  // A path may come from any jump in the op, and so miss the stops after it.
+  if (!w->forward && (op_at(w->s, op)->all & DOES_JUMP) &&
+      (from == OUTSIDE || first->flow != FLOW_BRANCH))
+    return cross(w, extent_of(w->s, op), staleness) &&
+           push_past(w, op, staleness);
   bool leaves = w->forward ? may_follow(first, from, OUTSIDE)
                            : may_follow(first, OUTSIDE, from);
   if (first->flow != FLOW_BRANCH || from == OUTSIDE)

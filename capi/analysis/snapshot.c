@@ -1,12 +1,13 @@
 #include "analysis/build.h"
 #include "registry/registry.h"
+#include "support/search.h"
 
 static void forget(struct snapshot *s) {
   s->ops.count = s->names.count = s->blocks.count = s->regions.count = 0;
   s->values.count = s->operands.count = s->edges.count = 0;
   s->subscripts.count = s->buffers.count = s->effects.count = 0;
   s->accesses.count = s->forms.count = s->resources.count = 0;
-  s->instances.count = 0;
+  s->instances.count = s->jumps.count = 0;
   s->reach[BACKWARD] = s->reach[FORWARD] = NULL;
   table_free(&s->op_numbers);
   table_free(&s->value_numbers);
@@ -29,6 +30,7 @@ void snapshot_free(struct snapshot *s) {
   VECTOR_FREE(&s->forms);
   VECTOR_FREE(&s->resources);
   VECTOR_FREE(&s->instances);
+  VECTOR_FREE(&s->jumps);
 }
 
 static void builder_free(struct builder *b) {
@@ -64,10 +66,8 @@ bool snapshot_take(struct snapshot *s, MlirOperation root,
   builder_free(&b);
   if (b.provider_failed)
     return false;
-  if (built)
-    build_summaries(s);
-  built = built && (!b.detailed || add_details(s)) && build_indexes(s) &&
-          build_reach(s);
+  built = built && build_summaries(s) && (!b.detailed || add_details(s)) &&
+          build_indexes(s) && build_reach(s);
   if (!built)
     emit_error(mlirOperationGetLocation(root), "out of memory");
   return built;
@@ -93,6 +93,13 @@ uint32_t ancestor_at_depth(const struct snapshot *s, uint32_t op,
   return region_at(s, region)->depth <= depth
              ? op
              : region_at(s, region_at_depth(s, region, depth + 1))->op;
+}
+
+uint32_t first_jump(const struct snapshot *s, struct span ops) {
+  uint32_t at = lower_bound(s->jumps.items, 0, s->jumps.count, ops.first);
+  return at < s->jumps.count && s->jumps.items[at] < ops.end
+             ? s->jumps.items[at]
+             : NONE;
 }
 
 uint32_t first_that_does(const struct snapshot *s, uint32_t op, uint32_t does) {

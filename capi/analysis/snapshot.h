@@ -56,6 +56,8 @@ enum does {
   /// It may end the program, or do something that must be seen before a trap.
   DOES_STOP = 1 << 11,
   DOES_LOOP_FOR_EVER = 1 << 12,
+  /// It may leave the ops around it early, as `break` and `return` do.
+  DOES_JUMP = 1 << 13,
 };
 
 enum op_flag {
@@ -146,6 +148,9 @@ struct region {
   /// It runs at least once whenever its op does.
   bool runs;
   bool is_kernel, has_cycle;
+  /// Whether it is, or is within, a sequential region of its function; and one
+  /// whose op may catch what a call throws.
+  bool in_sequence, in_handler;
 };
 
 struct value {
@@ -263,6 +268,8 @@ struct snapshot {
   VECTOR(struct access) accesses;
   VECTOR(struct form) forms;
   VECTOR(MlirSideEffectResource) resources;
+  /// The ops whose own doing is DOES_JUMP, in order.
+  VECTOR(uint32_t) jumps;
   /// A free is in both.
   struct effect_index readers, writers;
   /// For each direction, a segment tree over the blocks; null with no edges.
@@ -423,6 +430,9 @@ uint32_t region_at_depth(const struct snapshot *s, uint32_t region,
 /// The op that is or contains `op`, in the region at that depth.
 uint32_t ancestor_at_depth(const struct snapshot *s, uint32_t op,
                            uint32_t depth);
+
+/// The first of `ops` that may leave the ops around it early, or NONE.
+uint32_t first_jump(const struct snapshot *s, struct span ops);
 
 /// The first op in `op`, itself included, whose own doing has one of the bits.
 uint32_t first_that_does(const struct snapshot *s, uint32_t op, uint32_t does);

@@ -102,6 +102,11 @@ void classify_regions(struct snapshot *s, uint32_t op) {
     region->runs =
         !index && (trips.runs || runs_once || (name->facts & NATIVE_WHILE));
     region->is_kernel = is_kernel(s, op);
+    if (op && !(name->traits & TRAIT_FUNCTION)) {
+      const struct region *parent = region_at(s, region->parent);
+      region->in_sequence = parent->in_sequence || flow != FLOW_OTHER;
+      region->in_handler = parent->in_handler || flow == FLOW_ANY;
+    }
     if (region->has_cycle)
       owner->own |= DOES_LOOP_FOR_EVER;
     // Each branch of a cycle is speculatable, but the cycle may not end.
@@ -125,11 +130,34 @@ static void weigh_effect(struct snapshot *s, const struct touch *effect) {
     op->own |= DOES_STOP;
 }
 
+/// An unknown terminator may be a `break`, and any unknown op may throw.
+/// Outside sequential regions no path is followed that either could cut short.
+static bool may_jump(const struct snapshot *s, uint32_t op) {
+  const struct op *at = op_at(s, op);
+  if (!(at->own & DOES_UNKNOWN))
+    return false;
+  const struct region *region = region_at(s, region_of(s, op));
+  return region->in_handler ||
+         (region->in_sequence && (name_of(s, op)->traits & TRAIT_TERMINATOR) &&
+          at->end == block_at(s, at->block)->ops.end);
+}
+
+static bool find_jumps(struct snapshot *s) {
+  for (uint32_t op = 1; op < s->ops.count; op++)
+    if (may_jump(s, op)) {
+      op_at(s, op)->own |= DOES_JUMP;
+      if (!VECTOR_PUSH(&s->jumps, op))
+        return false;
+    }
+  return true;
+}
+
 /// What a nested op's doing adds to that of the op around it.
 static uint16_t inherited(const struct snapshot *s, uint32_t op,
                           const struct op *parent) {
   uint16_t does = op_at(s, op)->all;
-  uint16_t kept = DOES_CONVERGE | DOES_TRAP_UNSEEN | DOES_LOOP_FOR_EVER;
+  uint16_t kept =
+      DOES_CONVERGE | DOES_TRAP_UNSEEN | DOES_LOOP_FOR_EVER | DOES_JUMP;
   if (parent->flags & OP_RECURSIVE)
     kept |= DOES_EFFECT | DOES_UNKNOWN | DOES_SYNC | DOES_MATTER | DOES_SHOW |
             DOES_STOP;
@@ -179,7 +207,9 @@ static void find_nests(struct snapshot *s) {
   }
 }
 
-void build_summaries(struct snapshot *s) {
+bool build_summaries(struct snapshot *s) {
+  if (!find_jumps(s))
+    return false;
   for (uint32_t i = 0; i < s->effects.count; i++)
     weigh_effect(s, effect_at(s, i));
   summarise_ops(s);
@@ -193,4 +223,5 @@ void build_summaries(struct snapshot *s) {
       block->exits = op_at(s, last)->own & DOES_UNKNOWN;
     }
   }
+  return true;
 }
