@@ -9,9 +9,13 @@
 
 #include "bridge/attributes.h"
 
+#include "bridge/characters.h"
+
 #include "bridge/context.h"
 
 #include "bridge/effects.h"
+
+#include "bridge/encoding.h"
 
 #include "bridge/ops.h"
 

@@ -1,24 +1,68 @@
 #include "declare/lexer.h"
 
-#include "declare/source.h"
+#include "bridge/characters.h"
+
+/// All that the lexer tells apart beyond ASCII, besides spaces.
+enum { LETTER = 128, SYMBOL, CURLY_DOUBLE_QUOTE, CURLY_SINGLE_QUOTE };
+
+/// The first row that holds a character counts, and one in no row is a letter.
+/// The single bytes are not UTF-8: they are what 8-bit code pages have there.
+static const struct {
+  const char *first, *last;
+  int counts_as;
+} classes[] = {
+    {"\xA0", "\xA0", ' '},
+    {u8"\u00A0", u8"\u00A0", ' '},
+    {u8"\u2000", u8"\u200F", ' '},
+    {u8"\u202F", u8"\u202F", ' '},
+    {u8"\u205F", u8"\u2060", ' '},
+    {u8"\u3000", u8"\u3000", ' '},
+    {u8"\uFEFF", u8"\uFEFF", ' '},
+    {u8"\u2018", u8"\u2019", CURLY_SINGLE_QUOTE},
+    {u8"\u201C", u8"\u201E", CURLY_DOUBLE_QUOTE},
+    {"\x80", "\xBF", SYMBOL},
+    {"\xC2\x80", u8"\u00BF", SYMBOL},
+    {u8"\u2000", u8"\u303F", SYMBOL},
+    {u8"\uFE00", u8"\uFFFF", SYMBOL},
+};
 
 static void advance(MlirStringRef *rest, size_t bytes) {
   rest->data += bytes;
   rest->length -= bytes;
 }
 
-/// The first character; zero at the end.
-static uint32_t first(MlirStringRef rest) {
-  if (!rest.length)
-    return 0;
-  unsigned char byte = (unsigned char)*rest.data;
-  return byte < 0x80 ? byte : source_take_character(&rest);
+static int class_of_first(MlirStringRef rest) {
+  const char *start = rest.data;
+  bridge_skip_characters(&rest, 1);
+  size_t size = (size_t)(rest.data - start);
+  for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
+    if (strlen(classes[i].first) == size &&
+        memcmp(start, classes[i].first, size) >= 0 &&
+        memcmp(start, classes[i].last, size) <= 0)
+      return classes[i].counts_as;
+  return LETTER;
 }
 
-/// The character after the first.
-static uint32_t second(MlirStringRef rest) {
+/// The first byte if it is ASCII, or else a class; zero at the end.
+static int first(MlirStringRef rest) {
+  int byte = rest.length ? (unsigned char)*rest.data : 0;
+  return byte < 0x80 ? byte : class_of_first(rest);
+}
+
+/// Returns `first`, and moves past that character. `*rest` is not empty.
+static int take_first(MlirStringRef *rest) {
+  int c = first(*rest);
+  if ((unsigned char)*rest->data < 0x80)
+    advance(rest, 1);
+  else
+    bridge_skip_characters(rest, 1);
+  return c;
+}
+
+/// What follows the first character.
+static int second(MlirStringRef rest) {
   if (rest.length)
-    source_take_character(&rest);
+    take_first(&rest);
   return first(rest);
 }
 
@@ -30,40 +74,42 @@ static bool take(MlirStringRef *rest, const char *prefix) {
   return true;
 }
 
-static bool is_digit(uint32_t c) { return c >= '0' && c <= '9'; }
+static bool is_digit(int c) { return c >= '0' && c <= '9'; }
 
-/// Beyond ASCII, all but the blocks of punctuation and symbols.
-static bool is_letter(uint32_t c) {
-  if (c < 0x80)
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$';
-  return c >= 0xC0 && !(c >= 0x2000 && c <= 0x303F) &&
-         !(c >= 0xFE00 && c <= 0xFFFF);
+static bool is_letter(int c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
+         c == '$' || c == LETTER;
 }
 
-static bool is_word_part(uint32_t c) { return is_letter(c) || is_digit(c); }
+/// 0x1A is the end-of-file mark of DOS.
+static bool is_blank(int c) {
+  return c == ' ' || c == '\t' || c == '\v' || c == '\f' || c == 0x1A;
+}
+
+static bool is_word_part(int c) { return is_letter(c) || is_digit(c); }
 
 /// Word processors put curly quotes for straight ones, so a string closes with
 /// any quote of its family. Zero for what is no quote.
-static uint32_t quote_family(uint32_t c) {
-  if (c == '"' || (c >= 0x201C && c <= 0x201E))
+static int quote_family(int c) {
+  if (c == '"' || c == CURLY_DOUBLE_QUOTE)
     return '"';
-  return c == '\'' || c == 0x2018 || c == 0x2019 ? '\'' : 0;
+  return c == '\'' || c == CURLY_SINGLE_QUOTE ? '\'' : 0;
 }
 
 static void skip_blanks(MlirStringRef *rest) {
   while (is_blank(first(*rest)))
-    source_take_character(rest);
+    take_first(rest);
 }
 
 static void skip_word(MlirStringRef *rest) {
   while (is_word_part(first(*rest)) ||
          (first(*rest) == '.' && is_word_part(second(*rest))))
-    source_take_character(rest);
+    take_first(rest);
 }
 
 /// Reads a word or a string. False if the string does not end.
 static bool read_name(MlirStringRef *rest, struct token *token) {
-  uint32_t opening = first(*rest);
+  int opening = first(*rest);
   token->quoted = quote_family(opening) != 0;
   if (!token->quoted) {
     token->name.data = rest->data;
@@ -71,16 +117,16 @@ static bool read_name(MlirStringRef *rest, struct token *token) {
     token->name.length = (size_t)(rest->data - token->name.data);
     return true;
   }
-  source_take_character(rest);
+  take_first(rest);
   token->name.data = rest->data;
   while (rest->length) {
     token->name.length = (size_t)(rest->data - token->name.data);
-    uint32_t c = source_take_character(rest);
+    int c = take_first(rest);
     if (opening < 0x80 ? c == opening
                        : quote_family(c) == quote_family(opening))
       return true;
     if (c == '\\' && rest->length)
-      source_take_character(rest);
+      take_first(rest);
   }
   return false;
 }
@@ -93,7 +139,7 @@ static void skip_angle_brackets(MlirStringRef *rest) {
     if (first(*rest) == '"') {
       read_name(rest, &string);
     } else if (!take(rest, "->")) {
-      uint32_t c = source_take_character(rest);
+      int c = take_first(rest);
       depth = depth + (c == '<') - (c == '>');
     }
   } while (depth && rest->length);
@@ -102,12 +148,12 @@ static void skip_angle_brackets(MlirStringRef *rest) {
 /// Whether only commas, semicolons and a comment are left.
 static bool is_over(MlirStringRef rest) {
   while (first(rest) == ',' || first(rest) == ';' || is_blank(first(rest)))
-    source_take_character(&rest);
+    take_first(&rest);
   return !rest.length || first(rest) == '#';
 }
 
 static int read_token(MlirStringRef *rest, struct token *token, int previous) {
-  uint32_t c = first(*rest), next = second(*rest);
+  int c = first(*rest), next = second(*rest);
   if (is_letter(c)) {
     read_name(rest, token);
     return TOKEN_WORD;
@@ -138,16 +184,16 @@ static int read_token(MlirStringRef *rest, struct token *token, int previous) {
       return TOKEN_OPEN_STRING;
     return c == '.' ? TOKEN_ATTRIBUTE : TOKEN_SYMBOL;
   }
-  if (take(rest, "->") || take(rest, "\xE2\x86\x92"))
+  if (take(rest, "->") || take(rest, u8"\u2192"))
     return TOKEN_ARROW;
-  if (take(rest, "...") || take(rest, "\xE2\x80\xA6"))
+  if (take(rest, "...") || take(rest, u8"\u2026"))
     return TOKEN_ELLIPSIS;
   if (take(rest, ".."))
     return TOKEN_RANGE;
   if (take(rest, "::"))
     return TOKEN_NESTED;
-  source_take_character(rest);
-  return c > ' ' && c <= '~' ? (int)c : TOKEN_STRAY;
+  take_first(rest);
+  return c > ' ' && c <= '~' ? c : TOKEN_STRAY;
 }
 
 struct token lexer_take(struct lexer *lexer) {

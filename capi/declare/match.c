@@ -106,7 +106,7 @@ void match_explain(const struct match *match, const struct unit *unit,
   }
   text_printf(why, " at %.*s:%u: ", STR_ARG(unit->source_name),
               match->line->number);
-  add_printable(why, match->line->text);
+  bridge_print_escaped(match->line->text, text_sink, why);
 }
 
 //===----------------------------------------------------------------------===//

@@ -49,11 +49,15 @@ bool parser_expected(struct parser *p, const char *what, const char *hint) {
     break;
   }
   if (token.kind == TOKEN_STRAY) {
-    MlirStringRef rest = token.text;
-    uint32_t character = source_take_character(&rest);
+    int character = bridge_code_point(token.text);
+    if (character < 0)
+      return source_mistake(p->source, token.text,
+                            "expected %s, found the byte 0x%02X\n"
+                            "remove it, or save the file as UTF-8",
+                            what, (unsigned char)*token.text.data);
     return source_mistake(
         p->source, token.text, "expected %s, found the character U+%04X\n%s",
-        what, character,
+        what, (unsigned)character,
         character == 0x1B ? "it starts a terminal's colour code; remove those"
                           : "remove it, or type it again in plain ASCII");
   }

@@ -1,9 +1,9 @@
-// The text of declarations, whatever its encoding, and the mistakes in it.
+// The text of declarations, and the mistakes in it.
 
 #ifndef OPFX_DECLARE_SOURCE_H
 #define OPFX_DECLARE_SOURCE_H
 
-#include "mlir-c/IR.h"
+#include "bridge/encoding.h"
 #include "support/arena.h"
 #include "support/text.h"
 #include "support/vector.h"
@@ -21,7 +21,7 @@ struct mistake {
 struct source {
   /// UTF-8, but for stray bytes, with no byte-order mark at its start.
   MlirStringRef text;
-  struct text decoded;
+  struct decoded decoded;
   VECTOR(struct mistake) mistakes;
   struct arena messages;
   bool too_many_mistakes, out_of_memory;
@@ -34,13 +34,6 @@ void source_free(struct source *source);
 
 /// Takes the first line off `*rest`, which is not empty.
 MlirStringRef source_take_line(MlirStringRef *rest);
-
-/// Takes the first character off `*rest`, which is not empty. A byte that is no
-/// UTF-8 counts as Latin-1.
-uint32_t source_take_character(MlirStringRef *rest);
-
-/// Whether the character is white space or invisible.
-bool is_blank(uint32_t character);
 
 /// Records a mistake. In `format`, a line break parts the message from the
 /// hint. Returns false, so that a parser can return it.
@@ -69,8 +62,5 @@ void source_report(struct source *source, MlirContext context,
 
 /// Emits that the text called `name` is above the limit.
 void source_refuse_size(MlirContext context, MlirStringRef name);
-
-/// Adds `part` as printable UTF-8, a character for a character.
-void add_printable(struct text *out, MlirStringRef part);
 
 #endif

@@ -72,6 +72,8 @@ static void each_mistake(void) {
       {"// my.a : pure", "1:1", "found '/'", "starts with '#'"},
       {"\x1B[1mmy.a : pure", "1:1", "U+001B", "colour code"},
       {"my.a \xE2\x80\x93> r : pure", "1:6", "U+2013", "plain ASCII"},
+      {"my.a \x96> r : pure", "1:6", "the byte 0x96", "as UTF-8"},
+      {"my.a : caf\xE9", "1:8", "unknown clause 'caf\\E9'", "nearest"},
       {"my.a-b(p) : read p", "1:5", "expected ':'", "reads like"},
       {"add : pure", "1:1", "not the name of an op", "a dot"},
       {"my.a : read,\n  write", "2:3", "not the name", "several lines"},

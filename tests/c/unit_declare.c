@@ -109,18 +109,18 @@ static void save_carelessly(const char *text, struct buffer *out) {
   }
 }
 
-/// The text has characters of up to three bytes.
-static void widen(const struct buffer *in, size_t width, bool big_endian,
+/// To UTF-16 with a byte-order mark, from characters of up to three bytes.
+static void widen(const struct buffer *in, bool big_endian,
                   struct buffer *out) {
   out->length = 0;
+  buffer_add(ref(big_endian ? "\xFE\xFF" : "\xFF\xFE"), out);
   for (const unsigned char *at = (const void *)in->data; *at;) {
     int more = (*at >= 0xC0) + (*at >= 0xE0);
     uint32_t c = *at++ & (more ? 0x3Fu >> more : 0x7Fu);
     while (more--)
       c = c << 6 | (*at++ & 0x3Fu);
-    for (size_t i = 0; i < width; i++)
-      out->data[out->length++] =
-          (char)(c >> 8 * (big_endian ? width - 1 - i : i));
+    for (size_t i = 0; i < 2; i++)
+      out->data[out->length++] = (char)(c >> 8 * (big_endian ? 1 - i : i));
   }
 }
 
@@ -140,7 +140,7 @@ static void saving_does_not_change_the_meaning(void) {
     CHECK(!strstr(wanted, "unknown"));
     save_carelessly(model.data, &careless);
     check_same(careless.data, meaning(contents(&careless)), wanted);
-    widen(&careless, draw(4) ? 2 : 4, draw(2), &wide);
+    widen(&careless, draw(2), &wide);
     check_same(careless.data, meaning(contents(&wide)), wanted);
   }
 }
@@ -193,7 +193,7 @@ static void fail_each_allocation(MlirStringRef text, const char *outcome) {
 static void memory_may_run_out(void) {
   clean.length = 0;
   buffer_add(ref(everything), &clean);
-  widen(&clean, 2, false, &wide);
+  widen(&clean, false, &wide);
   fail_each_allocation(contents(&wide), its_answers);
   fail_each_allocation(ref("state a in a\nmy.op : puer\nmy.op(p) : read q"),
                        "free");

@@ -16,9 +16,9 @@
 extern "C" {
 #endif
 
-/// Applies the declarations in `text`, which is UTF-8 or UTF-16 and at most
-/// 64 MiB. `sourceName` stands for its file in messages, and may be empty.
-/// Neither is needed after this returns.
+/// Applies the declarations in `text`, which is at most 64 MiB of UTF-8, or of
+/// UTF-16 with a byte-order mark. `sourceName` stands for its file in messages,
+/// and may be empty. Neither is needed after this returns.
 MLIR_CAPI_EXPORTED MlirLogicalResult opfxDeclare(MlirContext context,
                                                  MlirStringRef text,
                                                  MlirStringRef sourceName);
