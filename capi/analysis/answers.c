@@ -6,6 +6,7 @@
 #include "registry/query.h"
 
 #include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/BuiltinTypes.h"
 
 static void take_effect(const struct effect *effect, void *user) {
   struct reply *r = user;
@@ -66,11 +67,36 @@ static bool is_volatile(MlirOperation op) {
          !(mlirAttributeIsABool(flag) && !mlirBoolAttrGetValue(flag));
 }
 
+static bool is_buffer(const struct snapshot *s, uint32_t value) {
+  return may_refer_to_memory(s, value) &&
+         !mlirTypeIsATensor(mlirValueGetType(value_at(s, value)->handle));
+}
+
+/// Whether the type of an operand or of a result passes the test.
+static bool has_type(const struct reply *r, bool (*test)(MlirType)) {
+  const struct snapshot *s = r->b->s;
+  SPAN_EACH (results_of(s, r->op), result)
+    if (test(mlirValueGetType(value_at(s, result)->handle)))
+      return true;
+  SPAN_EACH (operands_of(s, r->op), i)
+    if (test(mlirValueGetType(value_at(s, s->operands.items[i])->handle)))
+      return true;
+  return false;
+}
+
+static bool is_opaque(MlirType type) {
+  return bridge_type_contains(type, STR("emitc.opaque"));
+}
+
+static bool is_dynamic_tensor(MlirType type) {
+  return mlirTypeIsATensor(type) && !mlirShapedTypeHasStaticShape(type);
+}
+
 static bool does_more_than_it_says(const struct reply *r, uint32_t facts) {
   const struct snapshot *s = r->b->s;
   if (facts & NATIVE_UNKNOWN_WITH_MEMORY)
     SPAN_EACH (operands_of(s, r->op), i)
-      if (may_refer_to_memory(s, s->operands.items[i]))
+      if (is_buffer(s, s->operands.items[i]))
         return true;
   if (facts & NATIVE_AWAITS)
     SPAN_EACH (operands_of(s, r->op), i)
@@ -78,8 +104,26 @@ static bool does_more_than_it_says(const struct reply *r, uint32_t facts) {
         return true;
   return (facts & NATIVE_UNKNOWN) ||
          ((facts & NATIVE_UNKNOWN_WITH_ACCESS) && r->effects.count) ||
+         ((facts & NATIVE_UNKNOWN_IF_OPAQUE) && has_type(r, is_opaque)) ||
          ((facts & NATIVE_UNKNOWN_IF_VOLATILE) &&
           is_volatile(op_at(s, r->op)->handle));
+}
+
+static void add_read_of_last_operand(struct reply *r) {
+  const struct snapshot *s = r->b->s;
+  MlirOpOperand last = mlirOperationGetOpOperand(op_at(s, r->op)->handle,
+                                                 (intptr_t)r->uses.count - 1);
+  for (size_t i = 0; i < r->effects.count; i++) {
+    const struct effect *effect = &r->effects.items[i];
+    if (effect->kind == EFFECT_READ && effect->target.operand.ptr == last.ptr)
+      return;
+  }
+  if (is_buffer(s, s->operands.items[operands_of(s, r->op).end - 1]))
+    take_effect(&(struct effect){.kind = EFFECT_READ,
+                                 .target_kind = TARGET_OPERAND,
+                                 .target.operand = last,
+                                 .resource = bridge_default_resource()},
+                r);
 }
 
 static void ask_effects(struct reply *r) {
@@ -100,14 +144,12 @@ static void ask_effects(struct reply *r) {
     r->access.kind = 0;
     r->sync.barrier = false;
     r->sync.minScope = OpfxSyncScopeNone;
-  } else if ((facts & NATIVE_READS_LAST) && !r->effects.count) {
-    take_effect(&(struct effect){.kind = EFFECT_READ,
-                                 .target_kind = TARGET_OPERAND,
-                                 .target.operand = mlirOperationGetOpOperand(
-                                     handle, (intptr_t)r->uses.count - 1),
-                                 .resource = bridge_default_resource()},
-                r);
+  } else if (facts & NATIVE_READS_LAST) {
+    add_read_of_last_operand(r);
   }
+  r->reads_thread = facts & NATIVE_READS_THREAD;
+  if (facts & NATIVE_PER_THREAD)
+    op_at(s, r->op)->own |= DOES_DEPEND_ON_THREAD;
 }
 
 static void ask_aliases(struct reply *r) {
@@ -128,6 +170,16 @@ static void ask_aliases(struct reply *r) {
   }
 }
 
+/// Sizes that are known only at run time may not fit, which is undefined even
+/// for the ops that MLIR calls pure. Those that only hand a tensor on, or ask
+/// its shape, are safe.
+static bool may_mismatch_sizes(const struct reply *r) {
+  const struct op_name *name = name_of(r->b->s, r->op);
+  return !(name->traits & TRAIT_TERMINATOR) &&
+         !(name->facts & (NATIVE_SEQUENTIAL | NATIVE_SHAPE_QUERY)) &&
+         has_type(r, is_dynamic_tensor);
+}
+
 static void ask_speculatability(struct reply *r) {
   const struct snapshot *s = r->b->s;
   struct op *op = op_at(s, r->op);
@@ -138,7 +190,9 @@ static void ask_speculatability(struct reply *r) {
                    : answered(r, query_speculatability(op->handle, &answer));
   if (!known || answer == MlirSpeculatabilityNotSpeculatable)
     op->own |= DOES_TRAP;
-  if (name->facts && !name->described_speculatability && traps_unseen(s, r->op))
+  if (!name->described_speculatability &&
+      ((name->facts && traps_unseen(s, r->op)) ||
+       (!(op->own & DOES_TRAP) && may_mismatch_sizes(r))))
     op->own |= DOES_TRAP | DOES_TRAP_UNSEEN;
   // Some of MLIR's ops call themselves pure and run their regions. A terminator
   // with a region only describes what its parent does.

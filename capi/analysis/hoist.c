@@ -79,7 +79,7 @@ struct verdict may_hoist(const struct hoisting *h, uint32_t op, uint32_t loop) {
     return refuse(REASON_NOT_DIRECTLY_IN_LOOP, nest->op);
   if (!is_legal(verdict = is_invariant(h, op, loop)))
     return verdict;
-  if (does & DOES_READ) {
+  if (does & (DOES_READ | DOES_DEPEND_ON_THREAD)) {
     if (region->domain != target->domain)
       return refuse(REASON_NOT_SEQUENTIAL, region_at(s, region->domain)->op);
     if (!is_legal(verdict = reads_survive(s, op, extent_of(s, loop))))

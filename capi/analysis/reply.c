@@ -177,6 +177,11 @@ static bool record_effects(struct reply *r) {
     if (!is_the_access(r, &r->effects.items[i]) &&
         !record_effect(r, &r->effects.items[i], false))
       return false;
+  if (r->reads_thread &&
+      !add_touch(r, untargeted(r, BUFFER_STATE, DOES_READ),
+                 &(struct effect){.kind = EFFECT_READ,
+                                  .resource = bridge_default_resource()}))
+    return false;
   if (r->sync.convergent)
     op->own |= DOES_CONVERGE;
   if (r->unknown) {

@@ -26,7 +26,7 @@ struct origin {
 struct reply {
   struct builder *b;
   uint32_t op;
-  bool out_of_memory, unknown;
+  bool out_of_memory, unknown, reads_thread;
   OpfxSync sync;
   VECTOR(struct effect) effects;
   VECTOR(uint8_t) uses;

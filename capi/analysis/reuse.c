@@ -4,8 +4,6 @@
 #include "analysis/paths.h"
 #include "registry/native.h"
 
-#include "mlir-c/BuiltinTypes.h"
-
 /// So many of the first and of the last nested ops go into a hash, which keeps
 /// hashing a deep nest linear.
 enum { HASHED_OPS = 16 };
@@ -243,12 +241,16 @@ static struct verdict memory_is_unchanged(const struct snapshot *s, uint32_t op,
 /// its own rule for which sizes are symbols.
 static uint32_t foreign_scope(const struct snapshot *s, uint32_t op,
                               uint32_t earlier) {
+  const struct region *region = region_at(s, region_of(s, op));
+  if (op_at(s, op)->all & DOES_DEPEND_ON_THREAD)
+    return region->domain == region_at(s, region_of(s, earlier))->domain
+               ? NONE
+               : region_at(s, region->domain)->op;
   const struct op_name *name = name_of(s, op);
   bool is_size = name->facts & NATIVE_SHAPE_QUERY;
   if (!is_size &&
       (size_of(operands_of(s, op)) || (name->traits & TRAIT_CONSTANT)))
     return NONE;
-  const struct region *region = region_at(s, region_of(s, op));
   for (region = region_at(s, region->domain); !span_has(region->ops, earlier);
        region = region_at(s, region_at(s, region->parent)->domain))
     if (is_size ? name_of(s, region->op)->traits & TRAIT_AFFINE_SCOPE
@@ -257,15 +259,17 @@ static uint32_t foreign_scope(const struct snapshot *s, uint32_t op,
   return NONE;
 }
 
-static bool is_refused(MlirOpOperand use, int64_t constant) {
+static bool is_refused(MlirOpOperand use, MlirValue constant) {
   MlirOperation user = mlirOpOperandGetOwner(use);
   uint32_t facts = native_facts_of(user);
   if (!(facts & NATIVE_CHECKS_STEPS))
-    return facts & NATIVE_CHECKS_INDICES;
+    return facts & NATIVE_CHECKS_CONSTANTS;
   // Its steps follow its lower and its upper bounds.
   intptr_t loops = mlirBlockGetNumArguments(
       mlirRegionGetFirstBlock(mlirOperationGetRegion(user, 0)));
-  return constant <= 0 && mlirOpOperandGetOperandNumber(use) / loops == 2;
+  int64_t step;
+  return mlirOpOperandGetOperandNumber(use) / loops == 2 &&
+         bridge_constant_integer(constant, &step) && step <= 0;
 }
 
 /// Whether a user of the load would stop verifying, were it given the value
@@ -275,13 +279,12 @@ static bool breaks_a_user(const struct snapshot *s, uint32_t load,
   MlirValue loaded = value_at(s, op_at(s, load)->first_result)->handle;
   MlirValue offered =
       value_at(s, resolve(s, value_offered(s, earlier, 0)))->handle;
-  int64_t constant;
-  if (!mlirTypeIsAIndex(mlirValueGetType(loaded)) ||
-      !bridge_constant_integer(offered, &constant))
+  if (!mlirValueIsAOpResult(offered) ||
+      !(bridge_op_traits(mlirOpResultGetOwner(offered)) & TRAIT_CONSTANT))
     return false;
   for (MlirOpOperand use = mlirValueGetFirstUse(loaded);
        !mlirOpOperandIsNull(use); use = mlirOpOperandGetNextUse(use))
-    if (is_refused(use, constant))
+    if (is_refused(use, offered))
       return true;
   return false;
 }

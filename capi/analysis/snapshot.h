@@ -58,6 +58,8 @@ enum does {
   DOES_LOOP_FOR_EVER = 1 << 12,
   /// It may leave the ops around it early, as `break` and `return` do.
   DOES_JUMP = 1 << 13,
+  /// Its results hold only for one run of a region that is not sequential.
+  DOES_DEPEND_ON_THREAD = 1 << 14,
 };
 
 enum op_flag {

@@ -119,8 +119,12 @@ void classify_regions(struct snapshot *s, uint32_t op) {
 static void weigh_effect(struct snapshot *s, const struct touch *effect) {
   struct op *op = op_at(s, effect->op);
   const struct storage *buffer = buffer_at(s, effect->buffer);
-  bool is_own_allocation = buffer->kind <= BUFFER_ESCAPED &&
-                           value_at(s, buffer->root)->owner == effect->op;
+  // A result that may be new or a view has no known buffer.
+  bool may_be_new =
+      buffer->kind <= BUFFER_ESCAPED ||
+      (buffer->kind == BUFFER_POINTEE && effect->does == DOES_ALLOCATE);
+  bool is_own_allocation =
+      may_be_new && span_has(results_of(s, effect->op), buffer->root);
   if (effect->does == DOES_READ || is_own_allocation)
     return;
   op->own |= DOES_MATTER;
@@ -156,16 +160,13 @@ static bool find_jumps(struct snapshot *s) {
 static uint16_t inherited(const struct snapshot *s, uint32_t op,
                           const struct op *parent) {
   uint16_t does = op_at(s, op)->all;
-  uint16_t kept =
-      DOES_CONVERGE | DOES_TRAP_UNSEEN | DOES_LOOP_FOR_EVER | DOES_JUMP;
+  uint16_t kept = DOES_CONVERGE | DOES_DEPEND_ON_THREAD | DOES_TRAP_UNSEEN |
+                  DOES_LOOP_FOR_EVER | DOES_JUMP;
   if (parent->flags & OP_RECURSIVE)
     kept |= DOES_EFFECT | DOES_UNKNOWN | DOES_SYNC | DOES_MATTER | DOES_SHOW |
             DOES_STOP;
   if ((parent->flags & OP_TRAPS_RECURSIVELY) || (does & DOES_TRAP_UNSEEN))
     kept |= DOES_TRAP;
-  if ((name_of(s, op)->facts & NATIVE_BOUND_TO_PARENT) &&
-      region_at(s, region_of(s, op))->flow == FLOW_OTHER)
-    kept &= ~DOES_CONVERGE;
   return does & kept;
 }
 

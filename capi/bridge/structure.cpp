@@ -124,6 +124,16 @@ MlirStringRef bridge_type_name(MlirType type) {
   return wrap(unwrap(type).getAbstractType().getName());
 }
 
+bool bridge_type_contains(MlirType type, MlirStringRef name) {
+  return unwrap(type)
+      .walk([&](Type nested) {
+        return nested.getAbstractType().getName() == unwrap(name)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 bool bridge_type_has_memory_space(MlirType type) {
   if (auto memref = dyn_cast<BaseMemRefType>(unwrap(type)))
     return static_cast<bool>(memref.getMemorySpace());

@@ -77,6 +77,9 @@ bool bridge_type_is_numeric(MlirType type);
 /// The name that the type's dialect registered it under, such as "llvm.ptr".
 MlirStringRef bridge_type_name(MlirType type);
 
+/// Whether the type, or one that is nested in it, has that name.
+bool bridge_type_contains(MlirType type, MlirStringRef name);
+
 /// Whether the type is a memref or an LLVM pointer outside the default memory
 /// space.
 bool bridge_type_has_memory_space(MlirType type);

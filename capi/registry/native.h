@@ -18,7 +18,8 @@ enum native_fact {
   NATIVE_GLOBAL_VIEW = NATIVE_VIEW_OF_NAME | NATIVE_VIEW_OF_GLOBAL_NAME,
   NATIVE_WORKGROUP_BARRIER = 1 << 4,
   NATIVE_CONVERGENT = 1 << 5,
-  /// Allocates its result, whatever MLIR says.
+  /// Allocates its result, whatever MLIR says. With NATIVE_VIEW, the result may
+  /// be new or the operand's memory.
   NATIVE_ALLOCATES = 1 << 6,
 
   /// All of the above.
@@ -51,13 +52,13 @@ enum native_fact {
   /// It does more than its effects say: it orders memory, or works on after its
   /// end. Its effects count as unknown.
   NATIVE_UNKNOWN = 1 << 15,
-  /// The same, if an operand may refer to memory.
+  /// The same, if an operand is a buffer or a pointer.
   NATIVE_UNKNOWN_WITH_MEMORY = 1 << 16,
   /// The same, if it reads or writes.
   NATIVE_UNKNOWN_WITH_ACCESS = 1 << 17,
   /// The same, if its attribute `isVolatile` is true.
   NATIVE_UNKNOWN_IF_VOLATILE = 1 << 18,
-  /// Reads its last operand, whatever MLIR says.
+  /// Reads its last operand if that is a buffer, whatever MLIR says.
   NATIVE_READS_LAST = 1 << 19,
   /// Its result is a view of its first operand, though MLIR may not say so.
   NATIVE_VIEW = 1 << 20,
@@ -65,8 +66,9 @@ enum native_fact {
   NATIVE_SHAPE_QUERY = 1 << 21,
   /// The ops in its regions mean something else there, or must be there.
   NATIVE_SEALED = 1 << 22,
-  /// Convergent only up to the op that it is in.
-  NATIVE_BOUND_TO_PARENT = 1 << 23,
+  /// Its result differs between threads, or between the runs of a region that
+  /// is not sequential, so it neither enters nor leaves such a region.
+  NATIVE_PER_THREAD = 1 << 23,
   /// Its region is a GPU kernel.
   NATIVE_KERNEL = 1 << 24,
   /// Defines a global, if it has an initial value or an initialiser region.
@@ -74,10 +76,16 @@ enum native_fact {
   /// Waits for the tokens among its operands. If there is one, its effects
   /// count as unknown.
   NATIVE_AWAITS = 1 << 26,
-  /// Its verifier may refuse a constant in place of another value: any index,
+  /// Its verifier may refuse a constant in place of another value: any operand,
   /// or a step that is not positive.
-  NATIVE_CHECKS_INDICES = 1 << 27,
+  NATIVE_CHECKS_CONSTANTS = 1 << 27,
   NATIVE_CHECKS_STEPS = 1 << 28,
+  /// Its effects count as unknown if an `emitc.opaque` is in the type of an
+  /// operand or a result: C++ runs code to make, copy and end such a value.
+  NATIVE_UNKNOWN_IF_OPAQUE = 1 << 29,
+  /// Reads state: which thread runs it. An unknown op may change that, as a
+  /// coroutine that suspends does.
+  NATIVE_READS_THREAD = 1 << 30,
 };
 
 /// The native_fact bits of the ops with this name.

@@ -137,8 +137,9 @@ static bool check_provider(const struct change *change,
       return false;
     }
   }
-  if (change->override_native ||
-      !has_native_model(native, native_facts(change->op_name), interface))
+  // A description that calls an op convergent keeps loading once opfx does too.
+  uint32_t facts = native_facts(change->op_name) & ~NATIVE_CONVERGENT;
+  if (change->override_native || !has_native_model(native, facts, interface))
     return true;
   text_printf(
       why, "'%.*s' has a native model of %.*s; give `override` to replace it",
