@@ -33,6 +33,8 @@ public:
 
   std::atomic<void *> data = nullptr;
   std::atomic<void (*)(void *)> destroyData = nullptr;
+  /// Whether a provider's failure fails the pass that asked.
+  bool failsPasses = false;
 
 private:
   std::vector<std::unique_ptr<void, void (*)(void *)>> owned;

@@ -1,39 +1,18 @@
 #include "bridge/attach_pass.h"
 
+#include "bridge/anchor.hpp"
+
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Pass/Pass.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 #include <optional>
 
 using namespace mlir;
 
 namespace {
-
-/// The innermost pass that this thread runs in a watched context.
-thread_local Pass *runningPass;
-
-/// A pass cannot instrument its own pass manager, but each pass runs as an
-/// action. A context has one handler of actions, so a debugger's stays.
-void watchPasses(MLIRContext *context) {
-  if (context->hasActionHandler())
-    return;
-  context->registerActionHandler(
-      [](function_ref<void()> act, const tracing::Action &action) {
-        llvm::SaveAndRestore scope(runningPass);
-        if (action.getTag() == PassExecutionAction::tag)
-          runningPass = const_cast<Pass *>(
-              &static_cast<const PassExecutionAction &>(action).getPass());
-        act();
-      });
-}
-
-struct FailingPass : Pass {
-  using Pass::signalPassFailure;
-};
 
 /// Shared by a pass, its copies and its extensions.
 struct Loading {
@@ -60,7 +39,8 @@ public:
       paths.push_back(wrap(llvm::StringRef(path)));
     loading->succeeded =
         loading->hooks->load(wrap(context), paths.data(), paths.size());
-    watchPasses(context);
+    if (auto *anchor = opfx::AnchorDialect::find(context))
+      anchor->failsPasses = true;
   }
 
 private:
@@ -126,11 +106,6 @@ private:
 
 void bridge_register_attach_pass(const attach_pass_hooks *hooks) {
   registerPass([hooks] { return std::make_unique<AttachPass>(hooks); });
-}
-
-void bridge_fail_running_pass() {
-  if (runningPass)
-    (runningPass->*&FailingPass::signalPassFailure)();
 }
 
 bool bridge_file_place(MlirLocation location, bridge_place *place) {

@@ -20,10 +20,6 @@ struct attach_pass_hooks {
 /// Registers opfx-attach. `hooks` must last as long as the process.
 void bridge_register_attach_pass(const struct attach_pass_hooks *hooks);
 
-/// Fails the pass that this thread is running, if opfx-attach has loaded into
-/// its context. The pass still runs to its end.
-void bridge_fail_running_pass(void);
-
 struct bridge_place {
   MlirStringRef file;
   unsigned line, column;

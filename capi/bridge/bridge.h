@@ -29,4 +29,6 @@
 
 #include "bridge/structure.h"
 
+#include "bridge/watch.h"
+
 #endif

@@ -16,7 +16,7 @@ struct claim {
   mlir::StringAttr symbolName;
   name_info native;
   uint32_t traits = 0;
-  bool effects = false, speculatability = false;
+  bool effects = false, speculatability = false, views = false;
   /// Accessed atomically.
   mutable bool hasRegions = false;
 };
@@ -84,9 +84,10 @@ inline claim *findClaim(mlir::OperationName name) {
   return static_cast<claim *>(ModelTable(name).find(rowID(Row::Claim)));
 }
 
-/// Makes MLIR ask the claim's hooks for effects or speculatability, or stops.
+/// Makes MLIR ask the claim's hooks about one topic, or stops.
 void routeEffects(claim &owner, bool on);
 void routeSpeculatability(claim &owner, bool on);
+void routeViews(claim &owner, bool on);
 
 /// The parser of every op that MLIR has no definition of.
 mlir::ParseResult refuseCustomSyntax(mlir::OpAsmParser &parser,

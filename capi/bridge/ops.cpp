@@ -149,9 +149,10 @@ claim *bridge_name_claim(MlirContext context, MlirStringRef name,
 }
 
 void bridge_claim_update(claim *owner, bool effects, bool speculatability,
-                         uint32_t traits) {
+                         bool views, uint32_t traits) {
   routeEffects(*owner, effects);
   routeSpeculatability(*owner, speculatability);
+  routeViews(*owner, views);
   if (owner->native.origin == ORIGIN_CPP)
     return;
   if ((owner->traits ^ traits) & OpfxTraitGraph)

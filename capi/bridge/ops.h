@@ -4,7 +4,7 @@
 #define OPFX_BRIDGE_OPS_H
 
 #include "bridge/effects.h"
-#include "mlir-c/Opfx/Registry.h"
+#include "mlir-c/Opfx/Aliasing.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,6 +41,8 @@ struct name_hooks {
   /// A null effect takes back those that `sink` was given before it.
   void (*effects)(MlirOperation op, void *data, effect_sink sink, void *user);
   MlirSpeculatability (*speculatability)(MlirOperation op, void *data);
+  /// False takes back what `callback` was given.
+  bool (*aliases)(MlirOperation op, OpfxAliasCallback callback, void *user);
   /// Runs after the op's own verifier, unless it is of a C++ dialect. Emits its
   /// own errors.
   bool (*verify)(MlirOperation op, void *data);
@@ -54,10 +56,10 @@ struct claim;
 struct claim *bridge_name_claim(MlirContext context, MlirStringRef name,
                                 const struct name_hooks *hooks, void *data);
 
-/// Chooses which of the two interfaces MLIR asks the hooks about; the other is
-/// native or absent again. `traits` (OpfxTrait bits) are ignored for C++ ops.
+/// Chooses which interfaces MLIR asks the hooks about; the others are native or
+/// absent again. `traits` (OpfxTrait bits) are ignored for C++ ops.
 void bridge_claim_update(struct claim *owner, bool effects,
-                         bool speculatability, uint32_t traits);
+                         bool speculatability, bool views, uint32_t traits);
 
 /// The `data` of the claim on the op's name, or null. Takes no lock.
 void *bridge_op_data(MlirOperation op);

@@ -1,6 +1,7 @@
 // Applying a list of changes, whole or not at all. Everything that can fail
 // comes first, and none of that is visible to MLIR or to a query.
 
+#include "registry/guards.h"
 #include "registry/state.h"
 
 struct step {
@@ -100,7 +101,8 @@ static void make_step(MlirContext context, const struct change *change,
   else
     entry->traits = change->traits;
   bridge_claim_update(entry->claim, entry_has_effects(entry),
-                      entry->builtin[BUILTIN_SPECULATABILITY], entry->traits);
+                      entry->builtin[BUILTIN_SPECULATABILITY],
+                      entry->builtin[BUILTIN_ALIASING], entry->traits);
 }
 
 static void commit(MlirContext context, const struct change *changes,
@@ -138,6 +140,7 @@ bool registry_apply(MlirContext context, const struct change *changes,
   bool prepared =
       registry && steps && prepare(registry, context, changes, steps, count);
   if (prepared) {
+    bridge_watch_passes(context, guards_allow);
     registry->users++;
     commit(context, changes, steps, count);
     registry->users--;

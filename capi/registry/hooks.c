@@ -6,7 +6,6 @@
 #include "registry/resource.h"
 #include "registry/state.h"
 
-#include "mlir-c/BuiltinTypes.h"
 #include "mlir-c/Opfx/IR.h"
 
 /// Sets of effect kinds.
@@ -88,13 +87,36 @@ static void tell_operands(MlirOperation op, const struct translation *to) {
   struct effect effect = {.target_kind = TARGET_OPERAND,
                           .resource = bridge_default_resource()};
   for (intptr_t i = 0, n = mlirOperationGetNumOperands(op); i < n; i++) {
-    MlirType type = mlirValueGetType(mlirOperationGetOperand(op, i));
-    if (!mlirTypeIsAMemRef(type) && !mlirTypeIsAUnrankedMemRef(type))
+    if (!is_memref(mlirOperationGetOperand(op, i)))
       continue;
     effect.target.operand = mlirOperationGetOpOperand(op, i);
     for (effect.kind = EFFECT_READ; effect.kind <= EFFECT_WRITE; effect.kind++)
       if (to->untargeted & (1u << effect.kind))
         to->sink(&effect, to->user);
+  }
+}
+
+static void note_operand_alias(const OpfxAlias *alias, void *seen) {
+  *(bool *)seen |= alias->kind == OpfxAliasKindCapture || !alias->symbol.ptr;
+}
+
+/// For an op that at most reads. Other passes are not told this, since it would
+/// keep them from merging the op.
+static void tell_running_pass(MlirOperation op, struct translation *to) {
+  MlirStringRef pass = bridge_running_pass();
+  if (str_equal(pass, STR("affine-loop-invariant-code-motion"))) {
+    // It hoists any op that has no effects.
+    MlirSpeculatability result;
+    query_speculatability(op, &result);
+    if (!to->kinds && result == MlirSpeculatabilityNotSpeculatable)
+      report_untargeted(EFFECT_READ, to->sink, to->user);
+  } else if (str_equal(pass, STR("gpu-eliminate-barriers"))) {
+    // It takes a buffer to have no other name while its users only read. An
+    // allocation is the one other effect that keeps no barrier itself.
+    bool aliases = false;
+    if (query_aliases(op, note_operand_alias, &aliases) >= ANSWER_UNKNOWN ||
+        aliases)
+      report_untargeted(EFFECT_ALLOCATE, to->sink, to->user);
   }
 }
 
@@ -112,6 +134,8 @@ static void effects_for_mlir(MlirOperation op, void *data, effect_sink sink,
       report_untargeted(EFFECT_READ, translate, &to);
     if ((entry->traits | entry->native.traits) & OpfxTraitRecursive)
       tell_nested(op, &to);
+    if (!(to.kinds & ~READS))
+      tell_running_pass(op, &to);
   } else {
     sink(NULL, user);
     report_unknown_effects(translate, &to);
@@ -136,6 +160,11 @@ static MlirSpeculatability speculatability_for_mlir(MlirOperation op,
       (query_sync(op, &sync) >= ANSWER_UNKNOWN || sync.convergent))
     return MlirSpeculatabilityNotSpeculatable;
   return result;
+}
+
+static bool aliases_for_mlir(MlirOperation op, OpfxAliasCallback callback,
+                             void *user) {
+  return query_aliases(op, callback, user) == ANSWER_KNOWN;
 }
 
 static bool verify_no_symbols(MlirOperation op, const struct entry *entry) {
@@ -191,5 +220,6 @@ static bool verify_for_mlir(MlirOperation op, void *data) {
          verify_no_symbols(op, data);
 }
 
-const struct name_hooks registry_hooks = {
-    effects_for_mlir, speculatability_for_mlir, verify_for_mlir};
+const struct name_hooks registry_hooks = {effects_for_mlir,
+                                          speculatability_for_mlir,
+                                          aliases_for_mlir, verify_for_mlir};

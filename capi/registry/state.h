@@ -8,6 +8,8 @@
 #include "support/table.h"
 #include "support/vector.h"
 
+#include "mlir-c/BuiltinTypes.h"
+
 #include <stdatomic.h>
 
 struct counter {
@@ -53,6 +55,11 @@ struct entry *registry_add_entry(struct registry *registry, MlirContext context,
 
 /// Whether anything in `entry` bears on the op's effects.
 bool entry_has_effects(const struct entry *entry);
+
+static inline bool is_memref(MlirValue value) {
+  MlirType type = mlirValueGetType(value);
+  return mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);
+}
 
 /// What MLIR calls for a claimed name, with its entry.
 extern const struct name_hooks registry_hooks;

@@ -1,0 +1,61 @@
+// Shows described views to MLIR's analysis of buffers.
+//
+// ViewLikeOpInterface cannot: it holds for every op of a name, each with one
+// view of one operand. MLIR crashes on a null source, loops on an op that is
+// its own, and takes the view to have the source's pointer.
+
+#include "bridge/claim.hpp"
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/Dialect/Bufferization/IR/BufferViewFlowOpInterface.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+
+using namespace mlir;
+using bufferization::BufferViewFlowOpInterface;
+
+namespace {
+
+void askViews(const BufferViewFlowOpInterface::Concept *, Operation *op,
+              bufferization::RegisterDependenciesFn depend) {
+  using Aliases = SmallVector<OpfxAlias, 2>;
+  Aliases aliases;
+  auto collect = [](const OpfxAlias *alias, void *all) {
+    static_cast<Aliases *>(all)->push_back(*alias);
+  };
+  if (!opfx::findClaim(op->getName())
+           ->hooks->aliases(wrap(op), collect, &aliases))
+    return;
+  for (const OpfxAlias &alias : aliases)
+    if (alias.kind == OpfxAliasKindView && !alias.symbol.ptr)
+      depend(op->getOperand(alias.operand), op->getResult(alias.result));
+}
+
+/// Otherwise MLIR would take a result to be the very allocation of its source,
+/// though it may also be new, or a view of a symbol.
+bool mayBeTerminal(const BufferViewFlowOpInterface::Concept *, Operation *,
+                   Value) {
+  return true;
+}
+
+/// MLIR follows buffers through such an op already, and would stop doing so if
+/// it had our model.
+bool hasNativeFlow(OperationName name) {
+  return name.hasInterface<BufferViewFlowOpInterface>() ||
+         name.hasInterface<BranchOpInterface>() ||
+         name.hasInterface<RegionBranchOpInterface>() ||
+         name.hasInterface<CallOpInterface>();
+}
+
+} // namespace
+
+void opfx::routeViews(claim &owner, bool on) {
+  ModelTable models(owner.name);
+  TypeID id = BufferViewFlowOpInterface::getInterfaceID();
+  if (owner.views)
+    free(models.take(id));
+  owner.views = on && !hasNativeFlow(owner.name);
+  if (owner.views)
+    models.putCopy(id,
+                   BufferViewFlowOpInterface::Concept{askViews, mayBeTerminal});
+}
