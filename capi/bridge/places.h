@@ -18,6 +18,11 @@ struct position {
 /// The first file position in the location; all zero if there is none.
 struct position bridge_location_position(MlirLocation location);
 
+/// Visits the callee of a call site and then its callers; or else `location`.
+void bridge_walk_call_stack(MlirLocation location,
+                            void (*visit)(MlirLocation frame, void *user),
+                            void *user);
+
 MlirLocation bridge_value_location(MlirValue value);
 
 #ifdef __cplusplus

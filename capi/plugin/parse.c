@@ -2,6 +2,7 @@
 
 #include "mlir-c/Opfx/IR.h"
 #include "registry/registry.h"
+#include "support/memory.h"
 #include "support/table.h"
 #include "support/vector.h"
 
@@ -193,19 +194,19 @@ static bool starts_with(MlirStringRef text, MlirStringRef prefix) {
 
 MlirModule opfxModuleCreateParse(MlirContext context, MlirStringRef source,
                                  MlirStringRef sourceName) {
-  MlirStringRef mark = STR("\xef\xbb\xbf");
-  if (!source.length)
-    source = STR("");
+  MlirModule module = {NULL};
+  if (!context_fits(context))
+    return module;
   if (!sourceName.length)
     sourceName = STR("-");
-  while (starts_with(source, mark))
-    source = mlirStringRefCreate(source.data + mark.length,
-                                 source.length - mark.length);
-  bool bytecode = starts_with(source, STR("ML\xefR"));
-  if (!context_fits(context) ||
-      (!bytecode && !check_nesting(context, source, sourceName)))
-    return (MlirModule){NULL};
-  return bridge_parse(context, source, sourceName, MAX_DEPTH);
+  struct decoded decoded = bridge_decode(source, mem_alloc);
+  if (decoded.outcome != DECODING_DONE)
+    bridge_emit_decoding_error(context, sourceName, &decoded);
+  else if (starts_with(decoded.text, STR("ML\xefR")) ||
+           check_nesting(context, decoded.text, sourceName))
+    module = bridge_parse(context, decoded.text, sourceName, MAX_DEPTH);
+  mem_free(decoded.memory);
+  return module;
 }
 
 MlirLogicalResult opfxLoadDialectPlugin(MlirContext context,

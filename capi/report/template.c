@@ -244,18 +244,6 @@ static void add_side(struct labels *labels, const struct extent *extent,
     add_label(labels, !fixed, REST, "...");
 }
 
-/// Adds text so that it cannot end the line or the string that it is in.
-static void add_escaped(struct text *text, MlirStringRef raw, bool in_string) {
-  for (size_t i = 0; i < raw.length; i++) {
-    unsigned char c = (unsigned char)raw.data[i];
-    if (c < ' ' || c == 0x7F ||
-        (in_string && (c == '"' || c == '\\' || c > 0x7F)))
-      text_printf(text, "\\%02X", c);
-    else
-      text_add(text, (MlirStringRef){raw.data + i, 1});
-  }
-}
-
 /// A declaration's name has a dialect, a dot, an op and no white space.
 static bool is_declarable(MlirStringRef name) {
   for (size_t i = 0; i < name.length; i++)
@@ -265,15 +253,18 @@ static bool is_declarable(MlirStringRef name) {
   return dot && dot > name.data && dot < name.data + name.length - 1;
 }
 
-static void add_op_name(struct text *text, MlirStringRef name) {
+static void add_op_name(struct text *text, MlirOperation op) {
+  MlirStringRef name = op_name_of(op);
   bool plain = true;
   for (size_t i = 0; i < name.length; i++) {
     unsigned char c = (unsigned char)name.data[i];
     plain &= c < 0x80 && (isalnum(c) || c == '_' || c == '$' || c == '.');
   }
-  text_printf(text, "%s", plain ? "" : "\"");
-  add_escaped(text, name, true);
-  text_printf(text, "%s", plain ? "" : "\"");
+  if (plain)
+    text_add(text, name);
+  else
+    mlirAttributePrint(mlirStringAttrGet(mlirOperationGetContext(op), name),
+                       text_sink, text);
 }
 
 static void add_types(struct text *text, MlirOperation op) {
@@ -288,12 +279,10 @@ static void add_types(struct text *text, MlirOperation op) {
   }
   MlirStringRef all = text_get(&types);
   bool whole = all.length < LONGEST_TYPES;
-  // Cutting inside a character would leave the text invalid as UTF-8.
-  if (!whole)
-    for (all.length = LONGEST_TYPES - 1;
-         all.length && (all.data[all.length] & 0xC0) == 0x80;)
-      all.length--;
-  add_escaped(text, all, false);
+  MlirStringRef hidden = all;
+  bridge_skip_characters(&hidden, LONGEST_TYPES - 1);
+  all.length -= hidden.length;
+  bridge_print_escaped(all, text_sink, text);
   text_add(text, whole ? STR(")") : STR("..."));
   text->failed |= types.failed;
   text_free(&types);
@@ -318,7 +307,7 @@ static void add_draft(struct text *text, const struct draft *draft) {
   text_add(text, is_declarable(draft->name)
                      ? STR("\n# ")
                      : STR("\n## No declaration can have this name: "));
-  add_op_name(text, draft->name);
+  add_op_name(text, draft->first);
   struct labels labels = {.text = text};
   text_add(text, STR("("));
   add_side(&labels, &draft->sides[OPERANDS], OPERANDS);

@@ -11,8 +11,7 @@
 
 static bool index_lines(struct report *r) {
   MlirStringRef source = r->options.source;
-  size_t at =
-      source.length >= 3 && !memcmp(source.data, "\xef\xbb\xbf", 3) ? 3 : 0;
+  size_t at = source.length - bridge_skip_byte_order_marks(source).length;
   while (report_has(r, VECTOR_PUSH(&r->lines, at))) {
     const char *end = memchr(source.data + at, '\n', source.length - at);
     if (!end)

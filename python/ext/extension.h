@@ -356,7 +356,7 @@ PyObject *uniqued_get_capsule(PyObject *self, void *closure);
     "_CAPIPtr", uniqued_get_capsule, NULL, "A capsule of the C handle.", NULL  \
   }
 
-extern struct family attribute_family, type_family;
+extern struct family attribute_family, location_family, type_family;
 
 /// The handle of an Attribute argument, which must be of the context of `op`.
 bool attribute_for(MlirOperation op, PyObject *object, MlirAttribute *out);

@@ -162,9 +162,58 @@ static PyObject *report(PyObject *Py_UNUSED(module), PyObject *args) {
   return items;
 }
 
+static void take_place(const OpfxPlace *place, void *user) {
+  PyObject **list = (PyObject **)user;
+  if (*list && !list_take(*list, place_new(place)))
+    Py_CLEAR(*list);
+}
+
+static PyObject *places(PyObject *Py_UNUSED(module), PyObject *object) {
+  Uniqued *location = uniqued_from(&location_family, object);
+  PyObject *list = location ? PyList_New(0) : NULL;
+  if (list)
+    opfxLocationWalkPlaces((MlirLocation){location->ptr}, take_place,
+                           (void *)&list);
+  Py_XDECREF((PyObject *)location);
+  return list;
+}
+
+/// Replaces the bytes in `*user` by their text, with no copy if that is all of
+/// them.
+static void take_decoded(MlirStringRef text, void *user) {
+  PyObject **bytes = (PyObject **)user, *old = *bytes;
+  if (text.data == PyBytes_AsString(old))
+    return;
+  *bytes = PyBytes_FromStringAndSize(text.data, (Py_ssize_t)text.length);
+  Py_DECREF(old);
+}
+
+/// What cannot be decoded stays as it is, for the parser to say why.
+static PyObject *decode(PyObject *Py_UNUSED(module), PyObject *bytes) {
+  MlirStringRef contents;
+  if (!as_bytes(bytes, &contents))
+    return NULL;
+  Py_INCREF(bytes);
+  (void)opfxSourceDecode(contents, take_decoded, (void *)&bytes);
+  return bytes;
+}
+
+static PyObject *excerpt(PyObject *Py_UNUSED(module), PyObject *args) {
+  MlirStringRef line;
+  Py_ssize_t column;
+  if (!PyArg_ParseTuple(args, "O&n", as_bytes, &line, &column))
+    return NULL;
+  struct buffer text = {0};
+  opfxSourcePrintExcerpt(line, column, buffer_add, &text);
+  return buffer_to_str(&text);
+}
+
 bool report_init(PyObject *module) {
   static PyMethodDef functions[] = {
       {"report", report, METH_VARARGS, NULL},
+      {"places", places, METH_O, NULL},
+      {"decode", decode, METH_O, NULL},
+      {"excerpt", excerpt, METH_VARARGS, NULL},
       {0},
   };
   return !PyModule_AddFunctions(module, functions);

@@ -201,7 +201,7 @@ struct family type_family = {
     .count = COUNT_OF(subclasses),
 };
 
-static struct family location_family = {
+struct family location_family = {
     .name = "opfx.ir.Location",
     .doc = "Where an op or a diagnostic comes from.",
     .kind = "Location",

@@ -7,14 +7,10 @@ import re
 import sys
 from enum import Enum
 
-from ._opfx import Location
-from ._sources import Source, to_utf8
+from ._opfx import Location, decode, excerpt, places
+from ._sources import Source
 
-_POSITION = r'"((?:[^"\\]|\\.)*)":(\d+):(\d+)'
-_ESCAPE = rb"\\([0-9A-F]{2}|.)"
 _CARET_LINE = r"(?m)^[ \t]*\^~*$"
-# Of a longer source line, only this many characters around the caret are shown.
-_LINE_WIDTH = 400
 
 
 class DiagnosticSeverity(Enum):
@@ -24,20 +20,6 @@ class DiagnosticSeverity(Enum):
     WARNING = 1
     NOTE = 2
     REMARK = 3
-
-
-def _unescape(name: str) -> bytes:
-    def character(match: re.Match[bytes]) -> bytes:
-        return bytes.fromhex(match[1].decode()) if len(match[1]) == 2 else match[1]
-
-    return re.sub(_ESCAPE, character, name.encode())
-
-
-def _positions(location: Location) -> list[tuple[bytes, int, int]]:
-    """The file, line and column of a location, then those of the calls that led there."""
-    text = str(location)
-    found = [(_unescape(m[1]), int(m[2]), int(m[3])) for m in re.finditer(_POSITION, text)]
-    return found if text.startswith("loc(callsite(") else found[:1]
 
 
 class _Lines:
@@ -54,31 +36,19 @@ class _Lines:
             if not os.path.isfile(name) or os.path.getsize(name) > 1 << 28:
                 return b""
             with open(name, "rb") as file:
-                return to_utf8(file.read())
+                return decode(file.read())
         except OSError:
             return b""
 
     def excerpt(self, name: bytes, line: int, column: int) -> list[str]:
         """The source line and a caret under the column, which counts bytes; or nothing."""
         if name not in self._files:
-            data = self._read(name).removeprefix(b"\xef\xbb\xbf")
+            data = self._read(name)
             binary = not data or data.startswith(b"ML\xefR")
             self._files[name] = [] if binary else data.split(b"\n")
         if not 0 < line <= len(self._files[name]):
             return []
-        text = self._files[name][line - 1].rstrip(b"\r")
-        split = max(column - 1, 0)
-        before = text[:split].decode(errors="replace").expandtabs()
-        whole = text.decode(errors="replace").expandtabs()
-        caret = len(before)
-        if len(whole) > _LINE_WIDTH:
-            start = max(caret - _LINE_WIDTH // 2, 0)
-            lead = "..." if start else ""
-            rest = "..." if start + _LINE_WIDTH < len(whole) else ""
-            whole = lead + whole[start : start + _LINE_WIDTH] + rest
-            caret += len(lead) - start
-        shown = "".join(c if c.isprintable() or c == "\xa0" else "\ufffd" for c in whole)
-        return [shown, " " * caret + "^"]
+        return excerpt(self._files[name][line - 1].rstrip(b"\r"), column).split("\n")
 
 
 class DiagnosticInfo:
@@ -102,18 +72,18 @@ class DiagnosticInfo:
 
     def _render(self, with_excerpt: bool) -> list[str]:
         label, message = self.severity.name.lower(), self.message
-        positions = _positions(self.location)
+        positions = places(self.location)
         if not positions:
             place = str(self.location)
             return [f"{'' if place == 'loc(unknown)' else place + ': '}{label}: {message}"]
         output = []
         for name, line, column in positions:
             # Line 0 stands for the file as a whole.
-            place = os.fsdecode(name) + (f":{line}:{column}" if line else "")
+            place = name + (f":{line}:{column}" if line else "")
             output.append(f"{place}: {label}: {message}")
             # A mistake in a declaration quotes its own line.
             if with_excerpt and not re.search(_CARET_LINE, message):
-                output += self._lines.excerpt(name, line, column)
+                output += self._lines.excerpt(os.fsencode(name), line, column)
             label, message, with_excerpt = "note", "called from", True
         return output
 

@@ -1,20 +1,11 @@
 """What Module.parse reads, as the name and the bytes that MLIR is given."""
 
-import codecs
 import os
+
+from ._opfx import decode
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Source = tuple[bytes, bytes]
-
-
-def to_utf8(data: bytes) -> bytes:
-    """Converts UTF-16 with a byte-order mark, which is what PowerShell's `>` writes."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        try:
-            return data.decode("utf-16").encode()
-        except UnicodeError:
-            pass
-    return data
 
 
 def to_bytes(text: object, what: str) -> bytes:
@@ -26,7 +17,7 @@ def to_bytes(text: object, what: str) -> bytes:
 
 
 def of_text(text: object, name: Path | None) -> Source:
-    return os.fsencode(name or "-"), to_utf8(to_bytes(text, "MLIR text or bytecode"))
+    return os.fsencode(name or "-"), decode(to_bytes(text, "MLIR text or bytecode"))
 
 
 def of_file(path: Path) -> Source:

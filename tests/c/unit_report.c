@@ -143,8 +143,29 @@ static void any_op_is_a_root(void) {
   fixture_close(&f);
 }
 
+static void utf16_parses_or_runs_out_of_memory(void) {
+  static const char bytes[] = "\xFF\xFEm\0o\0d\0u\0l\0e\0{\0}\0";
+  MlirStringRef wide = {bytes, sizeof bytes - 1};
+  static struct fixture f;
+  static struct buffer text;
+  fixture_open(&f, false);
+  mem_fail_nth(1);
+  CHECK(!opfxModuleCreateParse(f.context, wide, ref("k.mlir")).ptr);
+  CHECK_CONTAINS(f.log.data, "out of memory");
+  mem_fail_nth(1);
+  CHECK(mlirLogicalResultIsFailure(opfxSourceDecode(wide, buffer_add, &text)));
+
+  CHECK(mlirLogicalResultIsSuccess(opfxSourceDecode(wide, buffer_add, &text)));
+  CHECK(!strcmp(text.data, "module{}"));
+  MlirModule module = opfxModuleCreateParse(f.context, wide, ref("k.mlir"));
+  CHECK(module.ptr);
+  mlirModuleDestroy(module);
+  fixture_close(&f);
+}
+
 int main(void) {
   RUN(a_report_is_whole_or_fails);
   RUN(misuse_is_refused);
   RUN(any_op_is_a_root);
+  RUN(utf16_parses_or_runs_out_of_memory);
 }

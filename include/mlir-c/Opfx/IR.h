@@ -12,10 +12,10 @@ extern "C" {
 #endif
 
 /// Parses `source`, which is text or bytecode and need not end in a zero byte.
-/// `sourceName` is the file name in locations. A UTF-8 byte-order mark is
-/// skipped. Nesting more than 1,000 deep, which could overflow MLIR's stack, is
-/// refused. The module is not verified: call opfxOperationVerify before
-/// printing it or running passes on it.
+/// `sourceName` is the file name in locations. Text is UTF-8, or UTF-16 with a
+/// byte-order mark. Nesting more than 1,000 deep, which could overflow MLIR's
+/// stack, is refused. The module is not verified: call opfxOperationVerify
+/// before printing it or running passes on it.
 MLIR_CAPI_EXPORTED MlirModule opfxModuleCreateParse(MlirContext context,
                                                     MlirStringRef source,
                                                     MlirStringRef sourceName);

@@ -22,8 +22,8 @@ extern "C" {
 /// Zero it, then set `size` to its sizeof. Null stands for all zero.
 typedef struct OpfxReportOptions {
   size_t size;
-  /// The text that the IR was parsed from, and its name in locations. With
-  /// them, values are called what the text calls them.
+  /// The text that the IR was parsed from, in UTF-8, and its name in locations.
+  /// With them, values are called what the text calls them.
   MlirStringRef source, sourceName;
   /// For opfxReportExplain: only the ops on this line, and what becomes of each
   /// of them, also if it goes or has no reason to.
@@ -41,6 +41,31 @@ typedef struct OpfxPlace {
   MlirStringRef file;
   intptr_t line, column;
 } OpfxPlace;
+
+//===----------------------------------------------------------------------===//
+// Showing a place
+//===----------------------------------------------------------------------===//
+
+typedef void (*OpfxPlaceCallback)(const OpfxPlace *, void *userData);
+
+/// Gives the place of `location`; for a call site, that of the callee and then
+/// those of its callers. Leaves out what has no file position.
+MLIR_CAPI_EXPORTED void opfxLocationWalkPlaces(MlirLocation location,
+                                               OpfxPlaceCallback callback,
+                                               void *userData);
+
+/// Gives, in one call, the text in which lines and columns count: `bytes` as
+/// UTF-8, with no byte-order mark. Bytecode stays as it is. Fails, with no
+/// diagnostic, where opfxModuleCreateParse would refuse the encoding.
+MLIR_CAPI_EXPORTED MlirLogicalResult opfxSourceDecode(
+    MlirStringRef bytes, MlirStringCallback callback, void *userData);
+
+/// Prints `line` in printable UTF-8, a line break, and a caret under `column`,
+/// which counts bytes from 1. A long line is cut around the caret.
+MLIR_CAPI_EXPORTED void opfxSourcePrintExcerpt(MlirStringRef line,
+                                               intptr_t column,
+                                               MlirStringCallback callback,
+                                               void *userData);
 
 //===----------------------------------------------------------------------===//
 // Effects

@@ -10,8 +10,7 @@ from contextlib import suppress
 
 from .. import _registry
 from .._diagnostics import MLIRError
-from .._opfx import Context, Module
-from .._sources import to_utf8
+from .._opfx import Context, Module, decode
 from ._errors import CommandError
 
 _CUSTOM_SYNTAX = "for custom op|custom op .* is unknown|no custom assembly form"
@@ -71,10 +70,10 @@ def read(path: str) -> tuple[str, bytes]:
     """The name that locations use for a file, and its contents."""
     if path != "-":
         with open(path, "rb") as file:
-            return path, to_utf8(file.read())
+            return path, decode(file.read())
     if not sys.stdin:
         raise CommandError("standard input is closed")
-    return "<stdin>", to_utf8(sys.stdin.buffer.read())
+    return "<stdin>", decode(sys.stdin.buffer.read())
 
 
 def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> Module:
