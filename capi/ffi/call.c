@@ -69,7 +69,7 @@ OpfxFunction opfxCallBegin(OpfxCall *call, OpfxMethod method,
   state->user_data = provider ? provider->user_data : NULL;
   if (provider)
     return provider->methods[state->method->index];
-  return state->method ? state->method->fallback.function : NULL;
+  return state->method ? state->method->fallback : NULL;
 }
 
 OpfxOutcome opfxCallEnd(OpfxCall *call, void *result) {

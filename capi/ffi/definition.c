@@ -108,8 +108,17 @@ static void return_default(ffi_cif *cif, void *result, void **arguments,
   c_value_return(method->signature.result, method->default_result, result);
 }
 
-static bool prepare_calls(struct arena *arena, struct method *method,
+static bool make_functions(struct closures *closures, struct method *method) {
+  method->fallback =
+      closures_add(closures, &method->cif, return_default, method);
+  method->forwarder =
+      closures_add(closures, &method->cif, dynamic_forward, method);
+  return method->fallback && method->forwarder;
+}
+
+static bool prepare_calls(struct definition *definition, struct method *method,
                           struct text *why) {
+  struct arena *arena = &definition->arena;
   OpfxMethodSignature *signature = &method->signature;
   unsigned count = (unsigned)signature->numParameters;
   OpfxCType *parameters = ARENA_NEW(arena, OpfxCType, count + 1);
@@ -125,7 +134,7 @@ static bool prepare_calls(struct arena *arena, struct method *method,
   signature->parameters = parameters;
   if (ffi_prep_cif(&method->cif, FFI_DEFAULT_ABI, count + 2,
                    c_type_of(signature->result)->ffi, layouts) != FFI_OK ||
-      !closure_create(&method->fallback, &method->cif, return_default, method))
+      !make_functions(&definition->closures, method))
     return refuse(why, "libffi could not make a function for '%s'",
                   signature->name.data);
   return true;
@@ -149,7 +158,7 @@ static bool fill_method(struct definition *definition, size_t index,
   struct arena *arena = &definition->arena;
   return copy_string(arena, &signature->name, why) &&
          check_types(signature, why) && copy_default(arena, method, why) &&
-         prepare_calls(arena, method, why);
+         prepare_calls(definition, method, why);
 }
 
 static bool fill(struct definition *definition, size_t count,
@@ -157,7 +166,8 @@ static bool fill(struct definition *definition, size_t count,
   struct arena *arena = &definition->arena;
   const char **names = ARENA_NEW(arena, const char *, count + 1);
   definition->methods = ARENA_NEW(arena, struct method, count + 1);
-  if (!names || !definition->methods)
+  if (!names || !definition->methods ||
+      !closures_reserve(&definition->closures, 2 * count))
     return refuse(why, "out of memory");
   definition->interface.method_names = names;
   for (size_t i = 0; i < count; i++) {
@@ -166,6 +176,8 @@ static bool fill(struct definition *definition, size_t count,
       return false;
     names[i] = definition->methods[i].signature.name.data;
   }
+  if (!closures_seal(&definition->closures))
+    return refuse(why, "this system does not run code made at run time");
   return copy_string(arena, &definition->interface.name, why);
 }
 
@@ -193,8 +205,7 @@ struct definition *definition_create(MlirStringRef name, intptr_t count,
 }
 
 void definition_destroy(struct definition *definition) {
-  for (size_t i = 0; i < definition->interface.method_count; i++)
-    closure_destroy(&definition->methods[i].fallback);
+  closures_destroy(&definition->closures);
   arena_free(&definition->arena);
   mem_free(definition);
 }

@@ -18,8 +18,9 @@ struct method {
   union c_value default_result;
   /// Of `R (MlirOperation, A..., void *)`.
   ffi_cif cif;
-  /// Returns the default.
-  struct closure fallback;
+  /// Of that type. One returns the default, and the other is the method of
+  /// every provider from opfxDynamicAttach.
+  OpfxFunction fallback, forwarder;
 };
 
 struct definition {
@@ -28,6 +29,7 @@ struct definition {
   /// The one that was defined before.
   const struct definition *next;
   struct arena arena;
+  struct closures closures;
 };
 
 /// Null for a null or built-in interface.
@@ -43,6 +45,9 @@ struct definition *definition_create(MlirStringRef name, intptr_t count,
                                      struct text *why);
 
 void definition_destroy(struct definition *definition);
+
+/// The closure_body of a forwarder, whose data is its method.
+void dynamic_forward(ffi_cif *cif, void *result, void **arguments, void *data);
 
 /// Whether the two have the same methods. If not, adds the first difference to
 /// `why`.

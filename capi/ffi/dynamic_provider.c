@@ -1,69 +1,30 @@
-// Turns one `invoke` into an ordinary provider, with a closure for each method.
+// Turns one `invoke` into an ordinary provider, whose `userData` is a copy of
+// the OpfxDynamicCallbacks.
 
 #include "ffi/definition.h"
 #include "support/memory.h"
 
-struct stub {
-  struct closure closure;
-  const struct method *method;
-  const OpfxDynamicCallbacks *callbacks;
-};
-
-struct dynamic_provider {
-  OpfxDynamicCallbacks callbacks;
-  size_t count;
-  struct stub stubs[];
-};
-
-static void forward(ffi_cif *cif, void *result, void **arguments, void *data) {
-  (void)cif;
-  const struct stub *stub = data;
-  const struct method *method = stub->method;
+void dynamic_forward(ffi_cif *cif, void *result, void **arguments, void *data) {
+  const struct method *method = data;
+  const OpfxDynamicCallbacks *callbacks = *(void **)arguments[cif->nargs - 1];
   union c_value value = method->default_result;
-  stub->callbacks->invoke(
-      *(MlirOperation *)arguments[0], (intptr_t)method->index,
-      (const void *const *)arguments + 1, &value, stub->callbacks->userData);
+  callbacks->invoke(*(MlirOperation *)arguments[0], (intptr_t)method->index,
+                    (const void *const *)arguments + 1, &value,
+                    callbacks->userData);
   c_value_return(method->signature.result, value, result);
 }
 
-static void release(struct dynamic_provider *provider) {
-  for (size_t i = 0; provider && i < provider->count; i++)
-    closure_destroy(&provider->stubs[i].closure);
-  mem_free(provider);
-}
-
 static void construct(void *data) {
-  const struct dynamic_provider *provider = data;
-  if (provider->callbacks.construct)
-    provider->callbacks.construct(provider->callbacks.userData);
+  const OpfxDynamicCallbacks *callbacks = data;
+  if (callbacks->construct)
+    callbacks->construct(callbacks->userData);
 }
 
 static void destruct(void *data) {
-  struct dynamic_provider *provider = data;
-  if (provider->callbacks.destruct)
-    provider->callbacks.destruct(provider->callbacks.userData);
-  release(provider);
-}
-
-static struct dynamic_provider *create(const struct definition *definition,
-                                       OpfxDynamicCallbacks callbacks) {
-  size_t count = definition->interface.method_count;
-  struct dynamic_provider *provider =
-      mem_calloc(1, sizeof *provider + count * sizeof(struct stub));
-  if (!provider)
-    return NULL;
-  provider->callbacks = callbacks;
-  provider->count = count;
-  for (size_t i = 0; i < count; i++) {
-    struct stub *stub = &provider->stubs[i];
-    stub->method = &definition->methods[i];
-    stub->callbacks = &provider->callbacks;
-    if (!closure_create(&stub->closure, &stub->method->cif, forward, stub)) {
-      release(provider);
-      return NULL;
-    }
-  }
-  return provider;
+  const OpfxDynamicCallbacks *callbacks = data;
+  if (callbacks->destruct)
+    callbacks->destruct(callbacks->userData);
+  mem_free(data);
 }
 
 /// One field of {construct, destruct, methods..., userData}.
@@ -74,15 +35,16 @@ union field {
 };
 
 /// The struct that opfxAttach takes. Null if memory ran out.
-static union field *lay_out(struct dynamic_provider *provider) {
-  union field *fields = mem_calloc(provider->count + 3, sizeof *fields);
+static union field *lay_out(const struct definition *definition, void *data) {
+  size_t count = definition->interface.method_count;
+  union field *fields = mem_calloc(count + 3, sizeof *fields);
   if (!fields)
     return NULL;
   fields[0].hook = construct;
   fields[1].hook = destruct;
-  for (size_t i = 0; i < provider->count; i++)
-    fields[i + 2].method = provider->stubs[i].closure.function;
-  fields[provider->count + 2].data = provider;
+  for (size_t i = 0; i < count; i++)
+    fields[i + 2].method = definition->methods[i].forwarder;
+  fields[count + 2].data = data;
   return fields;
 }
 
@@ -105,13 +67,15 @@ MlirLogicalResult opfxDynamicAttach(MlirContext context, MlirStringRef opName,
                   "the interface is not from opfxInterfaceDefine");
   if (!callbacks.invoke)
     return refuse(context, opName, "`invoke` is null");
-  struct dynamic_provider *provider = create(definition, callbacks);
-  union field *fields = provider ? lay_out(provider) : NULL;
+  OpfxDynamicCallbacks *copy = mem_alloc(sizeof *copy);
+  if (copy)
+    *copy = callbacks;
+  union field *fields = copy ? lay_out(definition, copy) : NULL;
   MlirLogicalResult result =
       fields ? opfxAttach(context, opName, iface, fields, options)
              : refuse(context, opName, "out of memory");
   mem_free(fields);
   if (mlirLogicalResultIsFailure(result))
-    release(provider);
+    mem_free(copy);
   return result;
 }

@@ -10,6 +10,9 @@
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct fixture f;
 static MlirModule module;
@@ -350,7 +353,7 @@ static OpfxInterface define_pair(const char *name) {
   return opfxInterfaceDefine(ref(name), 2, m, NULL, NULL);
 }
 
-static void closures_go_with_their_provider(void) {
+static void providers_need_no_closures_of_their_own(void) {
   OpfxInterface iface = define_pair("Pair");
   long before = closure_live_count();
   CHECK(!attach_dynamic("arith.addj", iface, counted));
@@ -365,7 +368,7 @@ static void closures_go_with_their_provider(void) {
 
   CHECK(attach_dynamic("my.a", iface, counted));
   CHECK(attach_dynamic("my.a", iface, counted));
-  CHECK(closure_live_count() == before + 2 && destructed == 1);
+  CHECK(closure_live_count() == before && destructed == 1);
   int64_t y = 0;
   opfxMethodCall(opfxInterfaceGetMethod(iface, 1), a, 0, NULL, &y);
   CHECK_EQ(y, 11);
@@ -393,7 +396,7 @@ static void any_allocation_may_fail(void) {
     mem_fail_nth(0);
     CHECK(attached || struck);
     CHECK(constructed == attached && !destructed);
-    CHECK_EQ(closure_live_count() - before, 2 * (!!iface.ptr + attached));
+    CHECK_EQ(closure_live_count() - before, iface.ptr ? 4 : 0);
     CHECK(opfxInterfaceLookup(ref(name)).ptr == iface.ptr);
   }
 }
@@ -422,11 +425,67 @@ static void threads_agree(void) {
   }
 }
 
+static void check_pair(const char *op_name, MlirOperation op,
+                       OpfxInterface iface) {
+  CHECK(iface.ptr);
+  if (op_name)
+    CHECK(attach_dynamic(op_name, iface, counted));
+  int64_t y = 0;
+  CHECK_EQ(opfxMethodCall(opfxInterfaceGetMethod(iface, 1), op, 0, NULL, &y),
+           OpfxOutcomeKnown);
+  CHECK_EQ(y, 11);
+}
+
+static void await_success(pid_t child) {
+  int status = -1;
+  CHECK_EQ(waitpid(child, &status, 0), child);
+  CHECK_EQ(status, 0);
+}
+
+/// Each side replaces a provider and defines an interface, the parent first.
+static void change_both_sides_of_a_fork(void) {
+  OpfxInterface before = define_pair("BeforeFork");
+  check_pair("my.a", a, before);
+  check_pair("my.b", b, before);
+  int turn[2];
+  CHECK(!pipe(turn));
+  pid_t child = fork();
+  if (!child) {
+    CHECK_EQ(read(turn[0], &(char){0}, 1), 1);
+    check_pair(NULL, a, before);
+    CHECK(succeeded(opfxDetach(f.context, ref("my.b"), before)));
+    check_pair("my.b", b, define_pair("InChild"));
+    _exit(0);
+  }
+  CHECK(succeeded(opfxDetach(f.context, ref("my.a"), before)));
+  OpfxInterface after = define_pair("InParent");
+  check_pair("my.a", a, after);
+  CHECK_EQ(write(turn[1], "", 1), 1);
+  await_success(child);
+  check_pair(NULL, b, before);
+  check_pair(NULL, a, after);
+}
+
+static void forks_share_nothing_where_writable_code_is_forbidden(void) {
+  // PR_SET_MDWE and PR_MDWE_REFUSE_EXEC_GAIN, which last for good.
+  enum { SET_MDWE = 65, REFUSE_EXEC_GAIN = 1 };
+  pid_t child = fork();
+  if (!child) {
+    if (prctl(SET_MDWE, (long)REFUSE_EXEC_GAIN, 0L, 0L, 0L))
+      (void)fputs("this kernel cannot forbid writable code\n", stderr);
+    change_both_sides_of_a_fork();
+    _exit(0);
+  }
+  await_success(child);
+}
+
 int main(void) {
   fixture_open(&f, true);
   module = parse(&f, "%0 = \"my.a\"() : () -> i32\n\"my.b\"() : () -> ()");
   a = find_op(module, "my.a");
   b = find_op(module, "my.b");
+  // First, so that no page of closures predates the ban.
+  RUN(forks_share_nothing_where_writable_code_is_forbidden);
   RUN(crosses_Bool);
   RUN(crosses_Int32);
   RUN(crosses_UInt32);
@@ -445,7 +504,7 @@ int main(void) {
   RUN(bad_calls_fail);
   RUN(one_name_has_one_signature);
   RUN(bad_definitions_are_refused);
-  RUN(closures_go_with_their_provider);
+  RUN(providers_need_no_closures_of_their_own);
   RUN(any_allocation_may_fail);
   RUN(threads_agree);
   mlirModuleDestroy(module);

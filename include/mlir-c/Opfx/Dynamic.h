@@ -155,8 +155,8 @@ typedef struct OpfxDynamicCallbacks {
   void *userData;
 } OpfxDynamicCallbacks;
 
-/// As opfxAttach. Each method becomes a real C function of its type, which is
-/// freed with the provider, so callers cannot tell this kind from the other.
+/// As opfxAttach. Each method becomes a real C function of its type, so callers
+/// cannot tell this kind from the other.
 MLIR_CAPI_EXPORTED MlirLogicalResult opfxDynamicAttach(
     MlirContext context, MlirStringRef opName, OpfxInterface iface,
     OpfxDynamicCallbacks callbacks, const OpfxAttachOptions *options);
