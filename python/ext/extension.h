@@ -13,8 +13,7 @@
 #ifndef OPFX_PYTHON_EXTENSION_H
 #define OPFX_PYTHON_EXTENSION_H
 
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
+#include "stable_abi.h"
 
 #include "mlir-c/Diagnostics.h"
 #include "mlir-c/IR.h"

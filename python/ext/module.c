@@ -174,18 +174,39 @@ static bool (*const parts[])(PyObject *module) = {
     analysis_init, report_init,
 };
 
+/// What the first import made. The classes are in static variables, so a
+/// module that is imported again must have the same ones.
+static PyObject *contents;
+
+static void forget_contents(void) { contents = NULL; }
+
+static int fill_module(PyObject *module) {
+  // MLIR's threads take the GIL through PyGILState, which knows only that one.
+  if (PyInterpreterState_GetID(PyInterpreterState_Get()) != 0) {
+    PyErr_SetString(PyExc_ImportError,
+                    "opfx works only in the main interpreter, and this is a "
+                    "subinterpreter");
+    return -1;
+  }
+  if (contents)
+    return PyDict_Merge(PyModule_GetDict(module), contents, 0);
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (!parts[i](module))
+      return -1;
+  contents = PyDict_Copy(PyModule_GetDict(module));
+  (void)Py_AtExit(forget_contents);
+  return contents ? 0 : -1;
+}
+
 PyMODINIT_FUNC PyInit__opfx(void);
 
 PyMODINIT_FUNC PyInit__opfx(void) {
+  static PyModuleDef_Slot slots[] = {{Py_mod_exec, fill_module}, {0}};
   static PyModuleDef definition = {
       PyModuleDef_HEAD_INIT,
       .m_name = "opfx._opfx",
       .m_doc = "The native part of opfx. Import opfx and opfx.ir instead.",
-      .m_size = -1,
+      .m_slots = slots,
   };
-  PyObject *module = PyModule_Create(&definition);
-  for (size_t i = 0; module && i < COUNT_OF(parts); i++)
-    if (!parts[i](module))
-      Py_CLEAR(module);
-  return module;
+  return PyModuleDef_Init(&definition);
 }
