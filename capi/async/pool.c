@@ -43,6 +43,13 @@ struct seat {
   unsigned turns;
 };
 
+/// A thread of the pool that waits, with no deadline, for a bit of `done`.
+struct sleeper {
+  struct sleeper *next, **link;
+  _Atomic uintptr_t *word;
+  uintptr_t done;
+};
+
 struct pool {
   /// Tasks from threads without a seat. `shared_lock` makes them one owner.
   struct deque shared;
@@ -64,6 +71,8 @@ struct pool {
   int idle;
   /// Seats promised to whichever idle or new thread comes first.
   int promises;
+  struct sleeper *sleepers;
+  int sleeping;
 
   /// In the child of a fork, the parent's pool, whose locks may be held.
   struct pool *abandoned;
@@ -233,14 +242,20 @@ static bool await_seat(struct worker *self) {
 }
 
 /// Under the lock.
+static void announce_if_quiet(struct pool *pool) {
+  if (pool->idle + pool->sleeping == pool->threads)
+    pthread_cond_broadcast(&pool->quiet);
+}
+
+/// Under the lock.
 static void become_idle(struct worker *self) {
   struct pool *pool = self->pool;
   leave_seat(self);
   pool->idle++;
   if (wants_searcher(pool) && has_tasks(pool))
     promise_seat(pool);
-  else if (pool->idle == pool->threads)
-    pthread_cond_broadcast(&pool->quiet);
+  else
+    announce_if_quiet(pool);
 }
 
 //===----------------------------------------------------------------------===//
@@ -391,6 +406,32 @@ bool pool_before_blocking(void) {
   return !pool || !has_tasks(pool) || summon(pool);
 }
 
+void pool_sleep_on(_Atomic uintptr_t *word, uintptr_t seen, uintptr_t done,
+                   int64_t deadline) {
+  struct pool *pool = this_worker.pool;
+  if (!pool || deadline != NEVER) {
+    sleep_on(word, seen, deadline);
+    return;
+  }
+  pthread_mutex_lock(&pool->lock);
+  struct sleeper self = {pool->sleepers, &pool->sleepers, word, done};
+  if (self.next)
+    self.next->link = &self.next;
+  pool->sleepers = &self;
+  pool->sleeping++;
+  announce_if_quiet(pool);
+  pthread_mutex_unlock(&pool->lock);
+
+  sleep_on(word, seen, NEVER);
+
+  pthread_mutex_lock(&pool->lock);
+  *self.link = self.next;
+  if (self.next)
+    self.next->link = self.link;
+  pool->sleeping--;
+  pthread_mutex_unlock(&pool->lock);
+}
+
 bool pool_run_one(void) {
   struct pool *pool = atomic_load(&the_pool);
   struct task task;
@@ -410,4 +451,25 @@ bool pool_drain(int64_t deadline) {
   bool drained = pool->idle == pool->threads;
   pthread_mutex_unlock(&pool->lock);
   return drained;
+}
+
+/// Under the lock. Whether no thread of the pool runs, or is about to.
+static bool is_stuck(const struct pool *pool) {
+  for (const struct sleeper *s = pool->sleepers; s; s = s->next)
+    if (atomic_load(s->word) & s->done)
+      return false;
+  return pool->idle + pool->sleeping == pool->threads;
+}
+
+void pool_finish(int64_t patience) {
+  struct pool *pool = atomic_load(&the_pool);
+  if (!pool || this_worker.pool)
+    return;
+  pthread_mutex_lock(&pool->lock);
+  while (pool->idle < pool->threads) {
+    int64_t deadline = is_stuck(pool) ? clock_after(patience) : NEVER;
+    if (!wait_for(pool, &pool->quiet, deadline) && is_stuck(pool))
+      break;
+  }
+  pthread_mutex_unlock(&pool->lock);
 }

@@ -24,11 +24,19 @@ bool pool_has_own_tasks(void);
 /// no thread could be started for them: run them with pool_run_one.
 bool pool_before_blocking(void);
 
+/// sleep_on, for a thread that cannot go on until `*word` has a bit of `done`.
+void pool_sleep_on(_Atomic uintptr_t *word, uintptr_t seen, uintptr_t done,
+                   int64_t deadline);
+
 /// Runs one queued task on this thread; false if there was none.
 bool pool_run_one(void);
 
 /// Waits until no task is queued, running or blocked. False at the deadline,
 /// and at once if called from a task.
 bool pool_drain(int64_t deadline);
+
+/// Waits for all tasks, but gives up once those that are left have all been
+/// blocked for `patience` nanoseconds. Returns at once if called from a task.
+void pool_finish(int64_t patience);
 
 #endif

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/// How long `exit` waits for tasks that nobody awaited.
+/// How long `exit` waits when every task is blocked, in case a thread outside
+/// the pool is about to wake one.
 #define EXIT_GRACE (1 * SECONDS)
 
 /// Compiled code does not check for null, and has no way to hear of a failure.
@@ -126,5 +127,5 @@ void __mlir_execution_engine_init(void *symbols) { (void)symbols; }
 void __mlir_execution_engine_destroy(void) { pool_drain(NEVER); }
 
 __attribute__((destructor)) static void finish_tasks(void) {
-  pool_drain(clock_after(EXIT_GRACE));
+  pool_finish(EXIT_GRACE);
 }

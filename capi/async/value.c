@@ -321,7 +321,7 @@ __attribute__((noinline)) static void block(struct async_value *value,
     }
     uintptr_t word = atomic_fetch_or(&value->word, HAS_SLEEPERS);
     if (!(word & STATE_BITS))
-      sleep_on(&value->word, word | HAS_SLEEPERS, deadline);
+      pool_sleep_on(&value->word, word | HAS_SLEEPERS, STATE_BITS, deadline);
   }
 }
 

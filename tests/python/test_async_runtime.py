@@ -93,3 +93,38 @@ def test_exports_the_whole_abi_and_needs_only_libc():
     assert "NODELETE" in dynamic
     for needed in re.findall(r"NEEDED.*\[(.*)\]", dynamic):
         assert re.match(r"libc\.|libpthread\.|ld-|ld64\.", needed)
+
+
+EXITING = """
+#include <stdio.h>
+#include <unistd.h>
+void *mlirAsyncRuntimeCreateToken(void);
+void mlirAsyncRuntimeEmplaceToken(void *token);
+void mlirAsyncRuntimeAwaitToken(void *token);
+void mlirAsyncRuntimeExecute(void *argument, void (*run)(void *));
+
+static void last(void *token) { puts("last"); }
+static void second(void *token) {
+  mlirAsyncRuntimeAwaitToken(token);
+  puts("second");
+  mlirAsyncRuntimeExecute(NULL, last);
+}
+static void first(void *token) {
+  usleep(1300000);
+  puts("first");
+  mlirAsyncRuntimeEmplaceToken(token);
+}
+int main(void) {
+  void *token = mlirAsyncRuntimeCreateToken();
+  mlirAsyncRuntimeExecute(mlirAsyncRuntimeCreateToken(), second); // Never wakes.
+  mlirAsyncRuntimeExecute(token, second);
+  mlirAsyncRuntimeExecute(token, first);
+}
+"""
+
+
+@pytest.mark.slow
+def test_exit_finishes_the_tasks_that_can_finish(write, tmp_path):
+    program = tmp_path / "exiting"
+    helpers.compile_c(write("exiting.c", EXITING), program, OURS, f"-Wl,-rpath,{OURS.parent}")
+    assert output(program).split() == ["first", "second", "last"]
