@@ -180,6 +180,6 @@ wheel() {
   rm -rf build/wheel
   mkdir -p "$folder"
   .venv/bin/python -m build --outdir build/wheel -C cmake.define.OPFX_BUNDLE=ON >&2
-  PATH=$PWD/.venv/bin:$PATH auditwheel repair --wheel-dir build/wheel/repaired build/wheel/*.whl
-  mv -v build/wheel/*.tar.gz build/wheel/repaired/*.whl "$folder/"
+  PATH=$PWD/.venv/bin:$PATH python scripts/bundle.py build/wheel/*.whl "$folder"
+  mv -v build/wheel/*.tar.gz "$folder/"
 }

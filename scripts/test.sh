@@ -31,6 +31,9 @@ test_install() {
   build
   activate
   need pkg-config pkg-config
+  conda_env build/env/python3.12 python=3.12
+  conda_env build/env/python3.14 python=3.14
+  conda_env build/env/python3.14t python-freethreading=3.14 pip
   pytest -q -o faulthandler_timeout=1800 tests/install "$@"
 }
 

@@ -89,6 +89,14 @@ def __dir__() -> list[str]:
     return [*_HOMES, "__version__"]
 
 
+def _check_python() -> None:
+    """Such a Python may load an extension for the stable ABI, and then crashes."""
+    import sys
+
+    if "t" in sys.abiflags:
+        raise ImportError("opfx needs the GIL, and this is a free-threaded build of Python")
+
+
 def _join_host() -> None:
     """Upstream's pass manager may name opfx's passes as soon as opfx is imported."""
     from ._build import HOST_LIBRARY
@@ -97,4 +105,5 @@ def _join_host() -> None:
         __getattr__("UNKNOWN")
 
 
+_check_python()
 _join_host()

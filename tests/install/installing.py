@@ -25,6 +25,11 @@ def run(*command, cwd=None, status=0, **env):
     return result.stdout
 
 
+def other_python(version):
+    """One of those that `./dev test install` provides."""
+    return ROOT / f"build/env/python{version}/bin/python"
+
+
 def check_host(program):
     output = run(program, cwd=program.parent)
     assert [output.count(name) for name in ["my.add", "my.unused", "my.ret"]] == [1, 0, 1], output

@@ -5,9 +5,10 @@ import shutil
 import sys
 import tarfile
 import tempfile
+from importlib.metadata import PathDistribution
 
 import pytest
-from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags, run
+from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags, other_python, run
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -22,8 +23,8 @@ def shared_objects():
         yield
 
 
-def install(folder, *arguments, status=0):
-    run(sys.executable, "-m", "venv", folder)
+def install(folder, *arguments, status=0, python=sys.executable):
+    run(python, "-m", "venv", folder)
     return run(folder / "bin/pip", "install", *arguments, cwd=folder, status=status)
 
 
@@ -70,6 +71,55 @@ def test_the_wheel_brings_its_own_mlir(wheel_env):
 def test_the_wheel_explains_that_it_has_no_plugin(wheel_env):
     output = run(wheel_env / "bin/opfx", "config", "--plugin", status=1)
     assert "needs a build against the system's MLIR" in output
+
+
+def bundled(env):
+    """The libraries that the wheel brought, by name."""
+    paths = env.glob("lib/*/site-packages/opfx.libs/*")
+    return {re.match(r"[\w+]+", path.name)[0]: path for path in paths}
+
+
+def test_the_wheel_has_the_readme_and_the_licence_of_each_library(wheel_env):
+    [metadata] = wheel_env.glob("lib/*/site-packages/opfx-*.dist-info")
+    assert (ROOT / "README.md").read_text() in PathDistribution(metadata).read_text("METADATA")
+    texts = {
+        folder.name: "".join(path.read_text() for path in folder.iterdir())
+        for folder in (metadata / "licenses").iterdir()
+    }
+    assert texts.keys() == bundled(wheel_env).keys() - {"libopfx_unused"}
+    assert "Permission is hereby granted" in texts["libffi"]
+    for name in "libLLVM", "libMLIR":
+        assert "TERMS AND CONDITIONS" in texts[name] and "LLVM Exceptions" in texts[name]
+
+
+def test_the_wheel_leaves_out_what_opfx_does_not_reach(wheel_env):
+    libraries = bundled(wheel_env)
+    assert libraries.keys() <= {"libLLVM", "libMLIR", "libffi", "libzstd", "libopfx_unused"}
+    assert not [path for path in check_main_job(wheel_env) if re.search("z3|xml2|edit|icu", path)]
+    imported = run("nm", "--undefined-only", "--dynamic", libraries["libMLIR"])
+    assert not re.search("Z3|windows_manifest", imported)
+    # MLIR's one use of the line editor is the prompt of mlir-query.
+    ours = wheel_env.glob("lib/*/site-packages/opfx/lib/*.so")
+    imported = run("nm", "--undefined-only", "--dynamic", *ours)
+    assert not re.search("Z3|windows_manifest|LineEditor|mlirQueryMain", imported)
+
+
+def test_the_wheel_on_the_newest_python(dist, tmp_path):
+    install(tmp_path, "--no-index", *dist.glob("*.whl"), python=other_python("3.14"))
+    run(tmp_path / "bin/python", HERE / "main_job.py", cwd=tmp_path)
+    shutil.rmtree(tmp_path)
+
+
+def test_a_free_threaded_python_is_refused(dist, wheel_env, tmp_path):
+    python = other_python("3.14t")
+    output = install(tmp_path, *dist.glob("*.tar.gz"), python=python, status=1)
+    assert "opfx needs the GIL" in output
+    assert "not a supported wheel" in run(
+        tmp_path / "bin/pip", "install", *dist.glob("*.whl"), status=1
+    )
+    [packages] = wheel_env.glob("lib/*/site-packages")
+    output = run(python, "-c", "import opfx", PYTHONPATH=packages, status=1)
+    assert "ImportError: opfx needs the GIL" in output
 
 
 @pytest.fixture(scope="module")
