@@ -525,3 +525,128 @@ func.func @f(%n: index, %m: memref<?xi32>, %x: i32, %p: memref<index>) {
   }
   return
 }
+
+// -----
+
+// case: what lane 0 computes stays in its region, in the gpu dialect
+// expect: arith.addi in gpu.warp_execute_on_lane_0 = 1
+// since: 20
+func.func @f(%lane: index, %x: i32) -> i32 {
+  %all = arith.addi %x, %x : i32
+  gpu.warp_execute_on_lane_0(%lane)[32] {
+    %first = arith.addi %x, %x : i32
+    "my.print"(%first) : (i32) -> ()
+  }
+  return %all : i32
+}
+
+// -----
+
+// case: what lane 0 computes stays in its region, in the vector dialect
+// expect: arith.addi in vector.warp_execute_on_lane_0 = 1
+// until: 19
+func.func @f(%lane: index, %x: i32) -> i32 {
+  %all = arith.addi %x, %x : i32
+  vector.warp_execute_on_lane_0(%lane)[32] {
+    %first = arith.addi %x, %x : i32
+    "my.print"(%first) : (i32) -> ()
+  }
+  return %all : i32
+}
+
+// -----
+
+// case: a broadcast under a condition is not the one before it
+// expect: gpu.subgroup_broadcast = 2
+// since: 22
+func.func @f(%x: i32, %c: i1) -> i32 {
+  %a = gpu.subgroup_broadcast %x, first_active_lane : i32
+  scf.if %c {
+    %b = gpu.subgroup_broadcast %x, first_active_lane : i32
+    "my.print"(%b) : (i32) -> ()
+  }
+  return %a : i32
+}
+
+// -----
+
+// case: a minimum and a maximum that divide may trap
+// expect: affine.min in affine.for = 1
+// expect: affine.max in affine.for = 1
+func.func @f(%n: index, %a: index, %b: index) {
+  affine.for %i = 0 to %n {
+    %least = affine.min affine_map<()[s0, s1] -> (s0 floordiv s1, 8)>()[%a, %b]
+    %most = affine.max affine_map<()[s0, s1] -> (s0 mod s1, 8)>()[%a, %b]
+    "other.use"(%least, %most) : (index, index) -> ()
+  }
+  return
+}
+
+// -----
+
+// case: a transfer into a tensor may be out of bounds
+// expect: vector.transfer_write in affine.for = 1
+func.func @f(%n: index, %v: vector<4xi32>, %t: tensor<8xi32>, %k: index) {
+  affine.for %i = 0 to %n {
+    %r = vector.transfer_write %v, %t[%k] {in_bounds = [true]} : vector<4xi32>, tensor<8xi32>
+    "my.print"(%r) : (tensor<8xi32>) -> ()
+  }
+  return
+}
+
+// -----
+
+// case: a specialisation constant keeps the op that computes it
+// expect: spirv.IAdd in spirv.SpecConstantOperation = 1
+func.func @f() -> (i32, i32) {
+  %one = spirv.Constant 1 : i32
+  %a = spirv.IAdd %one, %one : i32
+  %b = spirv.SpecConstantOperation wraps "spirv.IAdd"(%one, %one) : (i32, i32) -> i32
+  return %a, %b : i32, i32
+}
+
+// -----
+
+// case: inline assembly may touch memory without saying so
+// expect: llvm.inline_asm = 2
+func.func @f(%p: !llvm.ptr, %x: i32) -> (i32, i32) {
+  %a = llvm.inline_asm "movl ($1), $0", "=r,r,~{memory}" %p : (!llvm.ptr) -> i32
+  llvm.store %x, %p : i32, !llvm.ptr
+  %b = llvm.inline_asm "movl ($1), $0", "=r,r,~{memory}" %p : (!llvm.ptr) -> i32
+  return %a, %b : i32, i32
+}
+
+// -----
+
+// case: a parallel region with a reduction writes its variable
+// expect: omp.parallel = 1
+omp.declare_reduction @sum : i32 init {
+^bb0(%original: i32):
+  %one = llvm.mlir.constant(1 : i32) : i32
+  omp.yield(%one : i32)
+} combiner {
+^bb0(%a: i32, %b: i32):
+  %s = llvm.add %a, %b : i32
+  omp.yield(%s : i32)
+}
+func.func @f(%p: !llvm.ptr) {
+  omp.parallel reduction(@sum %p -> %own : !llvm.ptr) {
+    omp.terminator
+  }
+  return
+}
+
+// -----
+
+// case: an atomic update may publish the store before it
+// expect: memref.generic_atomic_rmw = 1
+// expect: memref.store = 2
+func.func @f(%data: memref<i32> {llvm.noalias}, %flag: memref<i32> {llvm.noalias}, %x: i32, %y: i32) {
+  memref.store %x, %data[] : memref<i32>
+  %old = memref.generic_atomic_rmw %flag[] : memref<i32> {
+  ^bb0(%current: i32):
+    memref.atomic_yield %x : i32
+  }
+  memref.store %y, %data[] : memref<i32>
+  return
+}

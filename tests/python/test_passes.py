@@ -23,9 +23,14 @@ def my(context):
 
 
 def supported(name):
-    """The cases of a file, but those whose `// since: N` is after this MLIR."""
+    """The cases of a file, but those whose `// since: N` or `// until: N` excludes this MLIR."""
     major = int(re.match(r"\d+", str(_config.MLIR_VERSION))[0])
-    return [c for c in cases.load(name) if all(int(v) <= major for v in c.comments("since"))]
+    return [
+        c
+        for c in cases.load(name)
+        if all(int(v) <= major for v in c.comments("since"))
+        and all(int(v) >= major for v in c.comments("until"))
+    ]
 
 
 def generic(module):

@@ -1,0 +1,152 @@
+"""What the installed MLIR says of its ops, and how tests/upstream/ops.txt classifies them."""
+
+import json
+import re
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from helpers import ROOT, run
+
+CLASSIFICATION = ROOT / "tests" / "upstream" / "ops.txt"
+
+
+@dataclass(frozen=True)
+class Op:
+    """An op's ODS record. A variadic group of operands or results counts as one."""
+
+    name: str
+    cpp_class: str
+    operands: int
+    results: int
+    regions: int
+    traits: frozenset[str]
+    has_effects: bool
+
+    @property
+    def can_move(self) -> bool:
+        """Whether MLIR says anything that lets a pass merge, move or erase it."""
+        claims = {"effects", "MemoryEffectOpInterface", "HasRecursiveMemoryEffects"}
+        pinned = {"IsTerminator", "SymbolOpInterface"}
+        return (self.has_effects or bool(self.traits & claims)) and not self.traits & pinned
+
+    @property
+    def is_speculatable(self) -> bool:
+        return "AlwaysSpeculatableImplTrait" in self.traits
+
+    @property
+    def is_pure(self) -> bool:
+        return self.is_speculatable and not self.has_effects
+
+    @property
+    def answers_in_cpp(self) -> bool:
+        """Whether code that ODS did not generate answers for it, which may assume a valid op."""
+        return "MemoryEffectOpInterface" in self.traits or (
+            "ConditionallySpeculatable" in self.traits and not self.is_speculatable
+        )
+
+
+def read_op(records: dict, record: dict) -> Op:
+    def resolve(reference):
+        return records[reference["def"]]
+
+    def flatten(references):
+        for trait in map(resolve, references):
+            is_list = "TraitList" in trait["!superclasses"]
+            yield from flatten(trait["traits"]) if is_list else [trait]
+
+    def count_values(arguments):
+        constraints = [resolve(a["constraint"]) if "constraint" in a else a for a in arguments]
+        return sum("TypeConstraint" in c["!superclasses"] for c in constraints)
+
+    arguments, results = (
+        [resolve(argument) for argument, _ in record[part]["args"]]
+        for part in ("arguments", "results")
+    )
+    traits = list(flatten(record["traits"]))
+    decorators = [resolve(d) for a in arguments + results for d in a.get("decorators", [])]
+    return Op(
+        name=f"{resolve(record['opDialect'])['name']}.{record['opName']}",
+        cpp_class=f"{record['cppNamespace']}::{record['!name'].split('_', 1)[-1]}".lstrip(":"),
+        operands=count_values(arguments),
+        results=count_values(results),
+        regions=len(record["regions"]["args"]),
+        traits=frozenset(
+            "effects" if "effects" in t else t.get("trait", "").removesuffix("::Trait")
+            for t in traits
+        ),
+        has_effects=any(t.get("effects") for t in traits) or any("effect" in d for d in decorators),
+    )
+
+
+def read_ops(tblgen: str, include: Path) -> list[Op]:
+    """Every op that has a generated class under `include`."""
+    named = re.compile(r'getOperationName\(\) \{\s*return ::llvm::StringLiteral\("(.*?)"')
+    headers = {h: named.findall(h.read_text("utf-8")) for h in include.glob("mlir/**/*.h.inc")}
+
+    def read_file(header):
+        source = header.with_suffix("").with_suffix(".td")
+        dump = run(tblgen, "--dump-json", "-I", include, "-I", source.parent, source).stdout
+        records = json.loads(dump)
+        return [read_op(records, records[name]) for name in records["!instanceof"]["Op"]]
+
+    with ThreadPoolExecutor(2) as pool:
+        files = pool.map(read_file, [header for header, names in headers.items() if names])
+        ops = {op.name: op for found in files for op in found}
+    assert set(ops) == {name for names in headers.values() for name in names}
+    return list(ops.values())
+
+
+def verifiers_of_definitions(archives: list[Path]) -> set[str]:
+    """The C++ classes whose verifier may ask which op defines a value.
+
+    ODS does not say so. But each function of MLIR's archives has a section of its own, whose
+    relocations name what it calls.
+    """
+    callers = defaultdict(set)
+    for archive in archives:
+        for section in run("objdump", "-r", archive).stdout.split("RELOCATION RECORDS FOR "):
+            if caller := re.match(r"\[\.text\.(?:unlikely\.)?(\w+)", section):
+                for callee in re.findall(r" (?:\.text\.)?(_Z\w+)", section):
+                    callers[callee].add(caller[1])
+    # Through the tables of a dialect or an op name, everything reaches everything.
+    unrelated = re.compile(r"4fold|5print|5parse|5Model|RegisteredOperationName|10initialize")
+    verifier = re.compile(r"_ZN4mlir\w+Op(6verify|13verifyRegions)Ev")
+    reached = {"_ZNK4mlir5Value13getDefiningOpEv"}
+    pending = list(reached)
+    while pending:
+        for caller in callers[pending.pop()] - reached:
+            if not unrelated.search(caller):
+                reached.add(caller)
+                if not verifier.fullmatch(caller):
+                    pending.append(caller)
+    names = run("c++filt", input="\n".join(filter(verifier.fullmatch, reached))).stdout
+    return {name.rpartition("::")[0] for name in names.split()}
+
+
+def read_classification() -> dict[str, list[str]]:
+    """For each section of the file, its op names and patterns."""
+    sections = {}
+    for line in CLASSIFICATION.read_text("utf-8").splitlines():
+        if line.startswith("["):
+            entries = sections[line.strip("[]")] = []
+            continue
+        for word in line.partition("#")[0].split():
+            if word.endswith(":"):
+                dialect = word[:-1]
+            else:
+                entries.append(f"{dialect}.{word}")
+    return sections
+
+
+def classify(name: str, sections: dict[str, list[str]]) -> tuple[str, str] | None:
+    """The section and the entry that fit best: the name itself, or else the longest pattern."""
+    fitting = [
+        (section, entry)
+        for section, entries in sections.items()
+        for entry in entries
+        if entry == name or ("*" in entry and fnmatchcase(name, entry))
+    ]
+    return max(fitting, key=lambda fit: (fit[1] == name, len(fit[1])), default=None)
