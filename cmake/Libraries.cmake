@@ -13,9 +13,18 @@ function(opfx_limit_exports target)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exports}")
 endfunction()
 
-opfx_glob(sources capi/*/*.c capi/bridge/*.cpp)
+opfx_glob(descriptions dialects/*.opfx dialects/upstream/*.opfx)
+set(embedded "${PROJECT_BINARY_DIR}/embedded.c")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DDIALECTS=${PROJECT_SOURCE_DIR}/dialects" "-DOUTPUT=${embedded}"
+          -P "${CMAKE_CURRENT_LIST_DIR}/Embed.cmake"
+  DEPENDS ${descriptions} "${CMAKE_CURRENT_LIST_DIR}/Embed.cmake"
+  COMMENT "Embedding the descriptions of dialects" VERBATIM)
+
+opfx_glob(sources capi/*/*.c capi/*/*/*.c capi/bridge/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/capi/(async/runtime|plugin/entry)\\.c$")
-add_library(opfx_objects OBJECT ${sources})
+add_library(opfx_objects OBJECT ${sources} "${embedded}")
 target_include_directories(opfx_objects PUBLIC capi)
 target_include_directories(opfx_objects SYSTEM PUBLIC "${OPFX_FFI_INCLUDE_DIR}")
 target_link_libraries(opfx_objects PUBLIC opfx_headers)

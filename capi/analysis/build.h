@@ -3,8 +3,9 @@
 #ifndef OPFX_ANALYSIS_BUILD_H
 #define OPFX_ANALYSIS_BUILD_H
 
-#include "analysis/snapshot.h"
+#include "analysis/memory/address.h"
 #include "mlir-c/Opfx/Access.h"
+#include "mlir-c/Opfx/Constraints.h"
 
 /// A global whose definition has been seen.
 struct global {
@@ -57,16 +58,22 @@ bool build_control_flow(struct snapshot *s, MlirRegion handle, uint32_t region);
 /// ran out.
 uint32_t number_value(struct snapshot *s, MlirValue value);
 
-/// Settles how control enters the regions of `op`, once its own doing is known.
-void classify_regions(struct snapshot *s, uint32_t op);
+/// Asks the op an interface with one part, as ask_one does. False if there is
+/// no such part.
+bool builder_ask(struct builder *b, uint32_t op, enum slot slot, void *part);
 
-/// Whether MLIR calls the op speculatable though it is not.
-bool traps_unseen(const struct snapshot *s, uint32_t op);
+/// Settles how control enters the regions of `op`, once its own doing is known.
+void classify_regions(struct builder *b, uint32_t op,
+                      const OpfxConstraints *constraints);
 
 /// These three give a buffer, or NONE if memory ran out.
 uint32_t buffer_of_value(struct snapshot *s, uint32_t value);
 uint32_t buffer_of_symbol(struct builder *b, uint32_t op, MlirAttribute symbol);
 uint32_t buffer_allocate(struct snapshot *s, uint32_t result);
+
+/// Asks whether `op` is a function, and if so gives its parameters their
+/// buffers.
+bool note_function(struct builder *b, uint32_t op);
 
 /// Notes that `op` uses `value`: harmlessly, or in a way that lets it escape.
 void buffer_note_use(struct snapshot *s, uint32_t op, uint32_t value,
@@ -77,9 +84,9 @@ MlirAttribute address_attributes(struct builder *b, uint32_t op,
                                  const OpfxAccess *access);
 
 /// Makes `effect` an exact access of `data` at the `count` operands whose
-/// positions are `indices`.
-bool address_add(struct builder *b, struct touch *effect, uint32_t data,
-                 const intptr_t *indices, size_t count,
+/// positions are `indices`, after the affine `map` if that is not null.
+bool address_add(struct builder *b, struct effect *effect, uint32_t data,
+                 const intptr_t *indices, size_t count, MlirAttribute map,
                  MlirAttribute attributes);
 
 #endif

@@ -2,14 +2,13 @@
 
 #include "mlir-c/Opfx/Analysis.h"
 
-#include "analysis/liveness.h"
-#include "registry/query.h"
+#include "analysis/legal/liveness.h"
+#include "interfaces/effects.h"
 #include "registry/run.h"
 
 OpfxAnalysis opfxAnalysisCreate(MlirOperation root) {
   struct run run;
-  if (!run_begin(&run, root.ptr ? mlirOperationGetContext(root)
-                                : (MlirContext){NULL}))
+  if (!run_begin(&run, context_of(root)))
     return (OpfxAnalysis){NULL};
   struct snapshot *s = mem_calloc(1, sizeof *s);
   if (!s)
@@ -31,46 +30,22 @@ static uint32_t find_op(OpfxAnalysis analysis, MlirOperation op) {
   return analysis.ptr ? snapshot_find_op(analysis.ptr, op) : NONE;
 }
 
-struct gathered {
-  VECTOR(struct effect) effects;
-  bool out_of_memory;
-};
-
-static void gather(const struct effect *effect, void *user) {
-  struct gathered *all = user;
-  all->out_of_memory |= !VECTOR_PUSH(&all->effects, *effect);
-}
-
 /// The effects that stand for unknown ones and for synchronisation come last,
 /// and once.
-static void gather_op(const struct snapshot *s, uint32_t op,
-                      struct gathered *all) {
+static void gather_effects(const struct snapshot *s, uint32_t op,
+                           struct effect_list *list) {
   for (uint32_t at = op; at < op_at(s, op)->end;) {
     SPAN_EACH (effects_of(s, at), i)
-      if (s->instances.items[i].resource.ptr)
-        gather(&s->instances.items[i], all);
+      if (instance_of(s, effect_at(s, i)))
+        effect_list_add(instance_of(s, effect_at(s, i)), list);
     at = op_at(s, at)->flags & OP_RECURSIVE ? at + 1 : op_at(s, at)->end;
   }
   if (op_at(s, op)->all & DOES_UNKNOWN) {
-    report_unknown_effects(gather, all);
+    report_unknown_effects(effect_list_add, list);
   } else if (op_at(s, op)->all & DOES_SYNC) {
-    struct effect effect = {.resource = bridge_default_resource()};
-    for (effect.kind = EFFECT_READ; effect.kind <= EFFECT_WRITE; effect.kind++)
-      gather(&effect, all);
+    report_untargeted(EFFECT_READ, effect_list_add, list);
+    report_untargeted(EFFECT_WRITE, effect_list_add, list);
   }
-}
-
-static bool report(const struct gathered *all,
-                   MlirMemoryEffectInstancesCallback callback, void *user) {
-  MlirMemoryEffectInstance room[8];
-  VECTOR(MlirMemoryEffectInstance) instances = VECTOR_IN(room);
-  if (all->out_of_memory || !VECTOR_RESERVE(&instances, all->effects.count))
-    return false;
-  for (size_t i = 0; i < all->effects.count; i++)
-    instances.items[i].ptr = &all->effects.items[i];
-  callback((intptr_t)all->effects.count, instances.items, user);
-  VECTOR_FREE(&instances);
-  return true;
 }
 
 OpfxOutcome
@@ -81,21 +56,12 @@ opfxAnalysisGetRecursiveEffects(OpfxAnalysis analysis, MlirOperation op,
     return OpfxOutcomeFailed;
   const struct snapshot *s = analysis.ptr;
   uint32_t number = find_op(analysis, op);
-  struct effect room[8];
-  struct gathered all = {VECTOR_IN(room), false};
-  bool reported = false;
-  if (number != NONE) {
-    gather_op(s, number, &all);
-    reported = report(&all, callback, userData);
-  }
-  if (!reported) {
-    all.effects.count = 0;
-    all.out_of_memory = false;
-    report_unknown_effects(gather, &all);
-    report(&all, callback, userData);
-  }
-  VECTOR_FREE(&all.effects);
-  return reported && !(op_at(s, number)->all & DOES_UNKNOWN)
+  struct effect_list list;
+  effect_list_start(&list);
+  if (number != NONE)
+    gather_effects(s, number, &list);
+  return effect_list_deliver(&list, number != NONE, callback, userData) &&
+                 !(op_at(s, number)->all & DOES_UNKNOWN)
              ? OpfxOutcomeKnown
              : OpfxOutcomeUnknown;
 }
@@ -138,7 +104,7 @@ static uint32_t region_of_value(const struct snapshot *s, uint32_t number) {
 /// elsewhere, as a function is; or the root. What is distinct within one run of
 /// such an op may be the same memory as anything in another.
 static uint32_t unit_of(const struct snapshot *s, uint32_t op) {
-  while (op && !(name_of(s, op)->traits & TRAIT_FUNCTION))
+  while (op && !(op_at(s, op)->flags & OP_FUNCTION))
     op = region_at(s, region_at(s, region_of(s, op))->scope)->op;
   return op;
 }
@@ -149,8 +115,8 @@ static uint32_t unit_of_value(const struct snapshot *s, uint32_t value) {
 }
 
 static bool is_one_object(const struct snapshot *s, uint32_t buffer) {
-  enum buffer_kind kind = buffer_at(s, buffer)->kind;
-  return kind <= BUFFER_ESCAPED || kind == BUFFER_GLOBAL;
+  return is_allocation(buffer_at(s, buffer)) ||
+         buffer_at(s, buffer)->kind == BUFFER_GLOBAL;
 }
 
 bool opfxAnalysisMayAlias(OpfxAnalysis analysis, MlirValue a, MlirValue b) {
@@ -168,7 +134,7 @@ bool opfxAnalysisMayAlias(OpfxAnalysis analysis, MlirValue a, MlirValue b) {
 static bool is_defined_once(const struct snapshot *s, uint32_t value) {
   for (uint32_t at = region_of_value(s, value); at != NONE;) {
     const struct region *region = region_at(s, at);
-    bool is_function = name_of(s, region->op)->traits & TRAIT_FUNCTION;
+    bool is_function = op_at(s, region->op)->flags & OP_FUNCTION;
     if (region->has_cycle)
       return is_function &&
              position_of(s, value) < block_at(s, region->blocks.first)->ops.end;
@@ -191,7 +157,7 @@ bool opfxAnalysisMayConflict(OpfxAnalysis analysis, MlirOperation a,
   if (unit_of(s, x) != unit_of(s, y))
     return true;
   SPAN_EACH (effects_in(s, extent_of(s, x)), i) {
-    const struct touch *probe = effect_at(s, i);
+    const struct effect *probe = effect_at(s, i);
     bool once = probe->access != NONE && is_defined_once(s, probe->value);
     if (last_conflict(s, probe, once ? BY_ELEMENT : BY_BUFFER,
                       effects_in(s, extent_of(s, y))) != NONE)

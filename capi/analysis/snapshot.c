@@ -1,6 +1,5 @@
 #include "analysis/build.h"
 #include "registry/registry.h"
-#include "support/search.h"
 
 static void forget(struct snapshot *s) {
   s->ops.count = s->names.count = s->blocks.count = s->regions.count = 0;
@@ -71,42 +70,4 @@ bool snapshot_take(struct snapshot *s, MlirOperation root,
   if (!built)
     emit_error(mlirOperationGetLocation(root), "out of memory");
   return built;
-}
-
-uint32_t snapshot_find_op(const struct snapshot *s, MlirOperation op) {
-  TABLE_EACH (&s->op_numbers, hash_pointer(op.ptr), i)
-    if (op_at(s, i)->handle.ptr == op.ptr)
-      return i;
-  return NONE;
-}
-
-uint32_t region_at_depth(const struct snapshot *s, uint32_t region,
-                         uint32_t depth) {
-  for (const struct region *r; (r = region_at(s, region))->depth > depth;)
-    region = region_at(s, r->jump)->depth >= depth ? r->jump : r->parent;
-  return region;
-}
-
-uint32_t ancestor_at_depth(const struct snapshot *s, uint32_t op,
-                           uint32_t depth) {
-  uint32_t region = region_of(s, op);
-  return region_at(s, region)->depth <= depth
-             ? op
-             : region_at(s, region_at_depth(s, region, depth + 1))->op;
-}
-
-uint32_t first_jump(const struct snapshot *s, struct span ops) {
-  uint32_t at = lower_bound(s->jumps.items, 0, s->jumps.count, ops.first);
-  return at < s->jumps.count && s->jumps.items[at] < ops.end
-             ? s->jumps.items[at]
-             : NONE;
-}
-
-uint32_t first_that_does(const struct snapshot *s, uint32_t op, uint32_t does) {
-  for (uint32_t at = op; at < op_at(s, op)->end;) {
-    if (op_at(s, at)->own & does)
-      return at;
-    at = op_at(s, at)->all & does ? at + 1 : op_at(s, at)->end;
-  }
-  return op;
 }

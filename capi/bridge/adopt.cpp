@@ -38,7 +38,11 @@ LLVM_ATTRIBUTE_NOINLINE bool grants(uint32_t traits, bool noTerminator,
          is(OpfxTraitRecursive,
             TypeID::get<OpTrait::HasRecursiveMemoryEffects>()) ||
          is(OpfxTraitGraph, TypeID::get<OpTrait::HasOnlyGraphRegion>()) ||
-         ((noTerminator || (traits & OpfxTraitGraph)) &&
+         is(OpfxTraitSymbolTable, TypeID::get<OpTrait::SymbolTable>()) ||
+         is(OpfxTraitCommutative, TypeID::get<OpTrait::IsCommutative>()) ||
+         is(OpfxTraitAffineScope, TypeID::get<OpTrait::AffineScope>()) ||
+         ((noTerminator ||
+           (traits & (OpfxTraitGraph | OpfxTraitNoTerminator))) &&
           id == TypeID::get<OpTrait::NoTerminator>());
 }
 
@@ -50,6 +54,9 @@ LogicalResult verifyClaim(const claim &owner, Operation *op) {
 }
 
 LogicalResult verifyClaimRegions(const claim &owner, Operation *op) {
+  if ((owner.traits & OpfxTraitSymbolTable) &&
+      failed(mlir::detail::verifySymbolTable(op)))
+    return failure();
   return owner.traits & OpfxTraitIsolated
              ? OpTrait::impl::verifyIsIsolatedFromAbove(op)
              : success();

@@ -7,6 +7,8 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <vector>
 
 namespace opfx {
@@ -35,6 +37,10 @@ public:
   std::atomic<void (*)(void *)> destroyData = nullptr;
   /// Whether a provider's failure fails the pass that asked.
   bool failsPasses = false;
+
+  /// The printed forms of types and attributes.
+  llvm::DenseMap<const void *, mlir::StringAttr> texts;
+  std::shared_mutex textLock;
 
 private:
   std::vector<std::unique_ptr<void, void (*)(void *)>> owned;

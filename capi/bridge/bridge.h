@@ -17,6 +17,8 @@
 
 #include "bridge/encoding.h"
 
+#include "bridge/models.h"
+
 #include "bridge/ops.h"
 
 #include "bridge/pass.h"
@@ -28,6 +30,8 @@
 #include "bridge/signature.h"
 
 #include "bridge/structure.h"
+
+#include "bridge/types.h"
 
 #include "bridge/watch.h"
 

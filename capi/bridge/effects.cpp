@@ -64,7 +64,7 @@ MemoryEffects::Effect *toMlir(effect_kind kind) {
   return MemoryEffects::Write::get();
 }
 
-EffectInstance toMlir(const effect &from) {
+EffectInstance toMlir(const effect_instance &from) {
   auto on = [&](auto... target) {
     return EffectInstance(toMlir(from.kind), target..., unwrap(from.parameters),
                           from.stage, from.full_region,
@@ -85,8 +85,8 @@ EffectInstance toMlir(const effect &from) {
   return on();
 }
 
-effect fromMlir(const EffectInstance &from) {
-  effect to = {};
+effect_instance fromMlir(const EffectInstance &from) {
+  effect_instance to = {};
   MemoryEffects::Effect *kind = from.getEffect();
   to.kind = isa<MemoryEffects::Read>(kind)       ? EFFECT_READ
             : isa<MemoryEffects::Allocate>(kind) ? EFFECT_ALLOCATE
@@ -131,10 +131,10 @@ void askEffects(const MemoryEffectOpInterface::Concept *model, Operation *op,
   } reply{effects, effects.size()};
   owner->hooks->effects(
       wrap(op), owner->data,
-      [](const effect *one, void *user) {
+      [](const void *one, void *user) {
         auto &[all, before] = *static_cast<Reply *>(user);
         if (one)
-          all.push_back(toMlir(*one));
+          all.push_back(toMlir(*static_cast<const effect_instance *>(one)));
         else
           all.truncate(before);
       },
@@ -226,7 +226,7 @@ MlirStringRef bridge_resource_name(MlirSideEffectResource resource) {
   return wrap(static_cast<Resource *>(resource.ptr)->getName());
 }
 
-bool bridge_native_effects(MlirOperation op, effect_sink sink, void *user) {
+bool bridge_native_effects(MlirOperation op, part_sink sink, void *user) {
   auto model = nativeModel<MemoryEffectOpInterface>(unwrap(op), &claim::effects,
                                                     Row::HiddenEffects);
   if (!model)
@@ -234,7 +234,7 @@ bool bridge_native_effects(MlirOperation op, effect_sink sink, void *user) {
   SmallVector<EffectInstance, 4> effects;
   model.getEffects(effects);
   for (const EffectInstance &instance : effects) {
-    effect converted = fromMlir(instance);
+    effect_instance converted = fromMlir(instance);
     sink(&converted, user);
   }
   return true;

@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 enum effect_kind { EFFECT_ALLOCATE, EFFECT_FREE, EFFECT_READ, EFFECT_WRITE };
+enum { EFFECT_KIND_COUNT = 4 };
 
 enum target_kind {
   TARGET_NONE,
@@ -21,7 +22,7 @@ enum target_kind {
 
 /// What an MlirMemoryEffectInstance points to. A provider may report one from
 /// its stack.
-struct effect {
+struct effect_instance {
   enum effect_kind kind;
   enum target_kind target_kind;
   union {
@@ -37,8 +38,9 @@ struct effect {
   bool full_region;
 };
 
-/// `effect` lasts until this returns.
-typedef void (*effect_sink)(const struct effect *effect, void *user);
+/// Receives one part of an answer, here a `struct effect_instance`. It lasts
+/// until this returns.
+typedef void (*part_sink)(const void *part, void *user);
 
 MlirTypeID bridge_effect_id(enum effect_kind kind);
 
@@ -56,7 +58,7 @@ MlirStringRef bridge_resource_name(MlirSideEffectResource resource);
 
 /// Reports what the op's native model says, hidden by opfx or not. False if it
 /// has none.
-bool bridge_native_effects(MlirOperation op, effect_sink sink, void *user);
+bool bridge_native_effects(MlirOperation op, part_sink sink, void *user);
 bool bridge_native_speculatability(MlirOperation op,
                                    MlirSpeculatability *result);
 

@@ -7,6 +7,9 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/ExtensibleDialect.h"
 #include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -61,18 +64,29 @@ name_info describe(OperationName name) {
   }
   info.origin =
       isa<DynamicDialect>(name.getDialect()) ? ORIGIN_IRDL : ORIGIN_CPP;
-  auto bit = [](bool has, OpfxTrait trait) {
-    return has ? unsigned(trait) : 0u;
-  };
+  auto bit = [](bool has, unsigned which) { return has ? which : 0u; };
   info.traits =
       bit(name.hasTrait<OpTrait::HasRecursiveMemoryEffects>(),
           OpfxTraitRecursive) |
       bit(name.hasTrait<OpTrait::IsTerminator>(), OpfxTraitTerminator) |
       bit(name.hasTrait<OpTrait::IsIsolatedFromAbove>(), OpfxTraitIsolated) |
-      bit(name.hasTrait<OpTrait::HasOnlyGraphRegion>(), OpfxTraitGraph);
-  info.has_effects = name.hasInterface<MemoryEffectOpInterface>();
-  info.has_speculatability = name.hasInterface<ConditionallySpeculatable>();
-  info.is_view = name.hasInterface<ViewLikeOpInterface>();
+      bit(name.hasTrait<OpTrait::HasOnlyGraphRegion>(), OpfxTraitGraph) |
+      bit(name.hasTrait<OpTrait::NoTerminator>(), OpfxTraitNoTerminator) |
+      bit(name.hasInterface<SymbolOpInterface>(), OpfxTraitSymbol) |
+      bit(name.hasTrait<OpTrait::SymbolTable>(), OpfxTraitSymbolTable) |
+      bit(name.hasTrait<OpTrait::IsCommutative>(), OpfxTraitCommutative) |
+      bit(name.hasTrait<OpTrait::AffineScope>(), OpfxTraitAffineScope);
+  info.models = bit(name.hasInterface<MemoryEffectOpInterface>() ||
+                        (info.traits & OpfxTraitRecursive),
+                    MODEL_EFFECTS) |
+                bit(name.hasInterface<ConditionallySpeculatable>(),
+                    MODEL_SPECULATABILITY) |
+                bit(name.hasInterface<ViewLikeOpInterface>(), MODEL_VIEW) |
+                bit(name.hasInterface<LoopLikeOpInterface>(), MODEL_LOOP) |
+                bit(name.hasInterface<BranchOpInterface>(), MODEL_SUCCESSORS) |
+                bit(name.hasInterface<FunctionOpInterface>(), MODEL_FUNCTION) |
+                bit(name.hasInterface<CallOpInterface>(), MODEL_CALL) |
+                bit(name.hasTrait<OpTrait::ConstantLike>(), MODEL_CONSTANT);
   return info;
 }
 
@@ -195,8 +209,10 @@ bool bridge_op_looks_like_terminator(MlirOperation op, const claim *owner) {
       (owner->traits & OpfxTraitTerminator) || !block ||
       &block->back() != operation || !block->getParentOp())
     return false;
+  const claim *parent = findClaim(block->getParentOp()->getName());
   return operation->getNumSuccessors() || bridge_op_must_terminate(op) ||
-         (operation->getNumOperands() && !operation->getNumResults() &&
+         (!(parent && (parent->traits & OpfxTraitNoTerminator)) &&
+          operation->getNumOperands() && !operation->getNumResults() &&
           !operation->getNumRegions() &&
           describe(block->getParentOp()->getName()).origin != ORIGIN_CPP);
 }

@@ -19,12 +19,25 @@ enum op_origin {
   ORIGIN_MISSING,
 };
 
+/// Those of MLIR's interfaces that opfx asks.
+enum model {
+  MODEL_EFFECTS = 1 << 0,
+  MODEL_SPECULATABILITY = 1 << 1,
+  MODEL_VIEW = 1 << 2,
+  MODEL_LOOP = 1 << 3,
+  MODEL_SUCCESSORS = 1 << 4,
+  MODEL_FUNCTION = 1 << 5,
+  MODEL_CALL = 1 << 6,
+  MODEL_CONSTANT = 1 << 7,
+};
+
 /// What an op name has of its own, leaving aside what opfx gave it.
 struct name_info {
   enum op_origin origin;
   /// OpfxTrait bits.
   uint32_t traits;
-  bool has_effects, has_speculatability, is_view;
+  /// `model` bits. Recursive effects count as a model of effects.
+  uint32_t models;
 };
 
 /// Loads the name's dialect if the context can, and changes nothing else.
@@ -39,10 +52,10 @@ void bridge_each_op_name(MlirContext context, MlirStringRef dialect,
 /// How MLIR reaches opfx. `data` is that of bridge_name_claim.
 struct name_hooks {
   /// A null effect takes back those that `sink` was given before it.
-  void (*effects)(MlirOperation op, void *data, effect_sink sink, void *user);
+  void (*effects)(MlirOperation op, void *data, part_sink sink, void *user);
   MlirSpeculatability (*speculatability)(MlirOperation op, void *data);
-  /// False takes back what `callback` was given.
-  bool (*aliases)(MlirOperation op, OpfxAliasCallback callback, void *user);
+  /// False takes back the OpfxAlias parts that `sink` was given.
+  bool (*aliases)(MlirOperation op, part_sink sink, void *user);
   /// Runs after the op's own verifier, unless it is of a C++ dialect. Emits its
   /// own errors.
   bool (*verify)(MlirOperation op, void *data);

@@ -3,6 +3,7 @@
 #include "bridge/anchor.hpp"
 
 #include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Pass.h"
 #include "mlir/Pass/Pass.h"
 
 using namespace mlir;
@@ -44,6 +45,13 @@ void bridge_pass_register(const bridge_pass *pass) {
   // MLIR aborts if a second copy of opfx registers the same name.
   if (!PassInfo::lookup(pass->name))
     registerPass([pass] { return std::make_unique<CPass>(pass); });
+}
+
+bool bridge_pipeline_has_c_pass(MlirPassManager passes) {
+  DialectRegistry needed;
+  unwrap(passes)->getDependentDialects(needed);
+  return static_cast<bool>(
+      needed.getDialectAllocator(opfx::AnchorDialect::getDialectNamespace()));
 }
 
 void bridge_op_erase(MlirOperation op) {

@@ -3,7 +3,7 @@
 #ifndef OPFX_BRIDGE_PASS_H
 #define OPFX_BRIDGE_PASS_H
 
-#include "mlir-c/IR.h"
+#include "mlir-c/Pass.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,6 +20,9 @@ struct bridge_pass {
 /// `pass` lasts as long as the process; its address is its identity. Does
 /// nothing if a pass has that name already. Not thread-safe.
 void bridge_pass_register(const struct bridge_pass *pass);
+
+/// Whether a pass that is written in C is anywhere in the pipeline.
+bool bridge_pipeline_has_c_pass(MlirPassManager passes);
 
 /// Erases an op whose remaining users are about to be erased too.
 void bridge_op_erase(MlirOperation op);

@@ -20,8 +20,9 @@ void askViews(const BufferViewFlowOpInterface::Concept *, Operation *op,
               bufferization::RegisterDependenciesFn depend) {
   using Aliases = SmallVector<OpfxAlias, 2>;
   Aliases aliases;
-  auto collect = [](const OpfxAlias *alias, void *all) {
-    static_cast<Aliases *>(all)->push_back(*alias);
+  auto collect = [](const void *alias, void *all) {
+    static_cast<Aliases *>(all)->push_back(
+        *static_cast<const OpfxAlias *>(alias));
   };
   if (!opfx::findClaim(op->getName())
            ->hooks->aliases(wrap(op), collect, &aliases))

@@ -1,7 +1,7 @@
 // The sweep that opfx-cse and opfx-forward share. It keeps, for each set of
 // twins, the nearest that dominates the op at hand.
 
-#include "analysis/reuse.h"
+#include "analysis/legal/reuse.h"
 #include "passes/plan.h"
 
 /// Ops with regions that look alike to the hash are compared only so often.
@@ -42,11 +42,11 @@ static bool show(struct available *a, struct shown shown) {
 
 static void replace(struct plan *plan, uint32_t op, uint32_t twin,
                     enum pass pass) {
-  struct snapshot *s = plan->s;
+  const struct snapshot *s = plan->s;
   struct span results = results_of(s, op);
   SPAN_EACH (results, result)
-    value_at(s, result)->replacement =
-        resolve(s, value_offered(s, twin, result - results.first));
+    plan->changes.replacements[result] =
+        1 + resolve(s, value_offered(s, twin, result - results.first));
   plan_erase(plan, op, pass);
 }
 
@@ -62,9 +62,9 @@ static bool visit(struct available *a, uint32_t op, bool merge, bool forward) {
     return true;
 
   hide_those_not_over(a, op);
-  uint32_t hash = hash_twins(s, op), twin = NONE, compared = 0;
+  uint32_t hash = hash_expression(s, op), twin = NONE, compared = 0;
   TABLE_EACH (&a->table, hash, candidate) {
-    if (are_twins(s, op, candidate)) {
+    if (are_equivalent(s, op, candidate)) {
       twin = candidate;
       break;
     }

@@ -1,6 +1,6 @@
 // opfx-barriers: a barrier goes if it orders nothing that the others do not.
 
-#include "analysis/ordering.h"
+#include "analysis/legal/ordering.h"
 #include "passes/plan.h"
 
 #include <stdlib.h>

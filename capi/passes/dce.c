@@ -1,6 +1,6 @@
 // opfx-dce: the ops that nothing needs go, all in one sweep.
 
-#include "analysis/liveness.h"
+#include "analysis/legal/liveness.h"
 #include "passes/plan.h"
 
 bool plan_sweep(struct plan *plan, uint32_t dispensable) {

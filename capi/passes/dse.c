@@ -1,7 +1,7 @@
 // opfx-dse: writes that nothing reads go, and then buffers that nothing reads.
 
-#include "analysis/liveness.h"
-#include "analysis/overwrite.h"
+#include "analysis/legal/liveness.h"
+#include "analysis/legal/overwrite.h"
 #include "passes/plan.h"
 
 static uint32_t *count_uses(const struct snapshot *s) {
@@ -41,7 +41,7 @@ static void drop_writes(struct plan *plan, const struct overwrites *o,
 static void explain_buffers(const struct plan *plan) {
   const struct snapshot *s = plan->s;
   for (uint32_t i = BUFFER_KIND_COUNT; i < s->buffers.count; i++)
-    if (buffer_at(s, i)->kind <= BUFFER_ESCAPED && is_only_written(s, i))
+    if (is_allocation(buffer_at(s, i)) && is_only_written(s, i))
       plan_allows(plan, CHANGE_DROP_BUFFER,
                   value_at(s, buffer_at(s, i)->root)->owner, NONE,
                   may_drop_buffer(s, i));

@@ -1,7 +1,7 @@
 // opfx-licm: each op moves once, to before the outermost loop that it can
 // leave.
 
-#include "analysis/hoist.h"
+#include "analysis/legal/hoist.h"
 #include "passes/plan.h"
 
 /// The loop is NONE if the op can leave none.

@@ -70,8 +70,9 @@ struct driver {
   int64_t counts[PASS_COUNT], nanoseconds[PASS_COUNT];
 };
 
-static bool decide(struct plan *plan, enum pass pass) {
-  if (steps[pass].decide(plan))
+static bool decide(struct plan *plan, const struct snapshot *s,
+                   enum pass pass) {
+  if (plan_begin(plan, s) && steps[pass].decide(plan))
     return true;
   emit_error(mlirOperationGetLocation(op_at(plan->s, 0)->handle),
              "out of memory");
@@ -82,10 +83,10 @@ static bool decide(struct plan *plan, enum pass pass) {
 static enum pass_outcome take_step(struct driver *d, enum pass pass,
                                    bool is_idle) {
   int64_t start = clock_now();
-  struct plan plan = {.s = &d->snapshot, .is_combined = d->is_combined};
+  struct plan plan = {.is_combined = d->is_combined};
   enum pass_outcome outcome = PASS_FAILED;
-  if ((d->is_current || snapshot_take(plan.s, d->root, SNAPSHOT_LEAN)) &&
-      (is_idle || decide(&plan, pass)))
+  if ((d->is_current || snapshot_take(&d->snapshot, d->root, SNAPSHOT_LEAN)) &&
+      (is_idle || decide(&plan, &d->snapshot, pass)))
     outcome = plan_is_empty(&plan) ? PASS_UNCHANGED : PASS_CHANGED;
   if (outcome == PASS_CHANGED) {
     plan_apply(&plan);
@@ -93,7 +94,7 @@ static enum pass_outcome take_step(struct driver *d, enum pass pass,
       d->counts[i] += plan.counts[i];
   }
   d->is_current = outcome == PASS_UNCHANGED;
-  VECTOR_FREE(&plan.moves);
+  plan_end(&plan);
   d->nanoseconds[pass] += clock_now() - start;
   return outcome;
 }
@@ -156,18 +157,16 @@ enum pass_outcome passes_rehearse(MlirOperation root) {
   return outcome;
 }
 
-bool passes_explain(struct snapshot *s, refusal_sink sink, void *user) {
+bool passes_explain(const struct snapshot *s, refusal_sink sink, void *user) {
   bool decided = true;
   unsigned done = 0;
   for (enum pass pass = 0; decided && pass < PASS_COUNT; pass++) {
     if (done >> pass & 1)
       continue;
     done |= steps[pass].includes;
-    struct plan plan = {
-        .s = s, .is_combined = true, .listener = sink, .user = user};
-    decided = decide(&plan, pass);
-    plan_withdraw(&plan);
-    VECTOR_FREE(&plan.moves);
+    struct plan plan = {.is_combined = true, .listener = sink, .user = user};
+    decided = decide(&plan, s, pass);
+    plan_end(&plan);
   }
   return decided;
 }

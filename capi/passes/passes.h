@@ -6,7 +6,7 @@
 #ifndef OPFX_PASSES_PASSES_H
 #define OPFX_PASSES_PASSES_H
 
-#include "analysis/verdict.h"
+#include "analysis/legal/verdict.h"
 
 /// Each comment says what a refusal's `op` and `other` are.
 enum change_kind {
@@ -45,6 +45,6 @@ enum pass_outcome passes_rehearse(MlirOperation root);
 /// each refusal, pass by pass. An op may be refused several changes. Neither
 /// the IR nor the snapshot changes. False, with an error emitted, if memory ran
 /// out.
-bool passes_explain(struct snapshot *s, refusal_sink sink, void *user);
+bool passes_explain(const struct snapshot *s, refusal_sink sink, void *user);
 
 #endif

@@ -2,14 +2,13 @@
 
 void plan_erase(struct plan *plan, uint32_t op, enum pass pass) {
   SPAN_EACH (extent_of(plan->s, op), at)
-    op_at(plan->s, at)->flags |= OP_ERASED;
+    plan->changes.erased[at] = true;
   plan->counts[pass]++;
 }
 
 bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
                  uint32_t other, struct verdict verdict) {
-  if (plan->listener && !is_legal(verdict) &&
-      verdict.reason < REASON_NOT_INVARIANT)
+  if (plan->listener && !is_legal(verdict) && is_plausible(verdict))
     plan->listener(plan->s, &(struct refusal){change, op, other, verdict},
                    plan->user);
   return is_legal(verdict);
@@ -47,10 +46,18 @@ void plan_apply(const struct plan *plan) {
   }
 }
 
-void plan_withdraw(const struct plan *plan) {
-  const struct snapshot *s = plan->s;
-  for (uint32_t op = 0; op < s->ops.count; op++)
-    op_at(s, op)->flags &= ~OP_ERASED;
-  for (uint32_t value = 0; value < s->values.count; value++)
-    value_at(s, value)->replacement = value;
+bool plan_begin(struct plan *plan, const struct snapshot *s) {
+  plan->view = *s;
+  plan->view.changes = &plan->changes;
+  plan->s = &plan->view;
+  plan->changes.erased = mem_calloc(s->ops.count, sizeof(bool));
+  plan->changes.replacements =
+      mem_calloc(s->values.count + 1, sizeof(uint32_t));
+  return plan->changes.erased && plan->changes.replacements;
+}
+
+void plan_end(struct plan *plan) {
+  mem_free(plan->changes.erased);
+  mem_free(plan->changes.replacements);
+  VECTOR_FREE(&plan->moves);
 }

@@ -21,8 +21,10 @@ struct move {
 };
 
 struct plan {
-  /// Erasures and replacements are noted in its ops and values.
-  struct snapshot *s;
+  /// The snapshot, as it will be with the changes made.
+  const struct snapshot *s;
+  struct snapshot view;
+  struct changes changes;
   /// Whether the other passes run too. A pass then also does those parts of
   /// their work that feed its own, or a chain would need a round for each link.
   bool is_combined;
@@ -33,6 +35,11 @@ struct plan {
   refusal_sink listener;
   void *user;
 };
+
+/// `plan` is zero but for its settings. False if memory ran out; end it either
+/// way.
+bool plan_begin(struct plan *plan, const struct snapshot *s);
+void plan_end(struct plan *plan);
 
 // Each of the passes is false if memory ran out.
 
@@ -61,8 +68,5 @@ bool plan_is_empty(const struct plan *plan);
 
 /// Changes the IR, which makes the snapshot stale. Cannot fail.
 void plan_apply(const struct plan *plan);
-
-/// Takes the notes out of the snapshot again.
-void plan_withdraw(const struct plan *plan);
 
 #endif

@@ -80,10 +80,11 @@ static size_t scan_alias(struct nesting *n, const char **at, const char *end) {
     next++;
 
   uint32_t hash = hash_bytes(name.data, name.length);
-  TABLE_EACH(&n->alias_index, hash, i)
-  if (str_equal(n->aliases.items[i].name, name))
-    return n->defining && i + 1 == n->aliases.count ? 0
-                                                    : n->aliases.items[i].depth;
+  TABLE_EACH (&n->alias_index, hash, i)
+    if (str_equal(n->aliases.items[i].name, name))
+      return n->defining && i + 1 == n->aliases.count
+                 ? 0
+                 : n->aliases.items[i].depth;
   if (!n->count && next < end && *next == '=') {
     n->defining = true;
     n->out_of_memory =

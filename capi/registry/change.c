@@ -1,7 +1,6 @@
 // Applying a list of changes, whole or not at all. Everything that can fail
 // comes first, and none of that is visible to MLIR or to a query.
 
-#include "registry/guards.h"
 #include "registry/state.h"
 
 struct step {
@@ -11,8 +10,7 @@ struct step {
   struct provider *provider;
 };
 
-static struct provider *provider_create(const struct change *change,
-                                        const struct entry *entry) {
+struct provider *provider_create(const struct change *change) {
   const struct interface *interface = change->interface;
   size_t methods = interface->method_count * sizeof(any_method);
   size_t source = change->source.data ? change->source.length : 0;
@@ -33,13 +31,24 @@ static struct provider *provider_create(const struct change *change,
   provider->source = (MlirStringRef){copy, source};
   provider->interface = interface;
   provider->start = change->start;
-  provider->overrides_native =
-      has_native_model(&entry->native, entry->facts, interface);
+  provider->is_internal = change->is_internal;
+  provider->is_trusted = change->is_trusted;
   return provider;
 }
 
 static bool adds_something(const struct change *change) {
   return change->interface ? change->callbacks != NULL : change->traits != 0;
+}
+
+/// An entry left by a failed change may predate its dialect, so this is done
+/// until the name is claimed. False if memory ran out.
+static bool look_up_native(MlirContext context, struct entry *entry) {
+  if (entry->claim)
+    return true;
+  entry->native = bridge_name_info(context, entry->name);
+  entry->built_in =
+      entry->native.origin == ORIGIN_CPP ? built_in_entry(entry->name) : NULL;
+  return !entry->built_in || entry->built_in->name.data;
 }
 
 static bool prepare(struct registry *registry, MlirContext context,
@@ -49,13 +58,16 @@ static bool prepare(struct registry *registry, MlirContext context,
     const struct change *change = &changes[i];
     if (!adds_something(change) && !registry_find(context, change->op_name))
       continue;
-    steps[i].entry = registry_add_entry(registry, context, change->op_name);
-    if (!steps[i].entry)
+    struct entry *entry = steps[i].entry =
+        registry_add_entry(registry, change->op_name);
+    if (!entry || (!change->is_of_type && !look_up_native(context, entry)))
       return false;
     if (change->interface && change->callbacks) {
-      steps[i].provider = provider_create(change, steps[i].entry);
+      steps[i].provider = provider_create(change);
       if (!steps[i].provider)
         return false;
+      steps[i].provider->overrides_native =
+          has_native_model(entry->name, &entry->native, change->interface);
     }
   }
   return true;
@@ -67,8 +79,8 @@ static struct provider *exchange(struct entry *entry,
                                  const struct interface *interface,
                                  struct provider *provider) {
   struct provider **link = &entry->others;
-  if (interface->builtin < BUILTIN_COUNT)
-    link = &entry->builtin[interface->builtin];
+  if (interface->slot != NO_SLOT)
+    link = &entry->providers[interface->slot];
   while (*link && (*link)->interface != interface)
     link = &(*link)->next;
   struct provider *old = *link, *rest = old ? old->next : NULL;
@@ -79,30 +91,25 @@ static struct provider *exchange(struct entry *entry,
   struct registry *registry = entry->registry;
   registry->starters += provider && provider->start;
   registry->starters -= old && old->start;
-  if (interface->builtin == BUILTIN_SIGNATURE &&
-      entry->native.origin == ORIGIN_CPP) {
-    registry->native_signatures += provider != NULL;
-    registry->native_signatures -= old != NULL;
-  }
   return old;
 }
 
 static void make_step(MlirContext context, const struct change *change,
                       struct step *step) {
   struct entry *entry = step->entry;
-  if (!entry->claim) {
-    // An entry left by a failed change may predate its dialect.
-    entry->native = bridge_name_info(context, entry->name);
-    entry->claim =
-        bridge_name_claim(context, entry->name, &registry_hooks, entry);
-  }
   if (change->interface)
     step->provider = exchange(entry, change->interface, step->provider);
   else
     entry->traits = change->traits;
-  bridge_claim_update(entry->claim, entry_has_effects(entry),
-                      entry->builtin[BUILTIN_SPECULATABILITY],
-                      entry->builtin[BUILTIN_ALIASING], entry->traits);
+  entry->implied_traits = 0;
+  for (size_t slot = 0; slot < MOST_SLOTS; slot++)
+    if (entry->providers[slot])
+      entry->implied_traits |=
+          entry->providers[slot]->interface->implied_traits;
+  if (entry->native.origin == ORIGIN_CPP)
+    entry->implied_traits &= OpfxTraitRecursive;
+  if (!change->is_of_type)
+    show_to_mlir(context, entry);
 }
 
 static void commit(MlirContext context, const struct change *changes,
@@ -140,7 +147,6 @@ bool registry_apply(MlirContext context, const struct change *changes,
   bool prepared =
       registry && steps && prepare(registry, context, changes, steps, count);
   if (prepared) {
-    bridge_watch_passes(context, guards_allow);
     registry->users++;
     commit(context, changes, steps, count);
     registry->users--;

@@ -40,7 +40,7 @@ static bool may_nest(struct frame *frame) {
 bool frame_begin(struct frame *frame, MlirOperation op,
                  const struct entry *entry, const struct provider *provider) {
   struct frame **top = &innermost;
-  *frame = (struct frame){*top, top, op, entry, provider, ANSWER_KNOWN, {0}};
+  *frame = (struct frame){*top, top, op, entry, provider, ANSWER_KNOWN};
   *top = frame;
   return !frame->outer || may_nest(frame);
 }
@@ -51,7 +51,9 @@ enum answer frame_end_quietly(struct frame *frame) {
 }
 
 static void announce_failure(struct frame *frame) {
-  frame->entry->registry->failures++;
+  struct registry *registry = registry_of(mlirOperationGetContext(frame->op));
+  if (registry)
+    registry->failures++;
   bridge_fail_running_pass();
   if (frame->outer)
     frame->outer->answer = ANSWER_FAILED;
@@ -61,8 +63,9 @@ static void announce_failure(struct frame *frame) {
     emit_error(mlirOperationGetLocation(frame->op),
                "the %.*s provider of '%.*s'%s%.*s%s failed: %.*s",
                STR_ARG(frame->provider->interface->name),
-               STR_ARG(frame->entry->name), source.length ? " (" : "",
-               STR_ARG(source), source.length ? ")" : "", STR_ARG(message));
+               STR_ARG(mlirIdentifierStr(mlirOperationGetName(frame->op))),
+               source.length ? " (" : "", STR_ARG(source),
+               source.length ? ")" : "", STR_ARG(message));
   }
   text_free(&frame->message);
 }
@@ -74,8 +77,8 @@ enum answer frame_end(struct frame *frame) {
 }
 
 static void answer_at_best(enum answer answer) {
-  if (innermost && innermost->answer < answer)
-    innermost->answer = answer;
+  if (innermost)
+    innermost->answer = worse_answer(innermost->answer, answer);
 }
 
 void answer_absent(void) { answer_at_best(ANSWER_ABSENT); }

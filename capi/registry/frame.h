@@ -11,7 +11,6 @@
 #include "mlir-c/Opfx/Query.h"
 #include "registry/registry.h"
 
-/// Ordered so that the worse of two answers is the greater.
 enum answer {
   ANSWER_KNOWN,
   /// Nothing speaks for this op.
@@ -20,6 +19,18 @@ enum answer {
   /// Unknown, and an error was emitted.
   ANSWER_FAILED,
 };
+
+/// Whether somebody spoke for the op, and did not know or failed.
+static inline bool is_doubtful(enum answer answer) {
+  return answer == ANSWER_UNKNOWN || answer == ANSWER_FAILED;
+}
+
+static inline enum answer worse_answer(enum answer a, enum answer b) {
+  return a == ANSWER_FAILED || b == ANSWER_KNOWN ||
+                 (a == ANSWER_UNKNOWN && b == ANSWER_ABSENT)
+             ? a
+             : b;
+}
 
 static inline OpfxOutcome outcome_of(enum answer answer) {
   return answer == ANSWER_KNOWN    ? OpfxOutcomeKnown
@@ -35,6 +46,8 @@ struct frame {
   const struct entry *entry;
   const struct provider *provider;
   enum answer answer;
+  /// `op` is a stand-in, and the answer is for a cache.
+  bool is_recording;
   /// The first failure's message. A failure without one has been emitted.
   struct text message;
 };

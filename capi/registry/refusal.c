@@ -1,7 +1,6 @@
 // Which changes to a registry are refused, and in what words.
 
 #include "registry/frame.h"
-#include "registry/native.h"
 #include "registry/state.h"
 
 #include <stdio.h>
@@ -107,8 +106,10 @@ static bool check_name(MlirContext context, MlirStringRef name,
 
 static bool check_traits(const struct change *change,
                          const struct name_info *native, struct text *why) {
-  static const char *const names[] = {"recursive", "terminator", "isolated",
-                                      "graph"};
+  static const char *const names[] = {
+      "recursive",    "terminator",    "isolated",
+      "graph",        "no_terminator", "symbol",
+      "symbol_table", "commutative",   "affine_scope"};
   enum { TRAIT_COUNT = sizeof names / sizeof *names };
   if (change->traits >> TRAIT_COUNT) {
     text_printf(why, "0x%x, given for '%.*s', is no set of OpfxTrait bits",
@@ -137,9 +138,8 @@ static bool check_provider(const struct change *change,
       return false;
     }
   }
-  // A description that calls an op convergent keeps loading once opfx does too.
-  uint32_t facts = native_facts(change->op_name) & ~NATIVE_CONVERGENT;
-  if (change->override_native || !has_native_model(native, facts, interface))
+  if (change->override_native ||
+      !has_native_model(change->op_name, native, interface))
     return true;
   text_printf(
       why, "'%.*s' has a native model of %.*s; give `override` to replace it",
@@ -150,6 +150,8 @@ static bool check_provider(const struct change *change,
 bool registry_check(MlirContext context, const struct change *change,
                     struct text *why) {
   struct name_info native;
+  if (change->is_of_type)
+    return true;
   if (!check_name(context, change->op_name, &native, why))
     return false;
   if (!change->interface)

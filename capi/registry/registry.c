@@ -1,40 +1,6 @@
 // The registry of a context: its life, and reading it.
 
-#include "mlir-c/Opfx/Aliasing.h"
-#include "registry/native.h"
 #include "registry/state.h"
-
-#define BUILTIN(id, name, method)                                              \
-  [id] = {{name, sizeof(name) - 1}, 1, (const char *const[]){method}, id}
-
-const struct interface builtin_interfaces[BUILTIN_COUNT] = {
-    BUILTIN(BUILTIN_EFFECTS, "MemoryEffects", "getEffects"),
-    BUILTIN(BUILTIN_SPECULATABILITY, "Speculatability", "getSpeculatability"),
-    BUILTIN(BUILTIN_ACCESS, "Access", "getAccess"),
-    BUILTIN(BUILTIN_ALIASING, "Aliasing", "getAliases"),
-    BUILTIN(BUILTIN_SYNC, "Sync", "getSync"),
-    BUILTIN(BUILTIN_SIGNATURE, "Signature", "verify"),
-};
-
-OpfxInterface opfxMemoryEffectsInterfaceGet(void) {
-  return (OpfxInterface){&builtin_interfaces[BUILTIN_EFFECTS]};
-}
-
-OpfxInterface opfxSpeculatabilityInterfaceGet(void) {
-  return (OpfxInterface){&builtin_interfaces[BUILTIN_SPECULATABILITY]};
-}
-
-OpfxInterface opfxAccessInterfaceGet(void) {
-  return (OpfxInterface){&builtin_interfaces[BUILTIN_ACCESS]};
-}
-
-OpfxInterface opfxAliasingInterfaceGet(void) {
-  return (OpfxInterface){&builtin_interfaces[BUILTIN_ALIASING]};
-}
-
-OpfxInterface opfxSyncInterfaceGet(void) {
-  return (OpfxInterface){&builtin_interfaces[BUILTIN_SYNC]};
-}
 
 MlirStringRef opfxInterfaceGetName(OpfxInterface iface) {
   const struct interface *interface = iface.ptr;
@@ -53,9 +19,9 @@ static void registry_destroy(void *data) {
   struct registry *registry = data;
   for (size_t i = 0; i < registry->entries.count; i++) {
     struct entry *entry = registry->entries.items[i];
-    for (size_t k = 0; k < BUILTIN_COUNT; k++)
-      if (entry->builtin[k])
-        provider_destroy(entry->builtin[k]);
+    for (size_t k = 0; k < MOST_SLOTS; k++)
+      if (entry->providers[k])
+        provider_destroy(entry->providers[k]);
     for (struct provider *p = entry->others, *next; p; p = next) {
       next = p->next;
       provider_destroy(p);
@@ -85,14 +51,14 @@ struct registry *registry_get(MlirContext context) {
 }
 
 static struct entry *find(const struct registry *registry, MlirStringRef name) {
-  TABLE_EACH(&registry->names, hash_bytes(name.data, name.length), i) {
+  TABLE_EACH (&registry->names, hash_bytes(name.data, name.length), i) {
     if (str_equal(registry->entries.items[i]->name, name))
       return registry->entries.items[i];
   }
   return NULL;
 }
 
-struct entry *registry_add_entry(struct registry *registry, MlirContext context,
+struct entry *registry_add_entry(struct registry *registry,
                                  MlirStringRef name) {
   struct entry *entry = find(registry, name);
   if (entry)
@@ -106,8 +72,6 @@ struct entry *registry_add_entry(struct registry *registry, MlirContext context,
     return NULL;
   entry->registry = registry;
   entry->name = (MlirStringRef){copy, name.length};
-  entry->native = bridge_name_info(context, name);
-  entry->facts = native_facts(name);
   registry->entries.items[registry->entries.count++] = entry;
   return entry;
 }
@@ -128,8 +92,8 @@ const struct provider *entry_provider(const struct entry *entry,
                                       const struct interface *interface) {
   if (!entry)
     return NULL;
-  if (interface->builtin < BUILTIN_COUNT)
-    return entry->builtin[interface->builtin];
+  if (interface->slot != NO_SLOT)
+    return entry->providers[interface->slot];
   const struct provider *provider = entry->others;
   while (provider && provider->interface != interface)
     provider = provider->next;
@@ -137,47 +101,24 @@ const struct provider *entry_provider(const struct entry *entry,
 }
 
 bool entry_is_described(const struct entry *entry) {
-  for (size_t k = 0; entry && k < BUILTIN_COUNT; k++)
-    if (entry->builtin[k])
+  for (size_t k = 0; entry && k < MOST_SLOTS; k++)
+    if (entry->providers[k])
       return true;
   return entry && (entry->traits || entry->others);
 }
 
-bool has_native_model(const struct name_info *native, uint32_t facts,
+bool has_native_model(MlirStringRef name, const struct name_info *native,
                       const struct interface *interface) {
-  switch (interface->builtin) {
-  case BUILTIN_EFFECTS:
-    return native->has_effects || (native->traits & OpfxTraitRecursive);
-  case BUILTIN_SPECULATABILITY:
-    return native->has_speculatability;
-  case BUILTIN_ACCESS:
-    return facts & (NATIVE_LOAD | NATIVE_STORE);
-  case BUILTIN_ALIASING:
-    return native->is_view || (facts & NATIVE_GLOBAL_VIEW);
-  case BUILTIN_SYNC:
-    return facts & (NATIVE_WORKGROUP_BARRIER | NATIVE_CONVERGENT);
-  default:
-    return false;
-  }
-}
-
-bool entry_has_effects(const struct entry *entry) {
-  return entry->builtin[BUILTIN_EFFECTS] || entry->builtin[BUILTIN_ACCESS] ||
-         entry->builtin[BUILTIN_SYNC] ||
-         (entry->traits & ~entry->native.traits & OpfxTraitRecursive);
-}
-
-bool opfxOperationHasInterface(MlirOperation op, OpfxInterface iface) {
-  const struct interface *interface = iface.ptr;
-  if (!op.ptr || !interface)
-    return false;
-  const struct entry *entry = entry_of(op);
-  if (entry_provider(entry, interface) ||
-      (entry && interface->builtin == BUILTIN_EFFECTS &&
-       entry_has_effects(entry)))
+  if (native->models & interface->model)
     return true;
-  struct name_info native = bridge_op_info(op);
-  return has_native_model(&native, native_facts_of(op), interface);
+  // Upstream's interfaces have models of their own. For the others, a built-in
+  // description says with `override` that its answer counts as MLIR's.
+  if (native->origin != ORIGIN_CPP || interface->slot == NO_SLOT ||
+      (interface->model & (MODEL_EFFECTS | MODEL_SPECULATABILITY)))
+    return false;
+  const struct provider *built_in =
+      entry_provider(built_in_entry(name), interface);
+  return built_in && built_in->overrides_native;
 }
 
 static void list_provider(const struct entry *entry,
@@ -200,9 +141,9 @@ void opfxContextForEachProvider(MlirContext context,
   registry->users++;
   for (size_t i = 0; i < registry->entries.count; i++) {
     const struct entry *entry = registry->entries.items[i];
-    for (size_t k = 0; k < BUILTIN_COUNT; k++)
-      if (entry->builtin[k] && k != BUILTIN_SIGNATURE)
-        list_provider(entry, entry->builtin[k], callback, userData);
+    for (size_t k = 0; k < MOST_SLOTS; k++)
+      if (entry->providers[k] && !entry->providers[k]->interface->is_private)
+        list_provider(entry, entry->providers[k], callback, userData);
     for (const struct provider *p = entry->others; p; p = p->next)
       list_provider(entry, p, callback, userData);
   }

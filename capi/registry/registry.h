@@ -9,29 +9,25 @@
 #include "mlir-c/Opfx/Registry.h"
 #include "support/text.h"
 
-enum builtin {
-  BUILTIN_EFFECTS,
-  BUILTIN_SPECULATABILITY,
-  BUILTIN_ACCESS,
-  BUILTIN_ALIASING,
-  BUILTIN_SYNC,
-  /// Private. Its one method, `void (MlirOperation, void *userData)`, calls
-  /// opfxAnswerFail if the op is ill-formed. It runs during verification.
-  BUILTIN_SIGNATURE,
-  BUILTIN_COUNT,
-};
+/// An entry has a slot for each built-in interface.
+enum { MOST_SLOTS = 20, NO_SLOT = MOST_SLOTS };
 
-/// What an OpfxInterface points to. Its address is its identity. An interface
-/// defined at run time embeds this as its first member.
+/// What an OpfxInterface points to. Its address is its identity. The descriptor
+/// of a built-in interface and the definition of one that is made at run time
+/// both start with this.
 struct interface {
   MlirStringRef name;
   size_t method_count;
   const char *const *method_names;
-  /// BUILTIN_COUNT for one defined at run time.
-  enum builtin builtin;
+  /// NO_SLOT for one defined at run time.
+  unsigned slot;
+  /// The `model` bit of MLIR's own interface on this topic, or 0.
+  uint32_t model;
+  /// The OpfxTrait bits that an op has while a provider is attached.
+  uint32_t implied_traits;
+  /// Whether listings leave it out.
+  bool is_private;
 };
-
-extern const struct interface builtin_interfaces[BUILTIN_COUNT];
 
 typedef void (*any_method)(void);
 
@@ -48,26 +44,48 @@ struct provider {
   provider_start start;
   MlirStringRef source;
   bool overrides_native;
+  /// It is opfx's own: its method takes a part_sink whatever the interface, and
+  /// reports parts that point into the op.
+  bool is_internal;
+  /// Its parts are of our size, may be changed, and name only what the op has.
+  bool is_trusted;
   any_method methods[];
 };
 
-/// All that is attached to one op name in one context.
+/// All that is attached to one op name in one context, or all that a built-in
+/// description says of it. An entry may also be a type's or an attribute's: its
+/// name then starts with `!` or `#`, and it has only traits.
 struct entry {
-  struct provider *builtin[BUILTIN_COUNT];
+  struct provider *providers[MOST_SLOTS];
   struct provider *others;
   struct registry *registry;
   struct claim *claim;
   MlirStringRef name;
-  /// OpfxTrait bits that were given through opfx.
-  uint32_t traits;
+  /// OpfxTrait bits that were given through opfx, and that providers imply.
+  uint32_t traits, implied_traits;
   struct name_info native;
-  /// Its native_fact bits.
-  uint32_t facts;
+  /// Null unless the op is of a C++ dialect, and has a built-in description.
+  const struct entry *built_in;
 };
+
+// The registry calls these two, which the folders above it define.
+
+/// The built-in description of an op, a type or an attribute; or null. Lasts as
+/// long as the process. If memory runs out, it is one whose providers all fail,
+/// and which has no name.
+const struct entry *built_in_entry(MlirStringRef name);
+
+/// Makes MLIR see what is attached to the entry now.
+void show_to_mlir(MlirContext context, struct entry *entry);
 
 /// The entry of the op's name; null if it was never described. Takes no lock.
 static inline const struct entry *entry_of(MlirOperation op) {
   return bridge_op_data(op);
+}
+
+/// The OpfxTrait bits of the entry's ops, whoever gives them.
+static inline uint32_t entry_traits(const struct entry *entry) {
+  return entry->traits | entry->implied_traits | entry->native.traits;
 }
 
 /// The provider of `interface` in `entry`, which may be null; or null.
@@ -93,8 +111,14 @@ struct change {
   provider_start start;
   MlirStringRef source;
   uint32_t traits;
-  bool override_native;
+  bool override_native, is_internal, is_trusted;
+  /// `op_name` is a type's or an attribute's.
+  bool is_of_type;
 };
+
+/// A provider that is attached to nothing, to be freed with mem_free; null if
+/// memory ran out.
+struct provider *provider_create(const struct change *change);
 
 /// Whether the context fits this library and may be changed now. If not, emits
 /// why.
@@ -114,6 +138,11 @@ bool registry_apply(MlirContext context, const struct change *changes,
 /// Whether the context belongs to this copy of MLIR and of opfx. If not, says
 /// why. Call it before touching a context that a user handed over.
 bool context_fits(MlirContext context);
+
+/// Null for a null op.
+static inline MlirContext context_of(MlirOperation op) {
+  return op.ptr ? mlirOperationGetContext(op) : (MlirContext){NULL};
+}
 
 static inline MlirLogicalResult result_of(bool success) {
   return success ? mlirLogicalResultSuccess() : mlirLogicalResultFailure();

@@ -26,7 +26,7 @@ static uint32_t hash_name(MlirStringRef name) {
 }
 
 static const struct resource *find(MlirStringRef name) {
-  TABLE_EACH(&names, hash_name(name), i) {
+  TABLE_EACH (&names, hash_name(name), i) {
     if (str_equal(resources.items[i]->name, name))
       return resources.items[i];
   }

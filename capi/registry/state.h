@@ -1,4 +1,4 @@
-// For this folder only: what opfx keeps for one context.
+// What opfx keeps for one context.
 
 #ifndef OPFX_REGISTRY_STATE_H
 #define OPFX_REGISTRY_STATE_H
@@ -7,8 +7,6 @@
 #include "support/arena.h"
 #include "support/table.h"
 #include "support/vector.h"
-
-#include "mlir-c/BuiltinTypes.h"
 
 #include <stdatomic.h>
 
@@ -25,8 +23,11 @@ struct registry {
   /// Indexes `entries` by name.
   struct table names;
 
-  /// Providers with a `start`, and signatures that MLIR's verifier cannot run.
-  size_t starters, native_signatures;
+  /// How many providers have a `start`.
+  size_t starters;
+  /// Whether an op of a C++ dialect has ever had a signature, which MLIR's
+  /// verifier cannot check.
+  bool has_native_signatures;
 
   /// Runs, listings and changes in progress. Each of them forbids a change.
   atomic_int users;
@@ -50,25 +51,10 @@ void provider_destroy(struct provider *provider);
 
 /// The entry for `name`, made if need be, but not yet claimed. Null if memory
 /// ran out.
-struct entry *registry_add_entry(struct registry *registry, MlirContext context,
-                                 MlirStringRef name);
+struct entry *registry_add_entry(struct registry *registry, MlirStringRef name);
 
-/// Whether anything in `entry` bears on the op's effects.
-bool entry_has_effects(const struct entry *entry);
-
-static inline bool is_memref(MlirValue value) {
-  MlirType type = mlirValueGetType(value);
-  return mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);
-}
-
-/// What MLIR calls for a claimed name, with its entry.
-extern const struct name_hooks registry_hooks;
-
-/// query_signature, with an error at the op if it does not fit.
-bool verify_signature(MlirOperation op);
-
-/// Whether ops of such a name answer `interface` without a provider.
-bool has_native_model(const struct name_info *native, uint32_t facts,
+/// Whether replacing the op's answer to `interface` needs `override`.
+bool has_native_model(MlirStringRef name, const struct name_info *native,
                       const struct interface *interface);
 
 #endif

@@ -1,6 +1,6 @@
 #include "report/advice.h"
 
-#include "analysis/address.h"
+#include "analysis/memory/address.h"
 #include "report/words.h"
 
 /// An op with more effects than this is matched by its first ones.
@@ -61,9 +61,9 @@ void advise_on_unknown(struct report *r, uint32_t op) {
   }
 }
 
-void note_escape(struct report *r, const struct touch *effect,
+void note_escape(struct report *r, const struct effect *effect,
                  uint32_t blocker) {
-  const struct storage *buffer =
+  const struct buffer *buffer =
       effect ? buffer_at(&r->snapshot, effect->buffer) : NULL;
   if (!buffer || buffer->kind != BUFFER_ESCAPED || buffer->escape == blocker ||
       buffer->escape == value_at(&r->snapshot, buffer->root)->owner ||
@@ -76,11 +76,11 @@ void note_escape(struct report *r, const struct touch *effect,
 
 void advise_on_alias(struct report *r, struct text *text, struct clash clash) {
   const struct snapshot *s = &r->snapshot;
-  const struct storage *ours = buffer_at(s, clash.ours->buffer);
-  const struct storage *theirs = buffer_at(s, clash.theirs->buffer);
-  const struct storage *vague = theirs->kind == BUFFER_POINTEE ? theirs
-                                : ours->kind == BUFFER_POINTEE ? ours
-                                                               : NULL;
+  const struct buffer *ours = buffer_at(s, clash.ours->buffer);
+  const struct buffer *theirs = buffer_at(s, clash.theirs->buffer);
+  const struct buffer *vague = theirs->kind == BUFFER_POINTEE ? theirs
+                               : ours->kind == BUFFER_POINTEE ? ours
+                                                              : NULL;
   if (vague) {
     const struct value *root = value_at(s, vague->root);
     text_add(text, STR("nothing says what "));
@@ -89,11 +89,13 @@ void advise_on_alias(struct report *r, struct text *text, struct clash clash) {
     if (!root->is_argument && root->owner != NONE && is_users(r, root->owner))
       text_printf(text, "; give '%.*s' an `allocate` or a `view` clause",
                   OP_ARG(s, root->owner));
-  } else if (ours->kind <= BUFFER_NOALIAS && theirs->kind <= BUFFER_NOALIAS) {
+  } else if ((is_allocation(ours) || is_parameter(ours)) &&
+             (is_allocation(theirs) || is_parameter(theirs))) {
     text_add(text, STR("if the two never overlap, mark "));
     add_value(r, text, theirs->root, WORDING_FULL);
     text_add(text, STR(" with {llvm.noalias}"));
-  } else if (ours->kind <= BUFFER_NOALIAS || theirs->kind <= BUFFER_NOALIAS) {
+  } else if ((is_allocation(ours) || is_parameter(ours)) ||
+             (is_allocation(theirs) || is_parameter(theirs))) {
     text_add(text, STR("a caller may pass a global as an argument"));
   } else {
     text_add(text, STR("a global that is not defined here may be any global"));
@@ -102,9 +104,9 @@ void advise_on_alias(struct report *r, struct text *text, struct clash clash) {
 
 void advise_on_untargeted(struct report *r, struct text *text,
                           struct clash clash) {
-  const struct touch *vague =
+  const struct effect *vague =
       has_target(clash.theirs) ? clash.ours : clash.theirs;
-  const struct touch *other = vague == clash.ours ? clash.theirs : clash.ours;
+  const struct effect *other = vague == clash.ours ? clash.theirs : clash.ours;
   if (!is_users(r, vague->op))
     text_printf(
         text,

@@ -18,13 +18,13 @@ static inline bool is_users(const struct report *r, uint32_t op) {
   return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
 }
 
-static inline bool has_target(const struct touch *effect) {
+static inline bool has_target(const struct effect *effect) {
   return effect->buffer != BUFFER_UNTARGETED;
 }
 
 /// An effect of a refused op, and one of its blocker that conflicts with it.
 struct clash {
-  const struct touch *ours, *theirs;
+  const struct effect *ours, *theirs;
 };
 
 /// Prefers a clash on one buffer, which no declaration could resolve. `theirs`
@@ -37,7 +37,7 @@ void advise_on_unknown(struct report *r, uint32_t op);
 
 /// Adds a note if the effect's buffer is an allocation that has escaped, and
 /// not into `blocker`.
-void note_escape(struct report *r, const struct touch *effect,
+void note_escape(struct report *r, const struct effect *effect,
                  uint32_t blocker);
 
 /// Says what would tell two different buffers apart. The note is at the

@@ -3,7 +3,7 @@
 
 #include "report/check.h"
 
-#include "registry/query.h"
+#include "interfaces/effects.h"
 #include "registry/resource.h"
 #include "report/words.h"
 
@@ -26,12 +26,13 @@ struct checker {
 
 /// Starts the message with the op's name. Null if the finding is not new.
 static struct text *begin_finding(struct checker *c, const char *finding,
-                                  uint32_t op, enum builtin interface) {
+                                  uint32_t op, enum slot interface) {
   MlirOperation handle = op_at(c->s, op)->handle;
   const struct entry *entry = entry_of(handle);
-  c->author = author_of(entry->builtin[interface] ? entry->builtin[interface]
-                                                  : main_provider(entry),
-                        handle);
+  c->author =
+      author_of(entry->providers[interface] ? entry->providers[interface]
+                                            : main_provider(entry),
+                handle);
   struct made made = {finding, op_at(c->s, op)->name, c->author.line};
   uint32_t hash =
       hash_word(hash_word((uintptr_t)finding, made.name), made.line);
@@ -61,7 +62,7 @@ static bool has_regions(const struct snapshot *s, uint32_t op) {
 }
 
 static bool is_recursive(const struct snapshot *s, uint32_t op) {
-  return (name_of(s, op)->traits & TRAIT_RECURSIVE) && has_regions(s, op);
+  return (name_of(s, op)->traits & OpfxTraitRecursive) && has_regions(s, op);
 }
 
 //===----------------------------------------------------------------------===//
@@ -73,7 +74,8 @@ struct view_search {
   bool found;
 };
 
-static void take_alias(const OpfxAlias *alias, void *user) {
+static void take_alias(const void *part, void *user) {
+  const OpfxAlias *alias = part;
   struct view_search *search = user;
   search->found |=
       alias->kind == OpfxAliasKindView && alias->result == search->result;
@@ -82,8 +84,8 @@ static void take_alias(const OpfxAlias *alias, void *user) {
 static bool is_view(const struct snapshot *s, uint32_t op, uint32_t result) {
   struct view_search search = {result - op_at(s, op)->first_result, false};
   return buffer_at(s, value_at(s, result)->buffer)->root != result ||
-         (query_aliases(op_at(s, op)->handle, take_alias, &search) ==
-              ANSWER_KNOWN &&
+         (ask(op_at(s, op)->handle, &name_of(s, op)->by, SLOT_ALIASING,
+              take_alias, &search) == ANSWER_KNOWN &&
           search.found);
 }
 
@@ -109,7 +111,7 @@ static void check_returned_buffer(struct checker *c, uint32_t op) {
     if (!is_buffer(c, op, result) || is_view(s, op, result))
       continue;
     struct text *text =
-        begin_finding(c, "pure-returns-buffer", op, BUILTIN_EFFECTS);
+        begin_finding(c, "pure-returns-buffer", op, SLOT_EFFECTS);
     if (!text)
       return;
     text_add(text,
@@ -124,11 +126,11 @@ static void check_returned_buffer(struct checker *c, uint32_t op) {
 
 static void check_allocation(struct checker *c, uint32_t op) {
   SPAN_EACH (effects_of(c->s, op), i) {
-    const struct touch *effect = effect_at(c->s, i);
+    const struct effect *effect = effect_at(c->s, i);
     if (effect->does != DOES_ALLOCATE || effect->buffer != BUFFER_UNTARGETED)
       continue;
     struct text *text =
-        begin_finding(c, "allocate-without-target", op, BUILTIN_EFFECTS);
+        begin_finding(c, "allocate-without-target", op, SLOT_EFFECTS);
     if (!text)
       return;
     text_add(
@@ -143,10 +145,10 @@ static void check_purpose(struct checker *c, uint32_t op) {
   const struct snapshot *s = c->s;
   const struct op *at = op_at(s, op);
   if (results_of(s, op).first < results_of(s, op).end ||
-      (name_of(s, op)->traits & TRAIT_TERMINATOR) || is_recursive(s, op) ||
+      (name_of(s, op)->traits & OpfxTraitTerminator) || is_recursive(s, op) ||
       (at->own & DOES_EFFECT & ~DOES_READ))
     return;
-  struct text *text = begin_finding(c, "always-dead", op, BUILTIN_EFFECTS);
+  struct text *text = begin_finding(c, "always-dead", op, SLOT_EFFECTS);
   if (!text)
     return;
   text_printf(text, "has no results and %s, so every such op will be deleted",
@@ -163,14 +165,14 @@ static void check_speculation(struct checker *c, uint32_t op) {
   if (op_at(s, op)->own & DOES_TRAP)
     return;
   SPAN_EACH (effects_of(s, op), i) {
-    const struct touch *effect = effect_at(s, i);
-    const struct storage *buffer = buffer_at(s, effect->buffer);
-    bool is_its_own = buffer->kind <= BUFFER_ESCAPED && buffer->root != NONE &&
+    const struct effect *effect = effect_at(s, i);
+    const struct buffer *buffer = buffer_at(s, effect->buffer);
+    bool is_its_own = is_allocation(buffer) && buffer->root != NONE &&
                       value_at(s, buffer->root)->owner == op;
     if (!(effect->does & DOES_CHANGE) || is_its_own)
       continue;
     struct text *text =
-        begin_finding(c, "speculatable-write", op, BUILTIN_SPECULATABILITY);
+        begin_finding(c, "speculatable-write", op, SLOT_SPECULATABILITY);
     if (!text)
       return;
     if (is_sync(effect)) {
@@ -194,8 +196,9 @@ static bool is_inside(const struct snapshot *s, uint32_t op, uint32_t value) {
          position_of(s, value) < op_at(s, op)->end;
 }
 
-static bool resource_covers(const struct snapshot *s, const struct touch *claim,
-                            const struct touch *effect) {
+static bool resource_covers(const struct snapshot *s,
+                            const struct effect *claim,
+                            const struct effect *effect) {
   return !claim->resource || !effect->resource ||
          resources_related(s->resources.items[claim->resource],
                            s->resources.items[effect->resource]);
@@ -203,14 +206,14 @@ static bool resource_covers(const struct snapshot *s, const struct touch *claim,
 
 /// Whether `op` owns up to one thing, `does`, that a nested effect does.
 static bool admits(const struct snapshot *s, uint32_t op,
-                   const struct touch *effect, uint8_t does) {
-  const struct storage *buffer = buffer_at(s, effect->buffer);
+                   const struct effect *effect, uint8_t does) {
+  const struct buffer *buffer = buffer_at(s, effect->buffer);
   // What a value of the region refers to is for the op to say.
   bool is_local = is_inside(s, op, buffer->root);
-  if (is_local && buffer->kind <= BUFFER_ESCAPED)
+  if (is_local && is_allocation(buffer))
     return true;
   SPAN_EACH (effects_of(s, op), i) {
-    const struct touch *claim = effect_at(s, i);
+    const struct effect *claim = effect_at(s, i);
     bool is_general = claim->buffer == BUFFER_UNTARGETED || is_sync(claim);
     if (is_sync(effect)
             ? is_sync(claim)
@@ -222,8 +225,8 @@ static bool admits(const struct snapshot *s, uint32_t op,
 }
 
 /// The first effect in the regions of `op` that it does not own up to; or null.
-static const struct touch *hidden_effect(const struct snapshot *s,
-                                         uint32_t op) {
+static const struct effect *hidden_effect(const struct snapshot *s,
+                                          uint32_t op) {
   for (uint32_t at = op + 1; at < op_at(s, op)->end;) {
     const struct op *nested = op_at(s, at);
     bool unknown = nested->own & DOES_UNKNOWN;
@@ -237,7 +240,7 @@ static const struct touch *hidden_effect(const struct snapshot *s,
       continue;
     }
     SPAN_EACH (effects_of(s, at), i) {
-      const struct touch *effect = effect_at(s, i);
+      const struct effect *effect = effect_at(s, i);
       uint8_t does =
           effect->does & (unknown ? DOES_READ | DOES_WRITE : DOES_ACCESS);
       for (unsigned bit = DOES_READ; bit <= DOES_FREE; bit <<= 1)
@@ -251,10 +254,10 @@ static const struct touch *hidden_effect(const struct snapshot *s,
 
 static void check_regions(struct checker *c, uint32_t op) {
   const struct snapshot *s = c->s;
-  const struct touch *effect =
-      name_of(s, op)->traits & TRAIT_RECURSIVE ? NULL : hidden_effect(s, op);
+  const struct effect *effect =
+      name_of(s, op)->traits & OpfxTraitRecursive ? NULL : hidden_effect(s, op);
   struct text *text =
-      effect ? begin_finding(c, "hidden-region-effects", op, BUILTIN_EFFECTS)
+      effect ? begin_finding(c, "hidden-region-effects", op, SLOT_EFFECTS)
              : NULL;
   if (!text)
     return;
@@ -282,14 +285,14 @@ static void check_op(struct checker *c, uint32_t op) {
   if (!main_provider(entry) || (op_at(c->s, op)->own & DOES_UNKNOWN))
     return;
   bool gives_effects =
-      entry->builtin[BUILTIN_EFFECTS] || !entry->native.has_effects;
+      entry->providers[SLOT_EFFECTS] || !(entry->native.models & MODEL_EFFECTS);
   if (gives_effects && stance_on(op_at(c->s, op)->handle) != STANCE_SILENT) {
     check_returned_buffer(c, op);
     check_allocation(c, op);
     check_purpose(c, op);
     check_regions(c, op);
   }
-  if (gives_effects || entry->builtin[BUILTIN_SPECULATABILITY])
+  if (gives_effects || entry->providers[SLOT_SPECULATABILITY])
     check_speculation(c, op);
 }
 

@@ -1,6 +1,8 @@
 // Finding callbacks whose answer is no function of the op.
 
-#include "registry/query.h"
+#include "interfaces/effects.h"
+#include "interfaces/layout.h"
+#include "interfaces/speculatability.h"
 #include "report/check.h"
 
 /// Enough of an answer to tell it from another. Sums make the order in which
@@ -12,8 +14,14 @@ struct digest {
   unsigned gist;
 };
 
-static void take_effect(const struct effect *effect, void *user) {
-  struct digest *digest = user;
+struct digesting {
+  const struct descriptor *descriptor;
+  struct digest digest;
+};
+
+static void digest_effect(const void *part, void *user) {
+  const struct effect_instance *effect = part;
+  struct digest *digest = &((struct digesting *)user)->digest;
   uint64_t hash = hash_word(1 + effect->kind, (uintptr_t)effect->resource.ptr);
   if (effect->target_kind == TARGET_SYMBOL)
     hash = hash_word(hash, (uintptr_t)effect->target.symbol.ptr);
@@ -21,62 +29,36 @@ static void take_effect(const struct effect *effect, void *user) {
   digest->gist |= 1u << effect->kind;
 }
 
-static void take_access(const OpfxAccess *access, void *user) {
-  uint64_t hash = hash_word(access->kind, (uintptr_t)access->resource.ptr);
-  hash = hash_word(hash_word(hash, access->memory), access->value);
-  for (intptr_t i = 0; i < access->numIndices; i++)
-    hash = hash_word(hash, access->indices[i]);
-  for (intptr_t i = 0; i < access->numIgnoredAttributes; i++)
-    hash += hash_bytes(access->ignoredAttributes[i].data,
-                       access->ignoredAttributes[i].length);
-  ((struct digest *)user)->sum += hash;
+static void digest_part(const void *part, void *user) {
+  struct digesting *d = user;
+  d->digest.sum += layout_hash(&d->descriptor->layout, part);
+  if (d->descriptor == &speculatability_interface)
+    d->digest.gist = ((const struct speculatability *)part)->value;
 }
 
-static void take_alias(const OpfxAlias *alias, void *user) {
-  uint64_t hash = hash_word(1 + alias->kind, (uintptr_t)alias->symbol.ptr);
-  ((struct digest *)user)->sum +=
-      hash_word(hash_word(hash, alias->result), alias->operand);
+static struct digest digest_of(MlirOperation op,
+                               const struct provider *provider) {
+  struct digesting d = {descriptor_of(provider->interface)};
+  d.digest.answer = ask_provider(
+      op, entry_of(op), provider,
+      d.descriptor == &effects_interface ? digest_effect : digest_part, &d);
+  return d.digest.answer == ANSWER_KNOWN
+             ? d.digest
+             : (struct digest){d.digest.answer, 0, 0};
 }
 
-static struct digest ask(MlirOperation op, enum builtin interface) {
-  struct digest digest = {0};
-  MlirSpeculatability speculatability;
-  OpfxSync sync;
-  switch (interface) {
-  case BUILTIN_EFFECTS:
-    digest.answer = query_own_effects(op, take_effect, NULL, &digest, &sync);
-    break;
-  case BUILTIN_SPECULATABILITY:
-    digest.answer = query_speculatability(op, &speculatability);
-    digest.sum = digest.gist = speculatability;
-    break;
-  case BUILTIN_ACCESS:
-    digest.answer = query_access(op, take_access, &digest);
-    break;
-  case BUILTIN_ALIASING:
-    digest.answer = query_aliases(op, take_alias, &digest);
-    break;
-  default:
-    digest.answer = query_sync(op, &sync);
-    digest.sum = (uint64_t)sync.minScope << 32 | (uint64_t)sync.maxScope << 2 |
-                 (uint64_t)sync.barrier << 1 | sync.convergent;
-  }
-  return digest.answer == ANSWER_KNOWN ? digest
-                                       : (struct digest){digest.answer, 0, 0};
-}
-
-static void add_gist(struct text *text, enum builtin interface,
+static void add_gist(struct text *text, enum slot interface,
                      struct digest digest) {
   static const char *const kinds[] = {"allocate", "free", "read", "write"};
   static const char *const speculatabilities[] = {
       "not speculatable", "speculatable", "recursively speculatable"};
   if (digest.answer != ANSWER_KNOWN)
     text_add(text, STR("unknown"));
-  else if (interface == BUILTIN_SPECULATABILITY)
+  else if (interface == SLOT_SPECULATABILITY)
     text_printf(text, "%s", speculatabilities[digest.gist]);
   else if (!digest.gist)
     text_add(text,
-             interface == BUILTIN_EFFECTS ? STR("no effects") : STR("known"));
+             interface == SLOT_EFFECTS ? STR("no effects") : STR("known"));
   else
     for (unsigned kind = 0; kind < 4; kind++)
       if (digest.gist >> kind & 1)
@@ -85,41 +67,35 @@ static void add_gist(struct text *text, enum builtin interface,
 }
 
 /// A callback, and the first op that it was asked about.
-struct witness {
+struct sample {
   const struct provider *provider;
   MlirOperation op;
   struct digest digest;
   bool reported;
 };
 
-struct hearing {
+struct sampling {
   struct report *r;
-  VECTOR(struct witness) witnesses;
+  VECTOR(struct sample) samples;
   struct table index;
   bool provider_failed;
 };
 
 /// Asks again, and reports the callback if its answer is no longer `before`.
-static void confront(struct hearing *h, struct witness *witness,
-                     MlirOperation op, struct digest before) {
-  static const char *const topics[] = {[BUILTIN_EFFECTS] = "effects",
-                                       [BUILTIN_SPECULATABILITY] =
-                                           "speculatability",
-                                       [BUILTIN_ACCESS] = "access",
-                                       [BUILTIN_ALIASING] = "aliasing",
-                                       [BUILTIN_SYNC] = "synchronisation"};
-  enum builtin interface = witness->provider->interface->builtin;
+static void ask_again(struct sampling *h, struct sample *sample,
+                      MlirOperation op, struct digest before) {
+  enum slot interface = sample->provider->interface->slot;
   struct digest now =
-      before.answer == ANSWER_FAILED ? before : ask(op, interface);
+      before.answer == ANSWER_FAILED ? before : digest_of(op, sample->provider);
   h->provider_failed |= now.answer == ANSWER_FAILED;
   if (h->provider_failed ||
       (now.answer == before.answer && now.sum == before.sum))
     return;
-  witness->reported = true;
+  sample->reported = true;
   struct text *text = remark_begin(h->r, "unstable-answer", op);
-  add_author(text, author_of(witness->provider, op));
+  add_author(text, author_of(sample->provider, op));
   text_printf(text, " gave two different answers about the %s of this '%.*s'",
-              topics[interface], STR_ARG(op_name_of(op)));
+              descriptors[interface]->topic, STR_ARG(op_name_of(op)));
   if (now.answer != before.answer || now.gist != before.gist) {
     text_add(text, STR(": "));
     add_gist(text, interface, before);
@@ -130,65 +106,52 @@ static void confront(struct hearing *h, struct witness *witness,
   remark_end(h->r);
 }
 
-static struct witness *witness_for(struct hearing *h,
-                                   const struct provider *provider) {
-  uint32_t hash = hash_pointer(provider), number = h->witnesses.count;
+static struct sample *sample_for(struct sampling *h,
+                                 const struct provider *provider) {
+  uint32_t hash = hash_pointer(provider), number = h->samples.count;
   TABLE_EACH (&h->index, hash, i)
-    if (h->witnesses.items[i].provider == provider)
-      return &h->witnesses.items[i];
-  return report_has(h->r, VECTOR_PUSH(&h->witnesses,
-                                      (struct witness){.provider = provider}) &&
+    if (h->samples.items[i].provider == provider)
+      return &h->samples.items[i];
+  return report_has(h->r, VECTOR_PUSH(&h->samples,
+                                      (struct sample){.provider = provider}) &&
                               table_insert(&h->index, hash, number))
-             ? &h->witnesses.items[number]
+             ? &h->samples.items[number]
              : NULL;
 }
 
-static MlirWalkResult hear(MlirOperation op, void *user) {
-  // An op's effects take in its access and its synchronisation, so if either of
-  // those wavers, its effects tell nothing.
-  static const enum builtin order[] = {BUILTIN_SPECULATABILITY,
-                                       BUILTIN_ALIASING, BUILTIN_ACCESS,
-                                       BUILTIN_SYNC, BUILTIN_EFFECTS};
-  struct hearing *h = user;
+static MlirWalkResult sample_op(MlirOperation op, void *user) {
+  struct sampling *h = user;
   const struct entry *entry = entry_of(op);
-  bool wavers = false;
-  for (size_t i = 0; entry && i < sizeof order / sizeof *order; i++) {
-    const struct provider *provider = entry->builtin[order[i]];
-    if (!is_callback(provider) || (wavers && order[i] == BUILTIN_EFFECTS))
+  if (is_hidden_symbol(op, entry))
+    entry = NULL;
+  for (size_t slot = 0; entry && slot < SLOT_COUNT; slot++) {
+    const struct provider *provider = entry->providers[slot];
+    if (!is_callback(provider))
       continue;
-    struct witness *witness = witness_for(h, provider);
-    if (!witness || h->provider_failed)
+    struct sample *sample = sample_for(h, provider);
+    if (!sample || h->provider_failed)
       return MlirWalkResultInterrupt;
-    if (!witness->reported) {
-      struct digest first = ask(op, order[i]);
-      if (!witness->op.ptr)
-        *witness = (struct witness){provider, op, first, false};
-      confront(h, witness, op, first);
+    if (!sample->reported) {
+      struct digest first = digest_of(op, provider);
+      if (!sample->op.ptr)
+        *sample = (struct sample){provider, op, first, false};
+      ask_again(h, sample, op, first);
     }
-    wavers |= witness->reported &&
-              (order[i] == BUILTIN_ACCESS || order[i] == BUILTIN_SYNC);
   }
-  return MlirWalkResultAdvance;
-}
-
-static MlirWalkResult start(MlirOperation op, void *unused) {
-  (void)unused;
-  query_start(op);
   return MlirWalkResultAdvance;
 }
 
 bool check_callbacks(struct report *r) {
-  struct hearing h = {.r = r};
-  if (query_start_matters(mlirOperationGetContext(r->root)))
-    mlirOperationWalk(r->root, start, NULL, MlirWalkPreOrder);
-  mlirOperationWalk(r->root, hear, &h, MlirWalkPreOrder);
+  struct sampling h = {.r = r};
+  announce_questions(r->root);
+  mlirOperationWalk(r->root, sample_op, &h, MlirWalkPreOrder);
   // An answer may also depend on what was asked in between.
-  for (size_t i = 0; i < h.witnesses.count && !h.provider_failed; i++) {
-    struct witness *witness = &h.witnesses.items[i];
-    if (!witness->reported && witness->op.ptr)
-      confront(&h, witness, witness->op, witness->digest);
+  for (size_t i = 0; i < h.samples.count && !h.provider_failed; i++) {
+    struct sample *sample = &h.samples.items[i];
+    if (!sample->reported && sample->op.ptr)
+      ask_again(&h, sample, sample->op, sample->digest);
   }
-  VECTOR_FREE(&h.witnesses);
+  VECTOR_FREE(&h.samples);
   table_free(&h.index);
   return !h.provider_failed;
 }

@@ -1,7 +1,7 @@
 // Verifying IR in which some ops may not fit their declarations.
 
+#include "interfaces/signature.h"
 #include "mlir-c/Opfx/Run.h"
-#include "registry/query.h"
 #include "report/check.h"
 
 struct misfits {
@@ -12,14 +12,14 @@ struct misfits {
 static MlirWalkResult collect(MlirOperation op, void *user) {
   struct misfits *misfits = user;
   struct text why = {0};
-  if (!query_signature(op, &why))
+  if (!fits_signature(op, &why))
     report_has(misfits->r, VECTOR_PUSH(&misfits->ops, op));
   text_free(&why);
   return MlirWalkResultAdvance;
 }
 
 static void report_misfit(struct report *r, MlirOperation op) {
-  query_signature(op, remark_begin(r, "signature-mismatch", op));
+  fits_signature(op, remark_begin(r, "signature-mismatch", op));
   remark_end(r);
 }
 

@@ -1,6 +1,5 @@
 // The table of what each op name answers, and who says so.
 
-#include "registry/native.h"
 #include "report/words.h"
 
 #include <stdlib.h>
@@ -60,8 +59,8 @@ static void tally_word(struct census *c, uint32_t op, enum column column,
   tally(c, op, column);
 }
 
-static void add_clause(struct text *text, const struct touch *effect,
-                       const struct effect *instance) {
+static void add_clause(struct text *text, const struct effect *effect,
+                       const struct effect_instance *instance) {
   text_add(text, mlirStringRefCreateFromCString(clause_of(effect)));
   switch (instance->target_kind) {
   case TARGET_OPERAND:
@@ -98,7 +97,7 @@ static bool has_view(const struct snapshot *s, uint32_t op) {
 static void tally_effects(struct census *c, uint32_t op) {
   const struct snapshot *s = &c->r->snapshot;
   const struct op *at = op_at(s, op);
-  bool recursive = name_of(s, op)->traits & TRAIT_RECURSIVE;
+  bool recursive = name_of(s, op)->traits & OpfxTraitRecursive;
   if (at->own & DOES_UNKNOWN) {
     tally_word(c, op, COLUMN_EFFECTS,
                is_definition(s, op) ? "definition" : "unknown");
@@ -107,7 +106,7 @@ static void tally_effects(struct census *c, uint32_t op) {
   if (!(at->own & DOES_EFFECT) && !recursive)
     tally_word(c, op, COLUMN_EFFECTS, "none");
   SPAN_EACH (effects_of(s, op), i) {
-    const struct effect *instance = instance_of(s, effect_at(s, i));
+    const struct effect_instance *instance = instance_of(s, effect_at(s, i));
     if (instance) {
       add_clause(&c->phrase, effect_at(s, i), instance);
       tally(c, op, COLUMN_EFFECTS);
@@ -125,38 +124,48 @@ static void tally_effects(struct census *c, uint32_t op) {
     tally_word(c, op, COLUMN_EFFECTS, "recursive");
 }
 
-static const char *native_source(const struct snapshot *s, uint32_t op) {
-  const uint32_t corrections =
-      NATIVE_WORKGROUP_BARRIER | NATIVE_CONVERGENT | NATIVE_ALLOCATES;
-  uint32_t own = op_at(s, op)->own;
-  if (is_definition(s, op))
-    return bridge_op_info(op_at(s, op)->handle).origin == ORIGIN_CPP
-               ? "native"
-               : "unknown";
-  if (is_undescribed(s, op))
-    return "unknown";
-  return (own & (DOES_UNKNOWN | DOES_TRAP_UNSEEN)) ||
-                 (name_of(s, op)->facts & corrections)
-             ? "native, corrected by opfx"
-             : "native";
+/// The built-in description's provider, if its line bears on what the table
+/// shows.
+static const struct provider *built_in_source(const struct snapshot *s,
+                                              uint32_t op) {
+  static const enum slot shown[] = {
+      SLOT_EFFECTS, SLOT_SPECULATABILITY, SLOT_ACCESS, SLOT_ALIASING, SLOT_SYNC,
+      SLOT_LOOP,    SLOT_BRANCH};
+  const struct describers *by = &name_of(s, op)->by;
+  for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
+    const struct provider *provider = built_in_provider(by, shown[i]);
+    if (provider && !user_provider(by, shown[i]) &&
+        !user_provider(by, SLOT_EFFECTS) &&
+        speaks_for(provider, op_at(s, op)->handle))
+      return provider;
+  }
+  return NULL;
 }
 
 static void tally_sources(struct census *c, uint32_t op) {
   const struct snapshot *s = &c->r->snapshot;
   MlirOperation handle = op_at(s, op)->handle;
   const struct entry *entry = entry_of(handle);
-  if (!entry_is_described(entry) ||
-      (entry->native.has_effects && !entry->builtin[BUILTIN_EFFECTS]))
+  const struct provider *built_in = built_in_source(s, op);
+  struct name_info native = bridge_op_info(handle);
+  bool is_native = is_definition(s, op)
+                       ? native.origin == ORIGIN_CPP
+                       : (native.models & MODEL_EFFECTS) &&
+                             !(entry && entry->providers[SLOT_EFFECTS]);
+  if (built_in) {
+    text_add(&c->phrase, built_in->source);
+    tally(c, op, COLUMN_SOURCES);
+  } else if (is_native || !main_provider(entry)) {
     tally_word(c, op, COLUMN_SOURCES,
-               entry_is_described(entry) ? "native" : native_source(s, op));
-  else if (!main_provider(entry))
-    tally_word(c, op, COLUMN_SOURCES,
-               entry->traits ? "traits" : native_source(s, op));
+               is_native                ? "native"
+               : entry && entry->traits ? "traits"
+                                        : "unknown");
+  }
   struct author last = {0};
-  for (size_t k = 0; entry && k < BUILTIN_COUNT; k++) {
-    if (!entry->builtin[k])
+  for (size_t k = 0; entry && k < SLOT_COUNT; k++) {
+    if (!entry->providers[k])
       continue;
-    struct author author = author_of(entry->builtin[k], handle);
+    struct author author = author_of(entry->providers[k], handle);
     if (author.name.data != last.name.data || author.line != last.line) {
       add_author(&c->phrase, author);
       tally(c, op, COLUMN_SOURCES);

@@ -1,8 +1,8 @@
 // Which of the ops that opfx-optimize leaves deserve a remark. The verdicts are
 // the passes' own, on a copy of the IR that they have finished with.
 
-#include "analysis/hoist.h"
-#include "analysis/reuse.h"
+#include "analysis/legal/hoist.h"
+#include "analysis/legal/reuse.h"
 #include "mlir-c/Opfx/Run.h"
 #include "report/reasons.h"
 #include "report/words.h"
@@ -43,7 +43,7 @@ static bool is_ordinary_write(const struct snapshot *s,
   if (!(op_at(s, refusal->other)->own & DOES_FREE))
     return false;
   SPAN_EACH (effects_of(s, refusal->op), i)
-    if (buffer_at(s, effect_at(s, i)->buffer)->kind <= BUFFER_ESCAPED)
+    if (is_allocation(buffer_at(s, effect_at(s, i)->buffer)))
       return true;
   if (refusal->verdict.reason != REASON_READ)
     return false;
@@ -77,7 +77,7 @@ static bool is_noise(const struct snapshot *s, const struct refusal *refusal) {
            (op_at(s, blocker)->flags & OP_PINNED) &&
            op_at(s, blocker)->end == blocker + 1;
   default:
-    return name_of(s, op)->traits & TRAIT_CONSTANT;
+    return op_at(s, op)->flags & OP_CONSTANT;
   }
 }
 
@@ -108,9 +108,9 @@ static void add_unseen_twins(struct inquiry *q, const uint32_t *scopes) {
     bool reads = is_legal(verdict) && (op_at(s, op)->own & DOES_READ);
     if (verdict.reason != REASON_UNKNOWN_EFFECTS && !(scopes && reads))
       continue;
-    uint32_t hash = hash_twins(s, op), twin = NONE;
+    uint32_t hash = hash_expression(s, op), twin = NONE;
     TABLE_EACH (&latest, hash, candidate)
-      if (are_twins(s, op, candidate))
+      if (are_equivalent(s, op, candidate))
         twin = candidate;
     if (twin != NONE && span_has(dominated_by(s, twin), op)) {
       if (reads && !span_has(region_at(s, scopes[region_of(s, op)])->ops, twin))

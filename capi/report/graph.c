@@ -1,7 +1,7 @@
 // Choosing the nodes of a graph of dependences, and labelling it.
 
+#include "analysis/memory/dependences.h"
 #include "mlir-c/BuiltinAttributes.h"
-#include "report/dependences.h"
 #include "report/words.h"
 
 /// A node's label lists no more effects than this.
@@ -80,7 +80,7 @@ static MlirStringRef label_region(struct drawing *d, uint32_t number) {
   text_add(&d->text, name);
   if (symbol_of(op).data)
     text_printf(&d->text, " @%.*s", STR_ARG(symbol_of(op)));
-  if (str_equal(name, STR("scf.if")) || str_equal(name, STR("affine.if")))
+  if (region->is_alternative)
     text_add(&d->text, index ? STR(", else") : STR(", then"));
   else if (count > 1)
     text_printf(&d->text, ", region %u", index);
@@ -88,9 +88,8 @@ static MlirStringRef label_region(struct drawing *d, uint32_t number) {
 }
 
 static bool is_drawn(const struct snapshot *s, uint32_t region) {
-  return region != NONE &&
-         (region_at(s, region)->op ||
-          !str_equal(op_name_of(op_at(s, 0)->handle), STR("builtin.module")));
+  return region != NONE && (region_at(s, region)->op ||
+                            !mlirModuleFromOperation(op_at(s, 0)->handle).ptr);
 }
 
 /// The region's place in the graph, or -1. Adds those around it first.
@@ -121,7 +120,7 @@ static MlirStringRef label_effects(struct drawing *d, uint32_t op) {
     return STR("unknown");
   unsigned shown = 0;
   SPAN_EACH (effects_of(s, op), i) {
-    const struct touch *effect = effect_at(s, i);
+    const struct effect *effect = effect_at(s, i);
     if (!instance_of(s, effect) || ++shown > MOST_CLAUSES)
       continue;
     text_printf(text, "%s%s ", shown > 1 ? ", " : "", clause_of(effect));
@@ -150,7 +149,7 @@ static void add_node(struct drawing *d, uint32_t op) {
 
 /// The name of the effect's buffer or resource; empty if it may be any.
 static MlirStringRef name_memory(struct drawing *d,
-                                 const struct touch *effect) {
+                                 const struct effect *effect) {
   const struct snapshot *s = &d->r->snapshot;
   uint32_t root = buffer_at(s, effect->buffer)->root;
   if (!is_on_buffer(effect))
@@ -168,7 +167,8 @@ static MlirStringRef name_memory(struct drawing *d,
 }
 
 static void add_edge(struct drawing *d, const struct dependence *dependence) {
-  const struct touch *earlier = dependence->earlier, *later = dependence->later;
+  const struct effect *earlier = dependence->earlier,
+                      *later = dependence->later;
   MlirStringRef first = name_memory(d, earlier), second = name_memory(d, later);
   OpfxGraphEdge edge = {
       .source = dependence->source,

@@ -1,7 +1,7 @@
 #include "report/origin.h"
 
-#include "declare/match.h"
-#include "declare/providers.h"
+#include "providers/declare/match.h"
+#include "providers/declare/providers.h"
 
 struct author author_of(const struct provider *provider, MlirOperation op) {
   const struct declaration *declaration = declaration_behind(provider);
@@ -17,13 +17,24 @@ struct author author_of(const struct provider *provider, MlirOperation op) {
 }
 
 const struct provider *main_provider(const struct entry *entry) {
-  static const enum builtin order[] = {
-      BUILTIN_EFFECTS,   BUILTIN_ACCESS,   BUILTIN_SYNC,
-      BUILTIN_SIGNATURE, BUILTIN_ALIASING, BUILTIN_SPECULATABILITY};
-  for (size_t i = 0; entry && i < sizeof order / sizeof *order; i++)
-    if (entry->builtin[order[i]])
-      return entry->builtin[order[i]];
+  static const enum slot first[] = {SLOT_EFFECTS, SLOT_ACCESS, SLOT_SYNC,
+                                    SLOT_SIGNATURE, SLOT_ALIASING};
+  for (size_t i = 0; entry && i < sizeof first / sizeof *first; i++)
+    if (entry->providers[first[i]])
+      return entry->providers[first[i]];
+  for (size_t slot = 0; entry && slot < SLOT_COUNT; slot++)
+    if (entry->providers[slot])
+      return entry->providers[slot];
   return NULL;
+}
+
+bool speaks_for(const struct provider *provider, MlirOperation op) {
+  const struct declaration *declaration = declaration_behind(provider);
+  struct match match;
+  return declaration &&
+         (!match_op(&match, declaration, op) ||
+          (match.line->topics &
+           declared_interfaces[provider->interface->slot].topics));
 }
 
 bool is_callback(const struct provider *provider) {

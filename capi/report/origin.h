@@ -19,6 +19,9 @@ struct author author_of(const struct provider *provider, MlirOperation op);
 /// there is none, or no entry.
 const struct provider *main_provider(const struct entry *entry);
 
+/// Whether a declaration's provider has something to say of the op.
+bool speaks_for(const struct provider *provider, MlirOperation op);
+
 /// Whether `provider`, which may be null, runs the user's code.
 bool is_callback(const struct provider *provider);
 

@@ -138,7 +138,7 @@ static void explain_region(struct report *r, const struct refusal *refusal) {
                 region->order == ORDER_UNKNOWN ? "may have" : "has");
   text = note_at(r, blocker);
   if (is_users(r, blocker) && region->order != ORDER_GRAPH &&
-      !(name_of(s, blocker)->traits & TRAIT_RECURSIVE))
+      !(name_of(s, blocker)->traits & OpfxTraitRecursive))
     text_printf(text,
                 "declare '%.*s' `recursive` if it runs its regions one at a "
                 "time, before it ends",
@@ -248,7 +248,7 @@ static void add_side(struct report *r, struct text *text, uint32_t op,
 
 /// `effect` is the op's part in the conflict, or null if that is not known.
 static struct text *note_side(struct report *r, uint32_t op,
-                              const struct touch *effect) {
+                              const struct effect *effect) {
   struct text *text = note_at(r, op);
   if (effect && !is_sync(effect)) {
     text_printf(text, "this %s ", verb_of(effect));

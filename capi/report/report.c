@@ -2,18 +2,18 @@
 
 #include "mlir-c/BuiltinTypes.h"
 #include "mlir-c/Opfx/Run.h"
-#include "registry/frame.h"
+#include "support/sized.h"
 
 static const char *take_options(struct report *r,
                                 const OpfxReportOptions *options) {
   if (!options)
     return NULL;
-  if (options->size < sizeof *options)
-    return "the size of the options is not sizeof(OpfxReportOptions)";
-  for (size_t i = sizeof *options; i < options->size; i++)
-    if (((const char *)options)[i])
-      return "these options of a report need a newer opfx";
-  r->options = *options;
+  enum sized_outcome outcome =
+      sized_read(&r->options, sizeof *options, sizeof *options, options);
+  if (outcome != SIZED_READ)
+    return outcome == SIZED_NEWER
+               ? "these options of a report need a newer opfx"
+               : "the size of the options is not sizeof(OpfxReportOptions)";
   return options->line < 0 || options->maxNodes < 0
              ? "an option of a report is negative"
              : NULL;
@@ -102,9 +102,9 @@ OpfxPlace place_at(MlirLocation location) {
 bool is_definition(const struct snapshot *s, uint32_t op) {
   const struct op *at = op_at(s, op);
   return (at->own & DOES_UNKNOWN) &&
-         ((name_of(s, op)->traits & (TRAIT_SYMBOL | TRAIT_FUNCTION)) ||
-          bridge_op_attribute(at->handle, STR("sym_name")).ptr ||
-          str_equal(op_name_of(at->handle), STR("builtin.module")));
+         ((name_of(s, op)->traits & (OpfxTraitSymbol | OpfxTraitSymbolTable)) ||
+          (at->flags & OP_FUNCTION) ||
+          bridge_op_attribute(at->handle, STR("sym_name")).ptr);
 }
 
 bool is_undescribed(const struct snapshot *s, uint32_t op) {
@@ -113,20 +113,11 @@ bool is_undescribed(const struct snapshot *s, uint32_t op) {
   MlirOperation handle = op_at(s, op)->handle;
   const struct entry *entry = entry_of(handle);
   if (entry &&
-      (entry->builtin[BUILTIN_EFFECTS] || entry->builtin[BUILTIN_SIGNATURE]))
+      (entry->providers[SLOT_EFFECTS] || entry->providers[SLOT_SIGNATURE]))
     return false;
   struct name_info native = bridge_op_info(handle);
-  return !native.has_effects && !(name_of(s, op)->traits & TRAIT_RECURSIVE);
-}
-
-bool climb_to_meet(const struct snapshot *s, uint32_t *a, uint32_t *b) {
-  *a = ancestor_at_depth(s, *a, region_at(s, region_of(s, *b))->depth);
-  *b = ancestor_at_depth(s, *b, region_at(s, region_of(s, *a))->depth);
-  while (parent_of(s, *a) != parent_of(s, *b)) {
-    *a = parent_of(s, *a);
-    *b = parent_of(s, *b);
-  }
-  return region_of(s, *a) == region_of(s, *b);
+  return !(native.models & MODEL_EFFECTS) &&
+         !(name_of(s, op)->traits & OpfxTraitRecursive);
 }
 
 bool is_memref(MlirValue value) {

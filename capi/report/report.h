@@ -3,7 +3,8 @@
 #ifndef OPFX_REPORT_REPORT_H
 #define OPFX_REPORT_REPORT_H
 
-#include "analysis/snapshot.h"
+#include "analysis/ir/changes.h"
+#include "analysis/memory/effects.h"
 #include "mlir-c/Opfx/Report.h"
 #include "registry/run.h"
 #include "report/origin.h"
@@ -78,21 +79,6 @@ bool is_definition(const struct snapshot *s, uint32_t op);
 
 /// Whether the op's effects are unknown only because nobody has described them.
 bool is_undescribed(const struct snapshot *s, uint32_t op);
-
-/// Replaces two ops, neither of which is in the other, by the ops around them
-/// that are in one region. If they part at an op's regions instead, stops in
-/// those and returns false.
-bool climb_to_meet(const struct snapshot *s, uint32_t *a, uint32_t *b);
-
-static inline bool is_sync(const struct touch *effect) {
-  return effect->buffer == BUFFER_BARRIER || effect->buffer == BUFFER_SYNC;
-}
-
-/// Whether the effect is on some buffer, rather than on state or on anything.
-static inline bool is_on_buffer(const struct touch *effect) {
-  return effect->buffer < BUFFER_UNTARGETED ||
-         effect->buffer >= BUFFER_KIND_COUNT;
-}
 
 /// Whether the value is a ranked or unranked memref.
 bool is_memref(MlirValue value);

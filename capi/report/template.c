@@ -1,6 +1,7 @@
 // Declarations to start from. Taking one `#` off every line leaves a text that
 // loads, that the IR fits, and that promises nothing.
 
+#include "interfaces/types.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 #include "report/words.h"
@@ -173,7 +174,8 @@ static enum label label_for(MlirValue value, enum side side) {
   MlirType type = mlirValueGetType(value);
   if (is_memref(value))
     return MEM;
-  if (str_equal(bridge_type_name(type), STR("llvm.ptr")))
+  if (!bridge_type_is_builtin(type) &&
+      str_ends_with(printed_name(bridge_type_text(type)), STR(".ptr")))
     return PTR;
   if (side == RESULTS)
     return RES;

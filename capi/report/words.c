@@ -1,7 +1,7 @@
 #include "report/words.h"
 
+#include "interfaces/effects.h"
 #include "mlir-c/BuiltinAttributes.h"
-#include "registry/query.h"
 
 #include <ctype.h>
 
@@ -122,7 +122,9 @@ void add_value(struct report *r, struct text *text, uint32_t value,
     MlirBlock block = mlirBlockArgumentGetOwner(v->handle);
     MlirOperation owner = mlirBlockGetParentOperation(block);
     bool of_function =
-        owner.ptr && (bridge_op_traits(owner) & TRAIT_FUNCTION) &&
+        owner.ptr &&
+        (op_at(s, region_at(s, block_at(s, v->owner)->region)->op)->flags &
+         OP_FUNCTION) &&
         mlirRegionGetFirstBlock(mlirBlockGetParentRegion(block)).ptr ==
             block.ptr;
     text_printf(text, "%sargument %td", of_function ? "" : "block ",
@@ -150,17 +152,10 @@ void add_value(struct report *r, struct text *text, uint32_t value,
 // Effects
 //===----------------------------------------------------------------------===//
 
-const struct effect *instance_of(const struct snapshot *s,
-                                 const struct touch *effect) {
-  const struct effect *instance =
-      &s->instances.items[effect - s->effects.items];
-  return instance->resource.ptr ? instance : NULL;
-}
-
-void add_target(struct report *r, struct text *text, const struct touch *effect,
-                enum wording wording) {
+void add_target(struct report *r, struct text *text,
+                const struct effect *effect, enum wording wording) {
   const struct snapshot *s = &r->snapshot;
-  const struct effect *instance = instance_of(s, effect);
+  const struct effect_instance *instance = instance_of(s, effect);
   if (effect->value != NONE)
     add_value(r, text, effect->value, wording);
   else if (instance && instance->target_kind == TARGET_SYMBOL)
@@ -173,7 +168,7 @@ void add_target(struct report *r, struct text *text, const struct touch *effect,
     text_add(text, STR("any memory"));
 }
 
-const char *clause_of(const struct touch *effect) {
+const char *clause_of(const struct effect *effect) {
   bool exact = effect->access != NONE;
   return effect->does & DOES_WRITE  ? (exact ? "store" : "write")
          : effect->does & DOES_READ ? (exact ? "load" : "read")
@@ -181,7 +176,7 @@ const char *clause_of(const struct touch *effect) {
                                     : "allocate";
 }
 
-const char *verb_of(const struct touch *effect) {
+const char *verb_of(const struct effect *effect) {
   return effect->does & DOES_WRITE  ? "writes"
          : effect->does & DOES_READ ? "reads"
          : effect->does & DOES_FREE ? "frees"
@@ -199,7 +194,8 @@ const char *scope_name(unsigned scope) {
 
 void add_sync_clause(struct text *text, MlirOperation op) {
   OpfxSync sync;
-  query_sync(op, &sync);
+  struct describers by = describers_of(op);
+  ask_one(op, &by, SLOT_SYNC, &sync);
   if (sync.barrier)
     text_printf(text, "barrier %s", scope_name(sync.maxScope));
   else

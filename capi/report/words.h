@@ -17,21 +17,17 @@ void add_value(struct report *r, struct text *text, uint32_t value,
                enum wording wording);
 
 /// Adds what the effect acts on: a value, a symbol, a resource or any memory.
-void add_target(struct report *r, struct text *text, const struct touch *effect,
-                enum wording wording);
+void add_target(struct report *r, struct text *text,
+                const struct effect *effect, enum wording wording);
 
 /// Adds " at line 14", or nothing if the op has no line.
 void add_line(struct text *text, MlirOperation op);
 
-/// The effect as its op reported it; null if the analysis inferred it.
-const struct effect *instance_of(const struct snapshot *s,
-                                 const struct touch *effect);
-
 /// The word for a reported effect in a declaration: "read", "store" and so on.
-const char *clause_of(const struct touch *effect);
+const char *clause_of(const struct effect *effect);
 
 /// What the effect does, in the third person: "reads", "frees" and so on.
-const char *verb_of(const struct touch *effect);
+const char *verb_of(const struct effect *effect);
 
 const char *scope_name(unsigned scope);
 

@@ -22,6 +22,18 @@ static inline bool str_equal(MlirStringRef a, MlirStringRef b) {
          (!a.length || !memcmp(a.data, b.data, a.length));
 }
 
+static inline bool str_starts_with(MlirStringRef text, MlirStringRef start) {
+  return text.length >= start.length &&
+         str_equal((MlirStringRef){text.data, start.length}, start);
+}
+
+static inline bool str_ends_with(MlirStringRef text, MlirStringRef end) {
+  return text.length >= end.length &&
+         str_equal(
+             (MlirStringRef){text.data + text.length - end.length, end.length},
+             end);
+}
+
 /// Orders as strcmp does.
 int str_compare(MlirStringRef a, MlirStringRef b);
 

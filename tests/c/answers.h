@@ -35,7 +35,7 @@ static inline int count_providers(MlirContext context) {
 
 struct spelling {
   MlirOperation op;
-  struct buffer text;
+  struct chars text;
 };
 
 static inline void spell(struct spelling *s, const char *words) {

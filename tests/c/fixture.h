@@ -10,7 +10,7 @@
 #include "mlir-c/Opfx/Run.h"
 #include "mlir-c/RegisterEverything.h"
 
-struct buffer {
+struct chars {
   char data[1 << 14];
   size_t length;
 };
@@ -18,7 +18,7 @@ struct buffer {
 struct fixture {
   MlirContext context;
   /// One line for each diagnostic and note: "LOCATION: MESSAGE".
-  struct buffer log;
+  struct chars log;
   int errors;
 };
 
@@ -28,7 +28,7 @@ static inline MlirStringRef ref(const char *text) {
 
 /// An MlirStringCallback. What does not fit is dropped.
 static inline void buffer_add(MlirStringRef more, void *user) {
-  struct buffer *buffer = user;
+  struct chars *buffer = user;
   if (more.length && more.length < sizeof buffer->data - buffer->length) {
     memcpy(buffer->data + buffer->length, more.data, more.length);
     buffer->length += more.length;
@@ -36,7 +36,7 @@ static inline void buffer_add(MlirStringRef more, void *user) {
   }
 }
 
-static inline void log_line(struct buffer *log, MlirDiagnostic diagnostic) {
+static inline void log_line(struct chars *log, MlirDiagnostic diagnostic) {
   mlirLocationPrint(mlirDiagnosticGetLocation(diagnostic), buffer_add, log);
   buffer_add(ref(": "), log);
   mlirDiagnosticPrint(diagnostic, buffer_add, log);

@@ -80,7 +80,7 @@ static void bad_arguments_are_refused(void) {
           opfxMemoryEffectsAttach(f->context, ref("my.a"), good,
                                   &(OpfxAttachOptions){0}),
           "OpfxAttachOptions.size is 0");
-  REFUSED(f, opfxTraitsSet(f->context, ref("my.a"), 16),
+  REFUSED(f, opfxTraitsSet(f->context, ref("my.a"), 1 << 20),
           "no set of OpfxTrait bits");
   REFUSED(f, opfxTraitsSet(f->context, ref("func.call"), OpfxTraitTerminator),
           "cannot be made `terminator`");
@@ -167,7 +167,7 @@ static void list_one(const OpfxProviderInfo *info, void *user) {
 }
 
 static void what_is_attached_is_listed(void) {
-  static struct buffer list;
+  static struct chars list;
   fixture_open(f, false);
   attach_pure(f, "my.a");
   OpfxAttachOptions options = overriding;

@@ -267,7 +267,7 @@ static void note_source(const OpfxProviderInfo *info, void *buffer) {
 }
 
 static void providers_name_their_line(void) {
-  static struct buffer sources;
+  static struct chars sources;
   fixture_open(&f, false);
   must_declare(&f, "# one\r\n\r\nmy.op : convergent");
   opfxContextForEachProvider(f.context, note_source, &sources);

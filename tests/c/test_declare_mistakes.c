@@ -84,7 +84,7 @@ static void each_mistake(void) {
       {"my.a when .k = 99999999999999999999 : pure", "1:16", "not a number",
        "64 bits"},
       {"my.a when not .k = 1 : pure", "1:11", "'not' cannot", "later line"},
-      {"my.a when .a and .b : pure", "1:14", "found 'and'", "one condition"},
+      {"my.a when .a or .b : pure", "1:14", "found 'or'", "a line for each"},
       {"my.a(p...) : load p[]", "1:19", "variadic", "'read'"},
       {"my.a(p) -> () : load p[]", "1:17", "one result", "'read p'"},
       {"my.a(p) : read p, ignore .x", "1:26", "needs a 'load'", "address"},

@@ -52,7 +52,7 @@ static void attaching_works_before_and_after_parsing(void) {
 
 static void bytecode_goes_to_and_from_a_plain_context(void) {
   static struct fixture plain;
-  static struct buffer bytes, text;
+  static struct chars bytes, text;
   fixture_open(f, false);
   fixture_open(&plain, false);
   attach_pure(f, "my.add");

@@ -27,7 +27,7 @@ static const char *const program =
     "  return %a, %b : i32, i32\n}";
 
 static void one_name_is_one_resource(void) {
-  static struct buffer why;
+  static struct chars why;
   const MlirSideEffectResource none = {NULL};
   CHECK(!opfxResourceLookup(ref("heap")).ptr);
   MlirSideEffectResource heap =

@@ -45,7 +45,7 @@ static const char *meaning(MlirStringRef text) {
 }
 
 /// A valid text, with spaces between tokens and a `^` before each keyword.
-static void invent(struct buffer *out) {
+static void invent(struct chars *out) {
   static const char *const signatures[] = {
       "( p , i... ) -> r", "( p , i , v? ) -> ( r )", "( p , ... , i ) -> r"};
   static const char *const conditions[] = {" ^when .k = 2", " ^when ^not .k",
@@ -74,13 +74,13 @@ static void invent(struct buffer *out) {
   buffer_add(ref("\n"), out);
 }
 
-static void save_cleanly(const char *text, struct buffer *out) {
+static void save_cleanly(const char *text, struct chars *out) {
   for (out->length = 0; *text; text++)
     if (*text != '^')
       buffer_add(mlirStringRefCreate(text, 1), out);
 }
 
-static void save_carelessly(const char *text, struct buffer *out) {
+static void save_carelessly(const char *text, struct chars *out) {
   static const char *const spaces[] = {" ", "\t", "  ", "\xC2\xA0",
                                        "\xE2\x80\xAF"};
   static const char *const endings[] = {"", ",", ";", " ; ",
@@ -110,8 +110,7 @@ static void save_carelessly(const char *text, struct buffer *out) {
 }
 
 /// To UTF-16 with a byte-order mark, from characters of up to three bytes.
-static void widen(const struct buffer *in, bool big_endian,
-                  struct buffer *out) {
+static void widen(const struct chars *in, bool big_endian, struct chars *out) {
   out->length = 0;
   buffer_add(ref(big_endian ? "\xFE\xFF" : "\xFF\xFE"), out);
   for (const unsigned char *at = (const void *)in->data; *at;) {
@@ -124,11 +123,11 @@ static void widen(const struct buffer *in, bool big_endian,
   }
 }
 
-static MlirStringRef contents(const struct buffer *buffer) {
+static MlirStringRef contents(const struct chars *buffer) {
   return mlirStringRefCreate(buffer->data, buffer->length);
 }
 
-static struct buffer model, clean, careless, wide;
+static struct chars model, clean, careless, wide;
 
 static void saving_does_not_change_the_meaning(void) {
   for (int round = 0; round < 200; round++) {

@@ -3,8 +3,8 @@
 
 #include "fixture.h"
 
-#include "ffi/closure.h"
 #include "mlir-c/BuiltinAttributes.h"
+#include "providers/dynamic/closure.h"
 #include "support/memory.h"
 
 #include <float.h>
@@ -17,7 +17,7 @@
 static struct fixture f;
 static MlirModule module;
 static MlirOperation a, b;
-static struct buffer reason;
+static struct chars reason;
 
 static OpfxInterface define(const char *name, intptr_t count,
                             const OpfxMethodSignature *methods) {

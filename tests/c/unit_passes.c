@@ -160,7 +160,7 @@ static void expect_refusal(const char *body, const char *op,
                  body);
   MlirModule module = parse(&f, text);
   struct snapshot s = {0};
-  static struct buffer log;
+  static struct chars log;
   log.length = 0;
   log.data[0] = 0;
   CHECK(snapshot_take(&s, mlirModuleGetOperation(module), SNAPSHOT_LEAN));

@@ -2,9 +2,9 @@
 
 #include "fixture.h"
 
+#include "interfaces/ask.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/Opfx/Deferred.h"
-#include "registry/query.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -442,7 +442,7 @@ static void test_answers_come_from_another_thread(void) {
   open_program();
   defer(keep, cached());
   for (int i = 0; i < MY_OPS; i++)
-    query_start(op_at(i));
+    announce_questions(op_at(i));
   CHECK_EQ(calls, MY_OPS - 1);
   pthread_t thread;
   CHECK(!pthread_create(&thread, NULL, answer_pending, NULL));
@@ -469,7 +469,7 @@ static void test_late_answers(void) {
   defer(keep, options);
   expect_failure(0, "timed out after 0.01 s");
   expect_failure(1, "timed out after 0.01 s");
-  query_start(op_at(2));
+  announce_questions(op_at(2));
   CHECK_EQ(calls, 2);
   close_program();
   answer_pending(NULL);

@@ -55,7 +55,7 @@ static void take_graph(const OpfxGraph *graph, void *buffer) {
 
 enum kind { EFFECTS, TEMPLATE, EXPLAIN, EXPLAIN_LINE, CHECKS, GRAPH, KINDS };
 
-static bool report(enum kind kind, MlirOperation op, struct buffer *out) {
+static bool report(enum kind kind, MlirOperation op, struct chars *out) {
   OpfxReportOptions options = {.size = sizeof options,
                                .source = ref(kernel),
                                .sourceName = ref("k.mlir"),
@@ -85,7 +85,7 @@ static void a_report_is_whole_or_fails(void) {
                                               "use-after-free",
                                               "%n ~ %m"};
   static struct fixture f;
-  static struct buffer whole, out;
+  static struct chars whole, out;
   MlirModule module = open_kernel(&f);
   MlirOperation op = mlirModuleGetOperation(module);
   for (enum kind kind = 0; kind < KINDS; kind++) {
@@ -111,7 +111,7 @@ static void a_report_is_whole_or_fails(void) {
 
 static void misuse_is_refused(void) {
   static struct fixture f;
-  static struct buffer out;
+  static struct chars out;
   MlirModule module = open_kernel(&f);
   MlirOperation op = mlirModuleGetOperation(module);
   OpfxReportOptions options = {0};
@@ -132,7 +132,7 @@ static void misuse_is_refused(void) {
 /// The root need not be isolated, or have a region.
 static void any_op_is_a_root(void) {
   static struct fixture f;
-  static struct buffer out;
+  static struct chars out;
   static const char *const names[] = {"func.func", "affine.for", "my.log",
                                       "my.free", "cf.br"};
   MlirModule module = open_kernel(&f);
@@ -147,7 +147,7 @@ static void utf16_parses_or_runs_out_of_memory(void) {
   static const char bytes[] = "\xFF\xFEm\0o\0d\0u\0l\0e\0{\0}\0";
   MlirStringRef wide = {bytes, sizeof bytes - 1};
   static struct fixture f;
-  static struct buffer text;
+  static struct chars text;
   fixture_open(&f, false);
   mem_fail_nth(1);
   CHECK(!opfxModuleCreateParse(f.context, wide, ref("k.mlir")).ptr);

@@ -6,7 +6,7 @@
 #include "support/vector.h"
 
 static bool holds(const struct table *table, uint32_t hash, uint32_t wanted) {
-  TABLE_EACH(table, hash, item) {
+  TABLE_EACH (table, hash, item) {
     if (item == wanted)
       return true;
   }

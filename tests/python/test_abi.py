@@ -1,5 +1,7 @@
 """Holds everything that opfx promises against tests/abi.txt. `./dev abi` rewrites that list."""
 
+import argparse
+import contextlib
 import importlib
 import inspect
 import pkgutil
@@ -11,7 +13,8 @@ from pathlib import Path
 
 import opfx
 import pytest
-from opfx import _config
+from opfx import _config, cli, ir
+from opfx.passmanager import PassManager
 from pycparser import CParser, c_ast, c_generator
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -128,9 +131,48 @@ def python_promises():
     return lines
 
 
+def command_promises():
+    lines = set()
+    for name in cli.COMMANDS:
+        parser = argparse.ArgumentParser(add_help=False)
+        importlib.import_module(f"opfx.cli.{name}").add_arguments(parser)
+        flags = [flag for action in parser._actions for flag in action.option_strings]
+        lines |= {f"command {name}", *(f"command {name} {flag}" for flag in flags)}
+    return lines
+
+
+def pass_promises():
+    """The names that are in the library, and that a pipeline may have."""
+    names = set(re.findall(rb"\0(opfx-[a-z]+)(?=\0)", (LIB / "libopfx.so").read_bytes()))
+    found = set()
+    with ir.Context():
+        for name in map(bytes.decode, names):
+            with contextlib.suppress(ValueError):
+                PassManager.parse(f"builtin.module({name})")
+                found.add(f"pass {name}")
+    return found | ({"pass opfx-attach"} if b"opfx-attach" in names else set())
+
+
+def with_earlier_sizes(lines):
+    """A struct that starts with its size may grow, and is still taken at the sizes it had."""
+    sizes = dict(re.findall(r"^struct (\w+) size (\d+)$", "\n".join(lines), re.M))
+    earlier = re.findall(r"^struct (\w+) size (\d+)$", LIST.read_text(), re.M)
+    return lines | {
+        f"struct {name} size {size}"
+        for name, size in earlier
+        if f"struct {name} at 000 size: size_t" in lines and int(size) < int(sizes[name])
+    }
+
+
 def promises():
     runtime = {f"async-runtime {name}" for name in exports("libopfx_async_runtime.so")}
-    return c_promises() | python_promises() | runtime
+    return (
+        with_earlier_sizes(c_promises())
+        | python_promises()
+        | command_promises()
+        | pass_promises()
+        | runtime
+    )
 
 
 def test_promises_match_the_list():

@@ -152,7 +152,7 @@ def test_a_symbol_that_a_property_names_stays(passes):
 
 def test_a_described_op_around_a_function_is_explained():
     text = '"my.module"() ({ func.func @f() { return } }) : () -> ()'
-    with pytest.raises(ir.MLIRError, match="only while the op is not described"):
+    with pytest.raises(ir.MLIRError, match="add the clause `symbol_table`"):
         after("my.module : isolated", text, "cse")
 
 

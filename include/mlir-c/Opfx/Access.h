@@ -1,14 +1,13 @@
-// The exact access interface: an op that loads or stores exactly one element.
+// The exact access interface: an op that loads or stores exactly one value, or
+// overwrites a whole buffer. See Answer.h.
 //
 // An access is also an effect: a read or a write of its memory operand. For an
-// op with no other source of effects it is the only one. memref.load,
-// memref.store, affine.load and affine.store answer natively.
+// op with no other source of effects it is the only one.
 
 #ifndef OPFX_MLIR_C_OPFX_ACCESS_H
 #define OPFX_MLIR_C_OPFX_ACCESS_H
 
-#include "mlir-c/Opfx/Query.h"
-#include "mlir-c/Opfx/Registry.h"
+#include "mlir-c/Opfx/Answer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,10 +18,14 @@ typedef enum OpfxAccessKind {
   OpfxAccessKindLoad = 1,
   /// The op overwrites the element with an operand.
   OpfxAccessKindStore = 2,
+  /// The op overwrites all of `memory`. It has no value and no indices.
+  OpfxAccessKindOverwrite = 3,
+  /// The same, with the contents of the operand `value`, which it reads.
+  OpfxAccessKindCopy = 4,
 } OpfxAccessKind;
 
-/// Operands are named by position. An access that leaves an operand unmentioned
-/// (a mask, say) counts as a plain read or write, and is not exact.
+/// A load or store that leaves an operand unmentioned counts as a plain read or
+/// write, and is not exact.
 typedef struct OpfxAccess {
   /// sizeof(OpfxAccess), so that the struct can grow.
   size_t size;
@@ -37,6 +40,23 @@ typedef struct OpfxAccess {
   const MlirStringRef *ignoredAttributes;
   /// Where the memory is; null for the default resource.
   MlirSideEffectResource resource;
+  /// Null, or an affine map that turns the indices into subscripts.
+  MlirAttribute map;
+  /// The value is a vector of the adjacent elements that start at the
+  /// subscripts.
+  bool isWide;
+  /// `memory` holds an address for each lane of the value. Two may be equal, so
+  /// a load need not give back what a store wrote.
+  bool isScattered;
+  /// Only the lanes that are set in the operand `mask` are accessed.
+  bool hasMask;
+  /// The lanes that a load does not access come from the operand `fallback`.
+  /// Without one, they are undefined.
+  bool hasFallback;
+  /// An overwrite or a copy covers only as many bytes as the operand `length`
+  /// says.
+  bool hasLength;
+  intptr_t mask, fallback, length;
 } OpfxAccess;
 
 /// `access` and its arrays last until this returns.
@@ -60,8 +80,8 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxAccessAttach(
     MlirContext context, MlirStringRef opName, OpfxAccessCallbacks callbacks,
     const OpfxAttachOptions *options);
 
-/// Calls `callback` if `op` is an exact access. Discard what it received unless
-/// the outcome is known.
+/// Calls `callback` if `op` is an exact load or store, with no mask and not
+/// scattered. opfxInterfaceQuery gives the other accesses too.
 MLIR_CAPI_EXPORTED OpfxOutcome opfxAccessQuery(MlirOperation op,
                                                OpfxAccessCallback callback,
                                                void *userData);

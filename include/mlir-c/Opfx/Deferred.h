@@ -97,6 +97,11 @@ MLIR_CAPI_EXPORTED void opfxDeferredAnswerAddAlias(OpfxDeferredAnswer answer,
 MLIR_CAPI_EXPORTED void opfxDeferredAnswerSetSync(OpfxDeferredAnswer answer,
                                                   const OpfxSync *sync);
 
+/// Adds an OpfxX to an answer of the interface X; see Answer.h.
+MLIR_CAPI_EXPORTED void opfxDeferredAnswerAdd(OpfxDeferredAnswer answer,
+                                              OpfxInterface iface,
+                                              const void *part);
+
 //===----------------------------------------------------------------------===//
 // Ending an answer
 //===----------------------------------------------------------------------===//

@@ -136,6 +136,16 @@ typedef enum OpfxTrait {
   OpfxTraitIsolated = 4,
   /// Its regions are graph regions.
   OpfxTraitGraph = 8,
+  /// Its blocks need no terminator, and yet run in order.
+  OpfxTraitNoTerminator = 16,
+  /// It is a symbol, named by its `sym_name`.
+  OpfxTraitSymbol = 32,
+  /// The symbols in its one block are looked up there.
+  OpfxTraitSymbolTable = 64,
+  /// Its operands may be in any order.
+  OpfxTraitCommutative = 128,
+  /// The values that are defined directly in it are affine symbols.
+  OpfxTraitAffineScope = 256,
 } OpfxTrait;
 
 /// Makes `traits`, a set of OpfxTrait bits, the traits of the ops named

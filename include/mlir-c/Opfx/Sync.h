@@ -1,5 +1,5 @@
 // The synchronisation interface: how an op orders memory between threads, and
-// whether it depends on which threads run it.
+// whether it depends on which threads run it. See Answer.h.
 //
 // An op that synchronises also reads and writes all memory, for MLIR's own
 // passes too.
@@ -7,8 +7,7 @@
 #ifndef OPFX_MLIR_C_OPFX_SYNC_H
 #define OPFX_MLIR_C_OPFX_SYNC_H
 
-#include "mlir-c/Opfx/Query.h"
-#include "mlir-c/Opfx/Registry.h"
+#include "mlir-c/Opfx/Answer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -38,6 +37,10 @@ typedef struct OpfxSync {
   bool barrier;
   /// The op's result depends on which threads run it.
   bool convergent;
+  /// If there are any, the op is a whole barrier of `maxScope` for these memory
+  /// spaces alone, as MLIR prints them. `barrier` is then false.
+  intptr_t numMemorySpaces;
+  const MlirStringRef *memorySpaces;
 } OpfxSync;
 
 /// `sync` lasts until this returns.

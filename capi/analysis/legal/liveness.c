@@ -1,0 +1,131 @@
+#include "analysis/legal/liveness.h"
+
+bool is_removable(const struct snapshot *s, uint32_t op) {
+  return !(op_at(s, op)->flags & OP_PINNED) &&
+         !(op_at(s, op)->all & DOES_MATTER);
+}
+
+struct verdict may_drop_buffer(const struct snapshot *s, uint32_t buffer) {
+  const struct buffer *allocation = buffer_at(s, buffer);
+  if (allocation->kind != BUFFER_PRIVATE)
+    return refuse(REASON_ESCAPES, allocation->escape);
+  struct span life = dominated_by(s, value_at(s, allocation->root)->owner);
+  uint32_t found = last_sync(s, effects_in(s, life));
+  return found == NONE ? LEGAL
+                       : refuse(REASON_SYNCHRONISES, effect_at(s, found)->op);
+}
+
+bool is_only_written(const struct snapshot *s, uint32_t buffer) {
+  for (uint32_t i = s->readers.starts[buffer];
+       i < s->readers.starts[buffer + 1]; i++)
+    if (effect_at(s, s->readers.entries[i])->does == DOES_READ)
+      return false;
+  SPAN_EACH (writers_of(s, buffer), i)
+    if (effect_at(s, s->writers.entries[i])->does == DOES_WRITE)
+      return true;
+  return false;
+}
+
+struct marking {
+  const struct snapshot *s;
+  uint32_t dispensable;
+  /// For each op; and for each buffer, whether its contents are needed.
+  bool *live, *read;
+  /// The live ops whose needs are still to be marked.
+  uint32_t *pending, pending_count;
+};
+
+static void mark(struct marking *m, uint32_t op) {
+  if (m->live[op] || is_erased(m->s, op))
+    return;
+  m->live[op] = true;
+  m->pending[m->pending_count++] = op;
+}
+
+static bool is_private(const struct snapshot *s, uint32_t buffer) {
+  return buffer != NONE && buffer_at(s, buffer)->kind == BUFFER_PRIVATE;
+}
+
+/// Whether the op allocates, views, writes or frees a private buffer.
+static bool serves_private_buffer(const struct snapshot *s, uint32_t op) {
+  if (op_at(s, op)->own & DOES_CHANGE)
+    return true;
+  SPAN_EACH (results_of(s, op), result)
+    if (is_private(s, value_at(s, result)->buffer))
+      return true;
+  return false;
+}
+
+/// Whether the op must stay if the op around it does.
+static bool is_needed(const struct marking *m, uint32_t op) {
+  const struct snapshot *s = m->s;
+  if (!(m->dispensable & UNREAD_BUFFERS))
+    return !is_removable(s, op);
+  return (op_at(s, op)->flags & OP_PINNED) || (op_at(s, op)->all & DOES_SHOW) ||
+         !((m->dispensable & UNUSED_OPS) || serves_private_buffer(s, op));
+}
+
+static void mark_writers(struct marking *m, uint32_t buffer, uint32_t does) {
+  SPAN_EACH (writers_of(m->s, buffer), i) {
+    const struct effect *effect = effect_at(m->s, m->s->writers.entries[i]);
+    if (effect->does & does)
+      mark(m, effect->op);
+  }
+}
+
+static void mark_read(struct marking *m, uint32_t buffer) {
+  if (!m->read[buffer])
+    mark_writers(m, buffer, DOES_WRITE);
+  m->read[buffer] = true;
+}
+
+static void mark_needs(struct marking *m, uint32_t op) {
+  const struct snapshot *s = m->s;
+  for (uint32_t at = op + 1; at < op_at(s, op)->end; at = op_at(s, at)->end)
+    if (is_needed(m, at))
+      mark(m, at);
+  if (!op)
+    return;
+  mark(m, parent_of(s, op));
+  SPAN_EACH (operands_of(s, op), i) {
+    const struct value *value = value_at(s, s->operands.items[i]);
+    if (value->owner != NONE && !value->is_argument)
+      mark(m, value->owner);
+  }
+  if (!(m->dispensable & UNREAD_BUFFERS))
+    return;
+  SPAN_EACH (effects_of(s, op), i) {
+    const struct effect *effect = effect_at(s, i);
+    if (!is_private(s, effect->buffer))
+      continue;
+    if (effect->does == DOES_READ)
+      mark_read(m, effect->buffer);
+    else if (effect->does == DOES_ALLOCATE &&
+             effect->value == buffer_at(s, effect->buffer)->root)
+      mark_writers(m, effect->buffer, DOES_FREE);
+  }
+}
+
+bool *find_live_ops(const struct snapshot *s, uint32_t dispensable) {
+  struct marking m = {s,
+                      dispensable,
+                      mem_calloc(s->ops.count + s->buffers.count, sizeof(bool)),
+                      NULL,
+                      mem_alloc(s->ops.count * sizeof(uint32_t)),
+                      0};
+  if (m.live && m.pending) {
+    m.read = m.live + s->ops.count;
+    mark(&m, 0);
+    if (dispensable & UNREAD_BUFFERS)
+      for (uint32_t i = BUFFER_KIND_COUNT; i < s->buffers.count; i++)
+        if (is_private(s, i) && !is_legal(may_drop_buffer(s, i)))
+          mark_read(&m, i);
+    while (m.pending_count)
+      mark_needs(&m, m.pending[--m.pending_count]);
+  } else {
+    mem_free(m.live);
+    m.live = NULL;
+  }
+  mem_free(m.pending);
+  return m.live;
+}

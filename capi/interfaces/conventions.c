@@ -1,0 +1,79 @@
+#include "interfaces/conventions.h"
+
+#include "bridge/bridge.h"
+#include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/Opfx/Function.h"
+#include "support/text.h"
+
+static MlirStringRef string_attribute(MlirOperation op, MlirStringRef name) {
+  MlirAttribute value = bridge_op_attribute(op, name);
+  return value.ptr && mlirAttributeIsAString(value)
+             ? mlirStringAttrGetValue(value)
+             : (MlirStringRef){NULL, 0};
+}
+
+MlirStringRef symbol_name_of(MlirOperation op) {
+  return string_attribute(op, STR("sym_name"));
+}
+
+bool has_private_visibility(MlirOperation op) {
+  return str_equal(string_attribute(op, STR("sym_visibility")), STR("private"));
+}
+
+bool argument_has(MlirOperation function, intptr_t index,
+                  MlirStringRef attribute) {
+  MlirAttribute all = bridge_op_attribute(function, STR("arg_attrs"));
+  if (!all.ptr || !mlirAttributeIsAArray(all) ||
+      index >= mlirArrayAttrGetNumElements(all))
+    return false;
+  MlirAttribute own = mlirArrayAttrGetElement(all, index);
+  return mlirAttributeIsADictionary(own) &&
+         mlirDictionaryAttrGetElementByName(own, attribute).ptr;
+}
+
+/// `text` is as in `<other = read, argMem = none, inaccessibleMem = none>`. A
+/// class of memory that we do not know counts as other memory.
+static uint32_t promises_in_memory_effects(MlirStringRef text) {
+  uint32_t broken = 0, seen = 0;
+  const char *end = text.data + text.length;
+  for (const char *at = text.data; (at = memmem(at, end - at, " = ", 3));
+       at += 3) {
+    MlirStringRef before = {text.data, at - text.data},
+                  after = {at + 3, end - at - 3};
+    uint32_t reads = str_ends_with(before, STR("argMem"))
+                         ? OpfxPromiseNoArgumentReads
+                     : str_ends_with(before, STR("inaccessibleMem"))
+                         ? OpfxPromiseNoStateReads
+                         : OpfxPromiseNoOtherReads;
+    uint32_t writes = reads << 1;
+    seen |= reads | writes;
+    if (str_starts_with(after, STR("write")))
+      broken |= writes;
+    else if (str_starts_with(after, STR("read")) &&
+             !str_starts_with(after, STR("readwrite")))
+      broken |= reads;
+    else if (!str_starts_with(after, STR("none")))
+      broken |= reads | writes;
+  }
+  return seen & ~broken;
+}
+
+uint32_t promises_in_attributes(MlirOperation op) {
+  MlirAttribute effects = bridge_op_attribute(op, STR("memory_effects"));
+  if (!effects.ptr)
+    effects = bridge_op_attribute(op, STR("memory"));
+  MlirStringRef text = effects.ptr ? bridge_attribute_text(effects) : STR("");
+  uint32_t promises = str_starts_with(text, STR("#llvm.memory_effects<"))
+                          ? promises_in_memory_effects(text)
+                          : 0;
+  if (bridge_op_attribute(op, STR("no_unwind")).ptr &&
+      bridge_op_attribute(op, STR("will_return")).ptr)
+    promises |= OpfxPromiseReturns;
+  return promises;
+}
+
+bool is_marked_as_kernel(MlirOperation op) {
+  return bridge_op_attribute(op, STR("gpu.kernel")).ptr ||
+         bridge_op_attribute(op, STR("nvvm.kernel")).ptr ||
+         bridge_op_attribute(op, STR("rocdl.kernel")).ptr;
+}

@@ -1,0 +1,23 @@
+// Attributes that mean the same on the ops of every dialect.
+
+#ifndef OPFX_INTERFACES_CONVENTIONS_H
+#define OPFX_INTERFACES_CONVENTIONS_H
+
+#include "mlir-c/IR.h"
+
+/// The op's `sym_name`; its data is null if it has none.
+MlirStringRef symbol_name_of(MlirOperation op);
+
+bool has_private_visibility(MlirOperation op);
+
+/// Whether the entry of `arg_attrs` for that argument has the attribute.
+bool argument_has(MlirOperation function, intptr_t index,
+                  MlirStringRef attribute);
+
+/// The OpfxPromise bits that LLVM's attributes on a function or a call stand
+/// for.
+uint32_t promises_in_attributes(MlirOperation op);
+
+bool is_marked_as_kernel(MlirOperation op);
+
+#endif

@@ -1,0 +1,350 @@
+// No answer stops these passes, since they do not ask. A guard looks for a
+// described op that its pass would overlook. What the pass does to other ops,
+// native or unknown, is MLIR's business.
+
+#include "mlir/guards.h"
+
+#include "interfaces/effects.h"
+#include "registry/resource.h"
+#include "registry/state.h"
+
+static enum answer ask_aliases(MlirOperation op, part_sink sink, void *user) {
+  struct describers by = describers_of(op);
+  return ask(op, &by, SLOT_ALIASING, sink, user);
+}
+
+static bool is_memref(MlirValue value) {
+  return bridge_type_is_memref(mlirValueGetType(value));
+}
+
+typedef bool (*op_test)(MlirOperation op, const void *user);
+
+struct op_search {
+  op_test test;
+  const void *user;
+  MlirOperation found;
+};
+
+static MlirWalkResult search_step(MlirOperation op, void *user) {
+  struct op_search *search = user;
+  if (!search->test(op, search->user))
+    return MlirWalkResultAdvance;
+  search->found = op;
+  return MlirWalkResultInterrupt;
+}
+
+/// The first op in `root`, itself included, that passes `test`; or null.
+static MlirOperation find(MlirOperation root, op_test test, const void *user) {
+  struct op_search search = {test, user, {NULL}};
+  mlirOperationWalk(root, search_step, &search, MlirWalkPreOrder);
+  return search.found;
+}
+
+static MlirStringRef name_of(MlirOperation op) {
+  return mlirIdentifierStr(mlirOperationGetName(op));
+}
+
+static bool is_named(MlirOperation op, const char *name) {
+  return str_equal(name_of(op), mlirStringRefCreateFromCString(name));
+}
+
+//===----------------------------------------------------------------------===//
+// Passes that end or share the life of a buffer
+//===----------------------------------------------------------------------===//
+
+/// Whether the value may be a buffer that its function allocates.
+static bool may_be_local(MlirValue value) {
+  if (!mlirValueIsABlockArgument(value))
+    return true;
+  MlirBlock block = mlirBlockArgumentGetOwner(value);
+  MlirBlock entry = mlirRegionGetFirstBlock(mlirBlockGetParentRegion(block));
+  return block.ptr != entry.ptr ||
+         !(bridge_op_info(mlirBlockGetParentOperation(block)).models &
+           MODEL_FUNCTION);
+}
+
+/// What an op says of its operands, and of one result.
+struct buffer_flow {
+  MlirOperation op;
+  MlirValue result;
+  bool captures, result_has_origin;
+};
+
+static void note_alias(const void *part, void *user) {
+  const OpfxAlias *alias = part;
+  struct buffer_flow *flow = user;
+  if (alias->kind == OpfxAliasKindCapture)
+    flow->captures |=
+        may_be_local(mlirOperationGetOperand(flow->op, alias->operand));
+  else if (alias->kind == OpfxAliasKindView &&
+           mlirOperationGetResult(flow->op, alias->result).ptr ==
+               flow->result.ptr)
+    flow->result_has_origin = true;
+}
+
+static void note_allocation(const void *part, void *user) {
+  const struct effect_instance *effect = part;
+  struct buffer_flow *flow = user;
+  if (effect->kind == EFFECT_ALLOCATE &&
+      effect_value(effect).ptr == flow->result.ptr)
+    flow->result_has_origin = true;
+}
+
+/// Whether a result is a memref that is neither a view nor new.
+static bool returns_unexplained_memref(MlirOperation op) {
+  for (intptr_t i = 0, n = mlirOperationGetNumResults(op); i < n; i++) {
+    struct buffer_flow flow = {.op = op,
+                               .result = mlirOperationGetResult(op, i)};
+    if (!is_memref(flow.result))
+      continue;
+    ask_aliases(op, note_alias, &flow);
+    ask_effects_for_mlir(op, note_allocation, &flow);
+    if (!flow.result_has_origin)
+      return true;
+  }
+  return false;
+}
+
+/// Whether a local buffer may outlast the op other than as a described view.
+static bool passes_buffer_on(MlirOperation op, const void *unused) {
+  const struct entry *entry = entry_of(op);
+  if (!entry_is_described(entry))
+    return false;
+  bool local = false, local_memref = false;
+  for (intptr_t i = 0, n = mlirOperationGetNumOperands(op); i < n; i++) {
+    MlirValue operand = mlirOperationGetOperand(op, i);
+    local |= may_be_local(operand);
+    local_memref |= may_be_local(operand) && is_memref(operand);
+  }
+  struct buffer_flow flow = {.op = op};
+  if (local &&
+      (is_doubtful(ask_aliases(op, note_alias, &flow)) || flow.captures))
+    return true;
+  return local_memref && entry->native.origin != ORIGIN_CPP &&
+         ((entry_traits(entry) & OpfxTraitTerminator) ||
+          returns_unexplained_memref(op));
+}
+
+static MlirOperation guard_lifetimes(MlirOperation root) {
+  return find(root, passes_buffer_on, NULL);
+}
+
+//===----------------------------------------------------------------------===//
+// Loop passes, which take each memref value for a buffer of its own
+//===----------------------------------------------------------------------===//
+
+static void note_view(const void *part, void *user) {
+  const OpfxAlias *alias = part;
+  *(bool *)user |= alias->kind == OpfxAliasKindView;
+}
+
+static bool is_described_view(MlirValue value) {
+  if (!mlirValueIsAOpResult(value))
+    return false;
+  MlirOperation op = mlirOpResultGetOwner(value);
+  const struct entry *entry = entry_of(op);
+  bool view = false;
+  return entry && entry->providers[SLOT_ALIASING] &&
+         (is_doubtful(ask_aliases(op, note_view, &view)) || view);
+}
+
+struct write_search {
+  MlirValue buffer;
+  bool found;
+};
+
+static void note_write(const void *part, void *user) {
+  const struct effect_instance *effect = part;
+  struct write_search *search = user;
+  MlirValue target = effect_value(effect);
+  search->found |= effect->kind == EFFECT_WRITE &&
+                   (!target.ptr || target.ptr == search->buffer.ptr);
+}
+
+static bool may_be_written(MlirValue buffer) {
+  struct write_search search = {buffer, false};
+  for (MlirOpOperand use = mlirValueGetFirstUse(buffer);
+       use.ptr && !search.found; use = mlirOpOperandGetNextUse(use))
+    if (ask_effects_for_mlir(mlirOpOperandGetOwner(use), note_write, &search) !=
+        ANSWER_KNOWN)
+      return true;
+  return search.found;
+}
+
+/// An op's reads, writes and frees. The targets are kept for later, since no
+/// provider may be asked while one is answering.
+struct accesses {
+  bool described, unknown, changes, hidden, state;
+  size_t count;
+  MlirValue targets[16];
+};
+
+static void note_access(const void *part, void *user) {
+  const struct effect_instance *effect = part;
+  struct accesses *all = user;
+  MlirValue target = effect_value(effect);
+  if (effect->kind == EFFECT_ALLOCATE)
+    return;
+  all->changes |= effect->kind != EFFECT_READ;
+  if (target.ptr && all->count < sizeof all->targets / sizeof *all->targets)
+    all->targets[all->count++] = target;
+  else if (opfxResourceIsAddressable(effect->resource))
+    all->hidden = true;
+  else
+    all->state = true;
+}
+
+static struct accesses accesses_of(MlirOperation op) {
+  const struct entry *entry = entry_of(op);
+  struct accesses all = {.described = entry && entry_has_effects(entry)};
+  all.unknown = ask_effects_for_mlir(op, note_access, &all) != ANSWER_KNOWN;
+  return all;
+}
+
+static bool any_target(const struct accesses *all, bool (*test)(MlirValue)) {
+  for (size_t i = 0; i < all->count; i++)
+    if (test(all->targets[i]))
+      return true;
+  return false;
+}
+
+static bool is_hidden(const struct accesses *all) {
+  return (all->described && (all->unknown || all->hidden)) ||
+         any_target(all, is_described_view);
+}
+
+/// Whether the op may touch a buffer under another name, or under none.
+static bool has_hidden_access(MlirOperation op, const void *unused) {
+  struct accesses all = accesses_of(op);
+  return is_hidden(&all);
+}
+
+static bool has_hidden_or_described_access(MlirOperation op,
+                                           const void *unused) {
+  struct accesses all = accesses_of(op);
+  return is_hidden(&all) || (all.described && all.count);
+}
+
+/// Whether it matters how often the op runs, or in what order with others.
+static bool depends_on_order(MlirOperation op, const void *unused) {
+  struct accesses all = accesses_of(op);
+  return is_hidden(&all) ||
+         (all.described &&
+          (all.changes || all.state || any_target(&all, may_be_written)));
+}
+
+/// Whether the op is an affine load or store that does not use `*induction`.
+static bool may_be_invariant_access(MlirOperation op, const void *induction) {
+  if (!is_named(op, "affine.load") && !is_named(op, "affine.store") &&
+      !is_named(op, "affine.vector_load") &&
+      !is_named(op, "affine.vector_store"))
+    return false;
+  for (intptr_t i = 0, n = mlirOperationGetNumOperands(op); i < n; i++)
+    if (mlirValueEqual(mlirOperationGetOperand(op, i),
+                       *(const MlirValue *)induction))
+      return false;
+  return true;
+}
+
+static MlirOperation hoisting_obstacle(MlirOperation loop) {
+  return find(loop,
+              bridge_affine_hoisting_asks_effects()
+                  ? has_hidden_access
+                  : has_hidden_or_described_access,
+              NULL);
+}
+
+static bool has_hoisting_obstacle(MlirOperation loop, const void *unused) {
+  if (!is_named(loop, "affine.for"))
+    return false;
+  MlirValue induction = mlirBlockGetArgument(
+      mlirRegionGetFirstBlock(mlirOperationGetRegion(loop, 0)), 0);
+  return find(loop, may_be_invariant_access, &induction).ptr &&
+         hoisting_obstacle(loop).ptr;
+}
+
+static MlirOperation guard_affine_hoisting(MlirOperation root) {
+  MlirOperation loop = find(root, has_hoisting_obstacle, NULL);
+  return loop.ptr ? hoisting_obstacle(loop) : loop;
+}
+
+struct fusion {
+  const char *loop;
+  /// Whether the pass moves a loop past an op that has effects.
+  bool moves_loops;
+};
+
+/// An op that forbids fusing `first` with the next loop of its block; or null.
+static MlirOperation fusion_obstacle(MlirOperation first,
+                                     const struct fusion *fusion) {
+  MlirOperation found = {NULL}, second = first;
+  if (!is_named(first, fusion->loop))
+    return found;
+  while ((second = mlirOperationGetNextInBlock(second)).ptr &&
+         !is_named(second, fusion->loop))
+    if (fusion->moves_loops && !found.ptr)
+      found = find(second, has_hidden_access, NULL);
+  if (!second.ptr)
+    return second;
+  if (!found.ptr)
+    found = find(first, depends_on_order, NULL);
+  return found.ptr ? found : find(second, depends_on_order, NULL);
+}
+
+static bool has_fusion_obstacle(MlirOperation op, const void *fusion) {
+  return fusion_obstacle(op, fusion).ptr;
+}
+
+static MlirOperation guard_fusion(MlirOperation root, struct fusion fusion) {
+  MlirOperation loop = find(root, has_fusion_obstacle, &fusion);
+  return loop.ptr ? fusion_obstacle(loop, &fusion) : loop;
+}
+
+static MlirOperation guard_affine_fusion(MlirOperation root) {
+  return guard_fusion(root, (struct fusion){"affine.for", true});
+}
+
+static MlirOperation guard_parallel_fusion(MlirOperation root) {
+  return guard_fusion(root, (struct fusion){"scf.parallel", false});
+}
+
+//===----------------------------------------------------------------------===//
+
+#define KEEPS_BUFFER "may keep a buffer or pass it on"
+#define TOUCHES_MEMORY "has an effect that limits how ops may be reordered"
+
+static const struct guard {
+  const char *pass;
+  /// An op that the pass would overlook; or null.
+  MlirOperation (*find_obstacle)(MlirOperation root);
+  const char *overlooked;
+} guards[] = {
+    {"optimize-allocation-liveness", guard_lifetimes, KEEPS_BUFFER},
+    {"promote-buffers-to-stack", guard_lifetimes, KEEPS_BUFFER},
+    {"buffer-loop-hoisting", guard_lifetimes, KEEPS_BUFFER},
+    {"affine-loop-invariant-code-motion", guard_affine_hoisting,
+     TOUCHES_MEMORY},
+    {"affine-loop-fusion", guard_affine_fusion, TOUCHES_MEMORY},
+    {"scf-parallel-loop-fusion", guard_parallel_fusion, TOUCHES_MEMORY},
+};
+
+bool guards_allow(MlirStringRef pass, MlirOperation root) {
+  for (size_t i = 0; i < sizeof guards / sizeof *guards; i++) {
+    if (!str_equal(pass, mlirStringRefCreateFromCString(guards[i].pass)))
+      continue;
+    MlirOperation obstacle = guards[i].find_obstacle(root);
+    if (!obstacle.ptr)
+      return true;
+    struct text why = {0};
+    text_printf(&why,
+                "%s is skipped on the enclosing '%.*s': it would not see that "
+                "'%.*s' %s",
+                guards[i].pass, STR_ARG(name_of(root)),
+                STR_ARG(name_of(obstacle)), guards[i].overlooked);
+    bridge_emit(MlirDiagnosticWarning, mlirOperationGetLocation(obstacle),
+                text_get(&why), NULL, 0);
+    text_free(&why);
+    return false;
+  }
+  return true;
+}

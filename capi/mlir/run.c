@@ -1,0 +1,53 @@
+// Running MLIR's verifier and pass manager, so that a provider's failure
+// counts.
+
+#include "mlir-c/Opfx/Run.h"
+
+#include "interfaces/signature.h"
+#include "registry/run.h"
+#include "registry/state.h"
+
+static MlirWalkResult check_native_signature(MlirOperation op, void *valid) {
+  const struct entry *entry = entry_of(op);
+  if (entry && entry->native.origin == ORIGIN_CPP && !verify_signature(op))
+    *(bool *)valid = false;
+  return MlirWalkResultAdvance;
+}
+
+static bool verify_in(const struct run *run, MlirOperation op) {
+  bool valid = mlirOperationVerify(op);
+  if (valid && run->registry && run->registry->has_native_signatures)
+    mlirOperationWalk(op, check_native_signature, &valid, MlirWalkPreOrder);
+  return valid;
+}
+
+static MlirLogicalResult finish(struct run *run, bool succeeded) {
+  return result_of(run_end(run) && succeeded);
+}
+
+MlirLogicalResult opfxOperationVerify(MlirOperation op) {
+  struct run run;
+  if (!run_begin(&run, context_of(op)))
+    return mlirLogicalResultFailure();
+  return finish(&run, verify_in(&run, op));
+}
+
+MlirLogicalResult opfxPassManagerRunOnOp(MlirPassManager passManager,
+                                         MlirOperation op, bool verify) {
+  struct run run;
+  if (!run_begin_passes(&run, op))
+    return mlirLogicalResultFailure();
+  if (!passManager.ptr) {
+    emit_error(mlirOperationGetLocation(op), "the pass manager is null");
+    return finish(&run, false);
+  }
+  mlirPassManagerEnableVerifier(passManager, verify);
+  if (verify && !verify_in(&run, op))
+    return finish(&run, false);
+  // A pass of opfx's asks about every op. Nested on functions it could start
+  // only one function's deferred requests, and one of MLIR's before it none.
+  if (run.registry->starters && bridge_pipeline_has_c_pass(passManager))
+    announce_questions(op);
+  return finish(&run, mlirLogicalResultIsSuccess(
+                          mlirPassManagerRunOnOp(passManager, op)));
+}

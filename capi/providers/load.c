@@ -1,0 +1,153 @@
+// Loading a source of descriptions: a file of declarations or a shared library.
+
+#include "mlir-c/Opfx/Declare.h"
+
+#include "providers/declare/source.h"
+#include "registry/registry.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct file {
+  MlirContext context;
+  /// Ends in a zero byte.
+  MlirStringRef path;
+  int descriptor;
+  /// Zero unless it is a regular file.
+  uint64_t size;
+};
+
+static bool refuse(const struct file *file, const char *reason) {
+  emit_error(mlirLocationUnknownGet(file->context), "cannot load '%s': %s",
+             file->path.data, reason);
+  return false;
+}
+
+static bool read_at(const struct file *file, void *out, size_t size,
+                    uint64_t offset) {
+  return offset < file->size &&
+         pread(file->descriptor, out, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool is_library(const struct file *file) {
+  char magic[SELFMAG];
+  return read_at(file, magic, SELFMAG, 0) && !memcmp(magic, ELFMAG, SELFMAG);
+}
+
+/// The dynamic loader maps a library unchecked, and faults on a missing part.
+static bool is_cut_short(const struct file *file) {
+  ElfW(Ehdr) header;
+  ElfW(Phdr) segment;
+  if (!read_at(file, &header, sizeof header, 0))
+    return true;
+  // The loader itself refuses a library for another kind of machine.
+  if (header.e_phentsize != sizeof segment)
+    return false;
+  for (size_t i = 0; i < header.e_phnum; i++)
+    if (!read_at(file, &segment, sizeof segment,
+                 header.e_phoff + i * sizeof segment) ||
+        segment.p_offset > file->size ||
+        segment.p_filesz > file->size - segment.p_offset)
+      return true;
+  return false;
+}
+
+static bool load_library(const struct file *file) {
+  if (is_cut_short(file))
+    return refuse(file, "the shared library is cut short");
+  // Without a slash, the loader would search its own paths for the name.
+  struct text path = {0};
+  text_printf(&path, "%s%s", strchr(file->path.data, '/') ? "" : "./",
+              file->path.data);
+  if (path.failed)
+    return refuse(file, "out of memory");
+  void *library = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+  text_free(&path);
+  if (!library)
+    return refuse(file, dlerror());
+
+  // The library is never closed: providers and MLIR keep pointers into it.
+  MlirLogicalResult (*init)(MlirContext);
+  void *symbol = dlsym(library, "opfxInit");
+  if (!symbol)
+    return refuse(file, "it does not export the function "
+                        "'MlirLogicalResult opfxInit(MlirContext)'");
+  memcpy((void *)&init, (const void *)&symbol, sizeof init);
+  return mlirLogicalResultIsSuccess(init(file->context)) ||
+         refuse(file, "its opfxInit failed");
+}
+
+/// Stops once it is past the limit, since a pipe or a device may never end.
+static bool read_all(const struct file *file, struct text *contents) {
+  char block[1 << 14];
+  while (contents->length <= SOURCE_LIMIT) {
+    ssize_t got = read(file->descriptor, block, sizeof block);
+    if (!got)
+      break;
+    if (got < 0 && errno != EINTR)
+      return refuse(file, strerror(errno));
+    if (got > 0)
+      text_add(contents, (MlirStringRef){block, (size_t)got});
+    if (contents->failed)
+      return refuse(file, "out of memory");
+  }
+  return true;
+}
+
+static bool ends_in(MlirStringRef path, const char *suffix) {
+  size_t length = strlen(suffix);
+  return path.length > length &&
+         !strcmp(path.data + path.length - length, suffix);
+}
+
+static bool load_declarations(const struct file *file) {
+  // Reading these as declarations would give a mistake for every line.
+  if (ends_in(file->path, ".py"))
+    return refuse(file, "a Python script is a source only for the opfx "
+                        "command's -e; give declarations or a shared library");
+  if (ends_in(file->path, ".mlir"))
+    return refuse(file, "it is named as MLIR, not as declarations; IRDL "
+                        "dialects have an option of their own");
+  if (file->size > SOURCE_LIMIT) {
+    source_refuse_size(file->context, file->path);
+    return false;
+  }
+  struct text contents = {0};
+  bool ok = read_all(file, &contents) &&
+            mlirLogicalResultIsSuccess(
+                opfxDeclare(file->context, text_get(&contents), file->path));
+  text_free(&contents);
+  return ok;
+}
+
+static bool load_file(struct file *file) {
+  if (strlen(file->path.data) != file->path.length)
+    return refuse(file, "the path has a zero byte");
+  file->descriptor = open(file->path.data, O_RDONLY | O_CLOEXEC);
+  if (file->descriptor < 0)
+    return refuse(file, strerror(errno));
+  struct stat status;
+  if (!fstat(file->descriptor, &status) && S_ISREG(status.st_mode))
+    file->size = (uint64_t)status.st_size;
+  bool ok = is_library(file) ? load_library(file) : load_declarations(file);
+  close(file->descriptor);
+  return ok;
+}
+
+MlirLogicalResult opfxLoad(MlirContext context, MlirStringRef path) {
+  if (!registry_may_change(context))
+    return mlirLogicalResultFailure();
+  struct text copy = {0};
+  if (path.data)
+    text_add(&copy, path);
+  struct file file = {.context = context, .path = text_get(&copy)};
+  if (copy.failed)
+    emit_error(mlirLocationUnknownGet(context), "out of memory");
+  bool ok = !copy.failed && load_file(&file);
+  text_free(&copy);
+  return result_of(ok);
+}
