@@ -229,7 +229,7 @@ def cycles(count):
     sys._clear_type_cache()
     return heap().used, sys.getallocatedblocks()
 
-before, after = cycles(COUNT // 10), cycles(COUNT)
+before, after = cycles(max(COUNT // 10, 300)), cycles(COUNT)
 print(*[(b - a) / COUNT for a, b in zip(before, after)])
 """
 
