@@ -2,6 +2,7 @@
 
 #include "mlir-c/Opfx/Declare.h"
 
+#include "providers/built_in.h"
 #include "providers/declare/source.h"
 #include "registry/registry.h"
 
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -98,18 +100,12 @@ static bool read_all(const struct file *file, struct text *contents) {
   return true;
 }
 
-static bool ends_in(MlirStringRef path, const char *suffix) {
-  size_t length = strlen(suffix);
-  return path.length > length &&
-         !strcmp(path.data + path.length - length, suffix);
-}
-
 static bool load_declarations(const struct file *file) {
   // Reading these as declarations would give a mistake for every line.
-  if (ends_in(file->path, ".py"))
+  if (str_ends_with(file->path, STR(".py")))
     return refuse(file, "a Python script is a source only for the opfx "
                         "command's -e; give declarations or a shared library");
-  if (ends_in(file->path, ".mlir"))
+  if (str_ends_with(file->path, STR(".mlir")))
     return refuse(file, "it is named as MLIR, not as declarations; IRDL "
                         "dialects have an option of their own");
   if (file->size > SOURCE_LIMIT) {
@@ -124,13 +120,34 @@ static bool load_declarations(const struct file *file) {
   return ok;
 }
 
+/// Null if there is none of that name.
+static const struct embedded_text *find_bundled(const char *name) {
+  for (const struct embedded_text *text = bundled_texts; text->name; text++)
+    if (!strcmp(text->name, name))
+      return text;
+  return NULL;
+}
+
+static bool load_bundled(MlirContext context,
+                         const struct embedded_text *bundled) {
+  char name[64];
+  (void)snprintf(name, sizeof name, "bundled %s.opfx", bundled->name);
+  return mlirLogicalResultIsSuccess(
+      opfxDeclare(context, (MlirStringRef){bundled->text, bundled->length},
+                  mlirStringRefCreateFromCString(name)));
+}
+
 static bool load_file(struct file *file) {
   if (strlen(file->path.data) != file->path.length)
     return refuse(file, "the path has a zero byte");
+  // A file of that name comes first, but a folder is no file.
+  const struct embedded_text *bundled = find_bundled(file->path.data);
+  struct stat status;
+  if (bundled && (stat(file->path.data, &status) || S_ISDIR(status.st_mode)))
+    return load_bundled(file->context, bundled);
   file->descriptor = open(file->path.data, O_RDONLY | O_CLOEXEC);
   if (file->descriptor < 0)
     return refuse(file, strerror(errno));
-  struct stat status;
   if (!fstat(file->descriptor, &status) && S_ISREG(status.st_mode))
     file->size = (uint64_t)status.st_size;
   bool ok = is_library(file) ? load_library(file) : load_declarations(file);

@@ -131,7 +131,7 @@ __attribute__((noinline)) static bool search_lines(struct match *match) {
     if (truth == TRUTH_YES && !fits(match)) {
       if (!misfit.line)
         misfit = *match;
-      if (condition && !exception.line)
+      if (condition && (match->line->topics & TOPIC_UNKNOWN) && !exception.line)
         exception = *match;
       continue;
     }
