@@ -37,6 +37,37 @@ test_install() {
   pytest -q -o faulthandler_timeout=1800 tests/install "$@"
 }
 
+# with_compiler NAME [PYTEST_ARGUMENT...]: runs tests/compilers/NAME. If there is a
+# scripts/requirements-NAME.txt, that is in an environment with those wheels and opfx.
+with_compiler() (
+  local prefix=.venv
+  [[ -d tests/compilers/$1 ]] || die "no such compiler: $1; choose a folder of tests/compilers"
+  [[ $1 != flang ]] || apt_install "flang-$DEBIAN_MLIR"
+  if [[ -f scripts/requirements-$1.txt ]]; then
+    prefix=build/env/venv-$1
+    [[ -x $prefix/bin/pip ]] || .venv/bin/python -m venv "$prefix"
+    pip_install test "$prefix"
+    pip_install "$1" "$prefix"
+    link_package "$BUILD" "$prefix"
+  fi
+  activate "$BUILD" "$prefix"
+  [[ $1 != flang ]] || PATH=/usr/lib/llvm-$DEBIAN_MLIR/bin:$PATH
+  pytest -q "tests/compilers/$1" "${@:2}"
+)
+
+test_compilers() {
+  build
+  if (($#)); then
+    with_compiler "$@"
+    return
+  fi
+  local folder status=0
+  for folder in tests/compilers/[a-z]*/; do
+    with_compiler "$(basename "$folder")" || status=1
+  done
+  return $status
+}
+
 # run_suites [PYTEST_ARGUMENT...]: the quick tests of the active build. With arguments, pytest alone.
 run_suites() {
   local status=0

@@ -7,23 +7,20 @@
 // told to survive `delete`, which lets `insert` be handed the very object that
 // it is replacing: it fills the context's lookup tables, and frees nothing.
 
+#include "bridge/adopt.hpp"
+
 #include "bridge/anchor.hpp"
 #include "bridge/append_name.hpp"
-#include "bridge/claim.hpp"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/IR/ExtensibleDialect.h"
-#include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/Support/SaveAndRestore.h"
 
-#include <new>
-
 using namespace mlir;
-using Impl = OperationName::Impl;
-using EmitError = function_ref<InFlightDiagnostic()>;
+using namespace opfx;
 
 namespace {
 
@@ -77,105 +74,25 @@ void release(void *impl) {
   ::operator delete(impl);
 }
 
-/// An op with no behaviour, in generic syntax, whose properties are one
-/// attribute: the layout of an unregistered op.
-class PlainOp : public Impl {
+/// Can be told to survive `delete`.
+class SurvivingOp : public PlainOp {
 public:
-  using Impl::Impl;
+  using PlainOp::PlainOp;
 
   // NOLINTNEXTLINE(misc-new-delete-overloads): only ever constructed in place.
-  void operator delete(PlainOp *op, std::destroying_delete_t) {
+  void operator delete(SurvivingOp *op, std::destroying_delete_t) {
     if (survivors)
       survivors->push_back(op);
     else
       release(static_cast<Impl *>(op));
   }
-
-  LogicalResult foldHook(Operation *, ArrayRef<Attribute>,
-                         SmallVectorImpl<OpFoldResult> &) override {
-    return failure();
-  }
-  void getCanonicalizationPatterns(RewritePatternSet &,
-                                   MLIRContext *) override {}
-  bool hasTrait(TypeID) override { return false; }
-  void populateDefaultAttrs(const OperationName &, NamedAttrList &) override {}
-  LogicalResult verifyInvariants(Operation *) override { return success(); }
-  LogicalResult verifyRegionInvariants(Operation *) override {
-    return success();
-  }
-
-  OperationName::ParseAssemblyFn getParseAssemblyFn() override {
-    return opfx::refuseCustomSyntax;
-  }
-  void printAssembly(Operation *op, OpAsmPrinter &printer, StringRef) override {
-    printer.printGenericOp(op);
-  }
-
-  std::optional<Attribute> getInherentAttr(Operation *op,
-                                           StringRef key) override {
-    if (auto all = dyn_cast_if_present<DictionaryAttr>(getPropertiesAsAttr(op)))
-      if (Attribute found = all.get(key))
-        return found;
-    return std::nullopt;
-  }
-  void setInherentAttr(Operation *op, StringAttr key,
-                       Attribute value) override {
-    NamedAttrList all(
-        dyn_cast_if_present<DictionaryAttr>(getPropertiesAsAttr(op)));
-    if (value)
-      all.set(key, value);
-    else
-      all.erase(key);
-    stored(op->getPropertiesStorage()) = all.getDictionary(op->getContext());
-  }
-  void populateInherentAttrs(Operation *, NamedAttrList &) override {}
-  LogicalResult verifyInherentAttrs(OperationName, NamedAttrList &,
-                                    EmitError) override {
-    return success();
-  }
-
-  int getOpPropertyByteSize() override { return sizeof(Attribute); }
-  void initProperties(OperationName, OpaqueProperties storage,
-                      OpaqueProperties init) override {
-    new (storage.as<Attribute *>()) Attribute(init ? stored(init) : nullptr);
-  }
-  void deleteProperties(OpaqueProperties) override {}
-  void populateDefaultProperties(OperationName, OpaqueProperties) override {}
-  LogicalResult setPropertiesFromAttr(OperationName, OpaqueProperties storage,
-                                      Attribute value, EmitError) override {
-    stored(storage) = value;
-    return success();
-  }
-  Attribute getPropertiesAsAttr(Operation *op) override {
-    return meant(op->getPropertiesStorage());
-  }
-  void copyProperties(OpaqueProperties to, OpaqueProperties from) override {
-    stored(to) = stored(from);
-  }
-  bool compareProperties(OpaqueProperties a, OpaqueProperties b) override {
-    return meant(a) == meant(b);
-  }
-  llvm::hash_code hashProperties(OpaqueProperties storage) override {
-    return hash_value(meant(storage));
-  }
-
-private:
-  static Attribute &stored(OpaqueProperties storage) {
-    return *storage.as<Attribute *>();
-  }
-
-  /// Bytecode spells "no properties" as an empty dictionary.
-  static Attribute meant(OpaqueProperties storage) {
-    auto all = dyn_cast_if_present<DictionaryAttr>(stored(storage));
-    return all && all.empty() ? nullptr : stored(storage);
-  }
 };
 
 /// An op of an unknown dialect. There is no room for a field, so its TypeID is
 /// the address of its claim.
-class AdoptedOp final : public PlainOp {
+class AdoptedOp final : public SurvivingOp {
 public:
-  using PlainOp::PlainOp;
+  using SurvivingOp::SurvivingOp;
 
   bool hasTrait(TypeID id) override {
     return (owner().traits || hasRegions()) &&
@@ -215,12 +132,12 @@ private:
 };
 
 /// An IRDL op: its definition, moved to the heap, still does the verifying.
-class AdoptedDynamicOp final : public PlainOp {
+class AdoptedDynamicOp final : public SurvivingOp {
 public:
   AdoptedDynamicOp(const claim &owner,
                    std::unique_ptr<DynamicOpDefinition> moved)
-      : PlainOp(moved->getName(), moved->getDialect(), moved->getTypeID(),
-                std::move(moved->getInterfaceMap())),
+      : SurvivingOp(moved->getName(), moved->getDialect(), moved->getTypeID(),
+                    std::move(moved->getInterfaceMap())),
         owner(owner), definition(std::move(moved)) {}
 
   bool hasTrait(TypeID id) override { return grants(owner.traits, false, id); }
@@ -289,17 +206,6 @@ struct Sizes : OperationName {
   static_assert(alignof(AdoptedDynamicOp) <= alignof(Impl));
 };
 
-Impl *implOf(OperationName name) {
-  return static_cast<Impl *>(name.getAsOpaquePointer());
-}
-
-template <typename Op, typename... Arguments>
-Impl *replaceInPlace(OperationName name, Arguments &&...arguments) {
-  Impl *storage = implOf(name);
-  storage->~Impl();
-  return ::new (storage) Op(std::forward<Arguments>(arguments)...);
-}
-
 template <typename Op>
 Impl *replaceUnregistered(OperationName name, Dialect *dialect, TypeID id) {
   StringAttr identifier = name.getIdentifier();
@@ -331,10 +237,21 @@ ParseResult opfx::refuseCustomSyntax(OpAsmParser &parser, OperationState &) {
                           "--mlir-print-op-generic, or load a dialect plugin");
 }
 
+void opfx::encodeAsUnregistered(OperationName name) {
+  ModelTable(name).putCopy(
+      BytecodeOpInterface::getInterfaceID(),
+      BytecodeOpInterface::Concept{readProperties, writeProperties});
+}
+
+void opfx::showProperties(Attribute properties, NamedAttrList &list) {
+  if (auto all = dyn_cast_if_present<DictionaryAttr>(properties))
+    for (NamedAttribute property : all)
+      if (!list.get(property.getName()))
+        list.push_back(property);
+}
+
 void opfx::adoptUnregistered(claim &owner, Dialect *dialect) {
-  ModelTable(owner.name)
-      .putCopy(BytecodeOpInterface::getInterfaceID(),
-               BytecodeOpInterface::Concept{readProperties, writeProperties});
+  encodeAsUnregistered(owner.name);
   Impl *adopted = replaceUnregistered<AdoptedOp>(
       owner.name, dialect, TypeID::getFromOpaquePointer(&owner));
   survivorsOf([&] {
@@ -353,7 +270,7 @@ void opfx::adoptDynamic(claim &owner) {
 void opfx::registerAnew(MLIRContext *context, ArrayRef<OperationName> names,
                         function_ref<void()> registerThem) {
   for (OperationName name : names)
-    replaceUnregistered<PlainOp>(name, nullptr, TypeID::get<void>());
+    replaceUnregistered<SurvivingOp>(name, nullptr, TypeID::get<void>());
   for (Impl *retired : survivorsOf(registerThem))
     AnchorDialect::find(context)->own(retired, release);
 }

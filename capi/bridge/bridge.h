@@ -19,6 +19,7 @@
 
 #include "bridge/models.h"
 
+#include "bridge/opaque.h"
 #include "bridge/ops.h"
 
 #include "bridge/pass.h"

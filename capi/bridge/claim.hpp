@@ -73,10 +73,15 @@ private:
 };
 
 /// The IDs of opfx's private rows in such a table.
-enum class Row : uint8_t { Claim, HiddenEffects, HiddenSpeculatability };
+enum class Row : uint8_t {
+  Claim,
+  HiddenEffects,
+  HiddenSpeculatability,
+  Unextended
+};
 
 inline mlir::TypeID rowID(Row row) {
-  static const uint64_t addresses[3] = {};
+  static const uint64_t addresses[4] = {};
   return mlir::TypeID::getFromOpaquePointer(&addresses[static_cast<int>(row)]);
 }
 
@@ -88,6 +93,9 @@ inline claim *findClaim(mlir::OperationName name) {
 void routeEffects(claim &owner, bool on);
 void routeSpeculatability(claim &owner, bool on);
 void routeViews(claim &owner, bool on);
+
+/// Whether MLIR has no definition of the dialect, which may be null.
+bool isUndefined(mlir::Dialect *dialect);
 
 /// The parser of every op that MLIR has no definition of.
 mlir::ParseResult refuseCustomSyntax(mlir::OpAsmParser &parser,

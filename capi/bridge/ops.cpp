@@ -1,5 +1,6 @@
 #include "bridge/anchor.hpp"
 #include "bridge/claim.hpp"
+#include "bridge/kept.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -49,10 +50,6 @@ public:
   }
 };
 
-bool isUndefined(Dialect *dialect) {
-  return !dialect || dialect->getTypeID() == TypeID::get<ShellDialect>();
-}
-
 name_info describe(OperationName name) {
   if (const claim *owner = findClaim(name))
     return owner->native;
@@ -64,6 +61,7 @@ name_info describe(OperationName name) {
   }
   info.origin =
       isa<DynamicDialect>(name.getDialect()) ? ORIGIN_IRDL : ORIGIN_CPP;
+  info.is_opaque = isNamesake(name.getDialect());
   auto bit = [](bool has, unsigned which) { return has ? which : 0u; };
   info.traits =
       bit(name.hasTrait<OpTrait::HasRecursiveMemoryEffects>(),
@@ -122,6 +120,10 @@ SmallVector<Operation *> irdlDialects(MlirModule module) {
 }
 
 } // namespace
+
+bool opfx::isUndefined(Dialect *dialect) {
+  return !dialect || dialect->getTypeID() == TypeID::get<ShellDialect>();
+}
 
 name_info bridge_name_info(MlirContext context, MlirStringRef name) {
   MLIRContext *unwrapped = unwrap(context);
@@ -238,6 +240,10 @@ MlirOperation bridge_early_use(MlirOperation op) {
           return wrap(user);
   }
   return {nullptr};
+}
+
+bool bridge_irdl_defines_dialect(MlirModule module) {
+  return !irdlDialects(module).empty();
 }
 
 MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location) {

@@ -38,6 +38,8 @@ struct name_info {
   uint32_t traits;
   /// `model` bits. Recursive effects count as a model of effects.
   uint32_t models;
+  /// It is only spelt like an op of a C++ dialect; see bridge/opaque.h.
+  bool is_opaque;
 };
 
 /// Loads the name's dialect if the context can, and changes nothing else.
@@ -97,6 +99,8 @@ MlirOperation bridge_misplaced_symbol(MlirOperation op);
 /// An op in a single-block region of `op` that uses a value before its
 /// definition, as only a graph region allows; or null.
 MlirOperation bridge_early_use(MlirOperation op);
+
+bool bridge_irdl_defines_dialect(MlirModule module);
 
 /// The name of a dialect in an IRDL module that its context knows already; its
 /// data is null if there is none. Sets `*location` to the definition.

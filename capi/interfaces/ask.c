@@ -13,8 +13,8 @@ struct describers describers_of(MlirOperation op) {
       built_in_entry(mlirIdentifierStr(mlirOperationGetName(op)));
   struct name_info native =
       built_in ? bridge_op_info(op) : (struct name_info){0};
-  return (struct describers){
-      NULL, native.origin == ORIGIN_CPP ? built_in : NULL, native.models};
+  bool applies = native.origin == ORIGIN_CPP && !native.is_opaque;
+  return (struct describers){NULL, applies ? built_in : NULL, native.models};
 }
 
 uint32_t traits_of(MlirOperation op, const struct describers *by) {
@@ -22,6 +22,9 @@ uint32_t traits_of(MlirOperation op, const struct describers *by) {
   uint32_t traits = native.traits | (by->built_in ? by->built_in->traits : 0);
   if (by->user)
     return traits | by->user->traits | by->user->implied_traits;
+  // Nothing says what the regions of an opaque op may take from outside.
+  if (native.is_opaque)
+    return traits | OpfxTraitIsolated;
   bool is_registered =
       native.origin == ORIGIN_CPP || native.origin == ORIGIN_IRDL;
   return is_registered ? traits

@@ -4,6 +4,7 @@
 
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
+#include "mlir-c/Opfx/IR.h"
 
 static MlirAttribute attribute_of(PyObject *self) {
   return (MlirAttribute){((Uniqued *)self)->ptr};
@@ -285,7 +286,7 @@ static void print_attribute(const void *ptr, struct buffer *text) {
 }
 
 static const void *parse_attribute(MlirContext context, MlirStringRef text) {
-  return mlirAttributeParseGet(context, text).ptr;
+  return opfxAttributeParse(context, text).ptr;
 }
 
 struct family attribute_family = {

@@ -42,6 +42,7 @@ bool analysis_init(PyObject *module);
 bool attribute_init(PyObject *module);
 bool cached_init(PyObject *module);
 bool context_init(PyObject *module);
+bool crash_init(PyObject *module);
 bool deferred_init(PyObject *module);
 bool effects_init(PyObject *module);
 bool interface_init(PyObject *module);

@@ -64,30 +64,6 @@ int as_bytes(PyObject *bytes, void *string) {
   return 1;
 }
 
-bool check_nesting(MlirStringRef text) {
-  enum { DEEPEST = 1000 };
-  size_t depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.length && depth <= DEEPEST; i++) {
-    char c = text.data[i];
-    bool pairs = i + 1 < text.length &&
-                 (quoted ? c == '\\'
-                         : (c == '-' && text.data[i + 1] == '>') ||
-                               (c == '<' && text.data[i + 1] == '='));
-    if (pairs)
-      i++;
-    else if (c == '"')
-      quoted = !quoted;
-    else if (c && !quoted && strchr("([{<", c))
-      depth++;
-    else if (c && !quoted && strchr(")]}>", c) && depth)
-      depth--;
-  }
-  if (depth > DEEPEST)
-    PyErr_Format(PyExc_ValueError, "nested more than %d deep", DEEPEST);
-  return depth <= DEEPEST;
-}
-
 PyObject *comparison_result(bool equal, int comparison) {
   if (comparison != Py_EQ && comparison != Py_NE)
     return Py_NewRef(Py_NotImplemented);
@@ -171,7 +147,7 @@ static bool (*const parts[])(PyObject *module) = {
     cached_init,   deferred_init,  lease_init,     operation_init, parse_init,
     value_init,    attribute_init, type_init,      resource_init,  effects_init,
     provider_init, query_init,     interface_init, registry_init,  passes_init,
-    analysis_init, report_init,
+    analysis_init, report_init,    crash_init,
 };
 
 /// What the first import made. The classes are in static variables, so a

@@ -34,7 +34,9 @@ static MlirOpPrintingFlags flags_for(struct printing options) {
 static void print_to(struct buffer *text, MlirOperation op,
                      struct printing options) {
   MlirOpPrintingFlags flags = flags_for(options);
-  mlirOperationPrintWithFlags(op, flags, buffer_add, text);
+  if (mlirLogicalResultIsFailure(
+          opfxOperationPrint(op, flags, buffer_add, text)))
+    text->failed = true;
   mlirOpPrintingFlagsDestroy(flags);
 }
 
@@ -142,13 +144,8 @@ PyObject *operation_write_bytecode(PyObject *self, PyObject *args,
                 !mlirOperationGetNumSuccessors(view_op(view)));
   struct buffer bytes = {0};
   PyThreadState *state = PyEval_SaveThread();
-  MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
-  if (version >= 0)
-    mlirBytecodeWriterConfigDesiredEmitVersion(config, version);
-  bool written =
-      whole && mlirLogicalResultIsSuccess(mlirOperationWriteBytecodeWithConfig(
-                   view_op(view), config, buffer_add, &bytes));
-  mlirBytecodeWriterConfigDestroy(config);
+  bool written = whole && mlirLogicalResultIsSuccess(opfxOperationWriteBytecode(
+                              view_op(view), version, buffer_add, &bytes));
   PyEval_RestoreThread(state);
   if (call_end(&call, written,
                whole ? "Unable to write bytecode"

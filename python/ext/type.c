@@ -3,6 +3,7 @@
 #include "extension.h"
 
 #include "mlir-c/BuiltinTypes.h"
+#include "mlir-c/Opfx/IR.h"
 
 static MlirType type_of(PyObject *self) {
   return (MlirType){((Uniqued *)self)->ptr};
@@ -148,7 +149,7 @@ static void print_type(const void *ptr, struct buffer *text) {
 }
 
 static const void *parse_type(MlirContext context, MlirStringRef text) {
-  return mlirTypeParseGet(context, text).ptr;
+  return opfxTypeParse(context, text).ptr;
 }
 
 static void print_location(const void *ptr, struct buffer *text) {

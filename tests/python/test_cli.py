@@ -76,6 +76,17 @@ def test_an_empty_pipeline_only_prints(opt):
     assert '"func.func"' in opt("k.mlir", "-p", "", "--generic").out
 
 
+def test_mlirs_printing_flags(opt, write):
+    write("l.mlir", '"a.b"() {m = affine_map<(d) -> (d + 1)>} : () -> () loc("kernel.py":7:3)')
+    assert "kernel.py" not in opt("l.mlir").out
+    assert '#loc1 = loc("kernel.py":7:3)' in opt("l.mlir", "--mlir-print-debuginfo").out
+    flags = ["--mlir-print-debuginfo", "--mlir-print-local-scope", "--mlir-print-op-generic"]
+    assert opt("l.mlir", *flags).out.splitlines()[:2] == [
+        '"builtin.module"() ({',
+        '  "a.b"() {m = affine_map<(d0) -> (d0 + 1)>} : () -> () loc("kernel.py":7:3)',
+    ]
+
+
 def test_a_bad_pipeline(opt):
     errors = opt("k.mlir", "-p", "cs", status=1).err
     assert errors.startswith("opfx: error: bad pipeline: 'cs' does not refer to a registered pass")
@@ -240,6 +251,7 @@ def test_junk_from_a_script_names_the_op(opt, write):
         (["k.mlir", "-e", "exits.py"], "SystemExit: 0"),
         (["k.mlir", "-e", "quits.py", "-p", "cse"], "SystemExit: 0"),
         (["k.mlir", "--irdl", "missing.mlir"], "missing.mlir: No such file"),
+        (["k.mlir", "--irdl", "k.mlir"], "k.mlir: error: this is given as IRDL"),
         (["k.mlir", "--load-dialect-plugin", "missing.so"], "cannot load the dialect plugin"),
         (["parts.mlir", "--split-input-file", "-p", "cse"], "parts.mlir:7:1: error"),
     ],
@@ -254,6 +266,30 @@ def test_a_failure_leaves_the_output_file_as_it_was(opt, write, tmp_path, argume
     errors = opt(*arguments, "-o", "out.mlir", status=1).err
     assert why in errors and "opfx/" not in errors.replace(str(tmp_path), "")
     assert output.read_text() == "precious" and set(os.listdir()) == before
+
+
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan reports crashes")
+@pytest.mark.parametrize("command", ["opt", "explain"])
+@pytest.mark.parametrize(
+    "crash, signal",
+    [("ctypes.string_at(0)", "SIGSEGV"), ("os.abort()", "SIGABRT")],
+    ids=["fault", "abort"],
+)
+def test_a_crash_is_an_error_that_names_the_input(write, command, crash, signal):
+    script = write("e.py", "import ctypes, os\n" + SCRIPT.replace("ANSWER", crash))
+    kernel, output = write("k.mlir", KERNEL), write("out.mlir", "precious")
+    flags = ["-o", output] if command == "opt" else []
+    assert run_opfx(command, kernel, "-e", script, *flags, status=1).stderr == (
+        f"opfx: error: {kernel}: MLIR, or code that was loaded with it, crashed on this input "
+        f"({signal})\n"
+    )
+    assert output.read_text() == "precious"
+
+
+def test_a_verifier_that_may_crash(write):
+    text = "func.func @f(%m: memref<2xi8>) { acc.update dataOperands(%m : memref<2xi8>)\n return }"
+    errors = run_opfx("opt", write("acc.mlir", text), status=1).stderr
+    assert "acc.mlir" in errors or "AddressSanitizer" in errors
 
 
 def test_the_output_file_is_replaced_through_links_and_keeps_its_mode(opt, tmp_path):

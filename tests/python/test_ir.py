@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import opfx
 import pytest
-from helpers import count_ops, find_op, run, run_passes
+from helpers import count_ops, find_op, run_passes
 from opfx import ir
 from opfx.passmanager import PassManager
 
@@ -226,61 +226,6 @@ def test_text_in_any_usual_encoding(module, encoding):
     assert str(ir.Module.parse(TEXT.replace("\n", "\r\n").encode(encoding))) == str(module)
 
 
-def nest(opening, closing, depth, inner=""):
-    return opening * depth + inner + closing * depth
-
-
-def with_attribute(attribute):
-    return f'"t.op"() {{a = {attribute}}} : () -> ()'
-
-
-NESTINGS = {
-    "regions": lambda n: nest('"t.op"() ({\n', "}) : () -> ()\n", n, '"t.leaf"() : () -> ()'),
-    "second regions": lambda n: nest('"t.op"() ({}, {', "}) : () -> ()", n),
-    "modules": lambda n: nest("module {", "}", n),
-    "arrays": lambda n: with_attribute(nest("[", "]", n)),
-    "dictionaries": lambda n: with_attribute(nest("{a = ", "}", n - 1, "1")),
-    "tuples": lambda n: with_attribute(nest("tuple<", ">", n)),
-    "functions": lambda n: with_attribute(nest("(", ") -> i1", n)),
-    "signs": lambda n: with_attribute(f"affine_map<(d) -> ({'- ' * (n - 2)}d)>"),
-    "aliases": lambda n: "#a0 = []\n"
-    + "".join(f"#a{i + 1} = [#a{i}]\n" for i in range(n - 1))
-    + with_attribute(f"#a{n - 1}"),
-}
-
-
-@pytest.mark.parametrize("kind", NESTINGS)
-def test_nesting_stops_at_1000(context, kind):
-    assert str(ir.Module.parse(NESTINGS[kind](1000)))
-    for depth in (1002, 50_000):
-        with pytest.raises(
-            ir.MLIRError, match=r"-:\d+:\d+: error: nested more than 1000 deep"
-        ) as e:
-            ir.Module.parse(NESTINGS[kind](depth))
-        assert len(str(e.value)) < 1000
-
-
-def test_what_only_looks_nested(context):
-    constraints = ", ".join(["d <= 5", "d >= 0"] * 1500)
-    text = "// " + "(" * 2000 + "\n" + with_attribute('"\\"' + "{" * 2000 + '"')
-    text += with_attribute(f"affine_set<(d) : ({constraints})>")
-    assert count_ops(ir.Module.parse(text), "t.op") == 2
-
-
-@pytest.mark.parametrize("separator", ["\n", " "])
-def test_using_an_alias_often_is_no_nesting(context, separator):
-    body = '"t.op"() : () -> !t\n' * 3000
-    text = f"!t = i32{separator}module {{ {body} }} module {{ {body} }}"
-    assert count_ops(ir.Module.parse(text), "t.op") == 6000
-
-
-def test_deep_bytecode_is_refused(context, mlir_opt):
-    text = NESTINGS["regions"](1100).encode()
-    data = run(mlir_opt, "-allow-unregistered-dialect", "--emit-bytecode", input=text, text=False)
-    with pytest.raises(ir.MLIRError, match="nested more than 1000 deep"):
-        ir.Module.parse(data.stdout)
-
-
 def test_a_run_ends_the_views_inside_its_op(module):
     op = find_op(module, "my.op")
     root, body, kind = module.operation, module.body, op.operands[0].type
@@ -340,8 +285,6 @@ def test_pass_managers(module):
     assert count_ops(module, "arith.constant") == 1
     with pytest.raises(ValueError, match="'cs' does not refer to a registered pass"):
         PassManager.parse("builtin.module(cs)")
-    with pytest.raises(ValueError, match="nested more than"):
-        PassManager.parse(nest("any(", ")", 50_000))
     with pytest.raises(ir.MLIRError, match="can't run 'func.func' pass manager"):
         PassManager.parse("func.func(cse)").run(module.operation)
     with pytest.raises(ValueError, match="different contexts"):

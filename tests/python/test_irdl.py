@@ -37,6 +37,21 @@ def test_a_base_may_be_of_a_dialect_that_is_not_loaded_yet():
         ir.Module.parse(text.replace("T", "i32"))
 
 
+def test_a_file_that_defines_no_dialect():
+    with pytest.raises(ir.MLIRError, match="k.mlir:.*has no 'irdl.dialect'"):
+        opfx.load_irdl(ir.Module.parse("func.func private @f()", source_name="k.mlir"))
+
+
+def test_a_dialect_can_be_loaded_after_its_attributes_were_kept():
+    text = '"t.op"() : () -> memref<4x!calc.bit, #calc.space>'
+    before = ir.Module.parse(text)
+    load()
+    assert "memref<4x!calc.bit, #calc.space>" in str(before)
+    for unknown in (text, '"calc.newer"() : () -> ()'):
+        with pytest.raises(ir.MLIRError):
+            ir.Module.parse(unknown)
+
+
 def test_the_name_of_opfx_own_dialect_is_taken():
     with pytest.raises(ir.MLIRError, match="'opfx_anchor' already"):
         load(dialect="opfx_anchor")

@@ -67,7 +67,12 @@ def _start() -> argparse.Namespace:
     sys.setdlopenflags(os.RTLD_LAZY)
     gc.disable()
     try:
-        return _parse(sys.argv[1:])
+        arguments = _parse(sys.argv[1:])
+        if "file" in arguments:
+            from ._input import name_in_crashes
+
+            name_in_crashes(arguments)
+        return arguments
     finally:
         sys.setdlopenflags(flags)
         gc.freeze()

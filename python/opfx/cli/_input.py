@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 import signal
 import sys
@@ -10,7 +11,7 @@ from contextlib import suppress
 
 from .. import _registry
 from .._diagnostics import MLIRError
-from .._opfx import Context, Module, decode
+from .._opfx import Context, Module, decode, report_crashes
 from ._errors import CommandError
 
 _CUSTOM_SYNTAX = "for custom op|custom op .* is unknown|no custom assembly form"
@@ -18,6 +19,10 @@ _SYNTAX_HINT = (
     "opfx reads ops of a dialect that it does not know in generic form only: print the IR with "
     "--mlir-print-op-generic, or load the dialect with --load-dialect-plugin"
 )
+
+
+def _name(path: str) -> str:
+    return "<stdin>" if path == "-" else path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +53,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def name_in_crashes(arguments: argparse.Namespace) -> None:
+    """Makes a crash end this process with status 1 and an error that names the input."""
+    names = ", ".join([_name(arguments.file), *arguments.irdl])
+    message = f"opfx: error: {names}: MLIR, or code that was loaded with it, crashed on this input"
+    report_crashes(os.fsencode(message))
+
+
 def make_context(arguments: argparse.Namespace) -> Context:
     """A context with the dialects and the sources that the command line names."""
     if not any(path.lower().endswith(".py") for path in arguments.sources):
@@ -73,7 +85,7 @@ def read(path: str) -> tuple[str, bytes]:
             return path, decode(file.read())
     if not sys.stdin:
         raise CommandError("standard input is closed")
-    return "<stdin>", decode(sys.stdin.buffer.read())
+    return _name(path), decode(sys.stdin.buffer.read())
 
 
 def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> Module:

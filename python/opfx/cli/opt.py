@@ -31,7 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", dest="output", metavar="OUT", help="replace this file, on success only"
     )
-    parser.add_argument("--generic", action="store_true", help="print ops in generic form")
+    parser.add_argument(
+        "--generic", "--mlir-print-op-generic", action="store_true", help="print in generic form"
+    )
+    parser.add_argument("--mlir-print-debuginfo", action="store_true", help="print locations")
+    parser.add_argument(
+        "--mlir-print-local-scope", action="store_true", help="print no aliases, but their values"
+    )
     parser.add_argument("--emit-bytecode", action="store_true", help="write bytecode, not text")
     parser.add_argument(
         "--split-input-file",
@@ -84,7 +90,12 @@ def _serialize(module: Module, arguments: argparse.Namespace) -> bytes:
         module.operation.write_bytecode(output)
     else:
         module.operation.print(
-            file=output, binary=True, print_generic_op_form=arguments.generic, assume_verified=True
+            file=output,
+            binary=True,
+            print_generic_op_form=arguments.generic,
+            enable_debug_info=arguments.mlir_print_debuginfo,
+            use_local_scope=arguments.mlir_print_local_scope,
+            assume_verified=True,
         )
         output.write(b"\n")
     return output.getvalue()

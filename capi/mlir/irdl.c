@@ -1,6 +1,9 @@
+// Loading dialects: from IRDL, or from a plugin.
+
 #include "registry/registry.h"
 
 #include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/Opfx/IR.h"
 
 static void refuse_constraint(MlirOperation op) {
   MlirAttribute base = bridge_op_attribute(op, STR("base_name"));
@@ -21,6 +24,11 @@ MlirLogicalResult opfxLoadIRDL(MlirModule module) {
   if (!registry_may_change(context) ||
       !mlirOperationVerify(mlirModuleGetOperation(module)))
     return mlirLogicalResultFailure();
+  if (!bridge_irdl_defines_dialect(module)) {
+    emit_error(mlirOperationGetLocation(mlirModuleGetOperation(module)),
+               "this is given as IRDL, but has no 'irdl.dialect'");
+    return mlirLogicalResultFailure();
+  }
   bridge_context_prepare(context);
   MlirLocation location;
   MlirStringRef clash = bridge_irdl_clash(module, &location);
@@ -37,4 +45,10 @@ MlirLogicalResult opfxLoadIRDL(MlirModule module) {
     return mlirLogicalResultFailure();
   }
   return result_of(bridge_irdl_load(module));
+}
+
+MlirLogicalResult opfxLoadDialectPlugin(MlirContext context,
+                                        MlirStringRef path) {
+  return result_of(registry_may_change(context) &&
+                   bridge_load_dialect_plugin(context, path));
 }

@@ -1,0 +1,270 @@
+// Which attributes and types of dialects need a stand-in, and writing it.
+//
+//   #ttg.slice<{dim = 1, parent = #mma}>     #tpu.memory_space<vmem>
+//   #_<                           #mma >     #_.
+
+#include "mlir/survey.h"
+
+//===----------------------------------------------------------------------===//
+// Stand-ins
+//===----------------------------------------------------------------------===//
+
+static struct stand_in *find_stand_in(const struct survey *s, const char *at) {
+  TABLE_EACH (&s->stand_in_index, hash_pointer(at), i)
+    if (s->stand_ins.items[i].text.data == at)
+      return &s->stand_ins.items[i];
+  return NULL;
+}
+
+/// Writes `sigil`, the dialect and `separator`, so that they end at `body`.
+static void add_stand_in(struct survey *s, struct stand_in stand_in, char sigil,
+                         char separator, const char *body) {
+  char *copy = survey_edit(s, body - 3);
+  if (!copy)
+    return;
+  copy[0] = sigil;
+  copy[1] = STAND_IN_DIALECT[0];
+  copy[2] = separator;
+  stand_in.offset = (size_t)(body - s->text.data);
+  survey_allocated(s, VECTOR_PUSH(&s->stand_ins, stand_in) &&
+                          table_insert(&s->stand_in_index,
+                                       hash_pointer(stand_in.text.data),
+                                       (uint32_t)s->stand_ins.count - 1));
+}
+
+static void keep(struct survey *s, struct stand_in stand_in, char sigil) {
+  const char *at = stand_in.text.data, *end = at + stand_in.text.length;
+  for (size_t i = 0; i < stand_in.hole_count; i++) {
+    MlirStringRef hole = s->holes.items[stand_in.first_hole + i];
+    survey_blank(s, at, hole.data);
+    at = hole.data + hole.length;
+  }
+  // A body's last character is its `>`.
+  survey_blank(s, at, stand_in.hole_count ? end - 1 : end);
+  add_stand_in(s, stand_in, sigil, stand_in.hole_count ? '<' : '.',
+               stand_in.text.data + 3);
+}
+
+static MlirStringRef dialect_of(struct ir_token symbol) {
+  const char *dot =
+      memchr(symbol.begin, '.', (size_t)(symbol.end - symbol.begin));
+  return ir_span(symbol.begin + 1, dot ? dot : symbol.end);
+}
+
+static void put_on_trial(struct survey *s, struct ir_token symbol,
+                         struct stand_in stand_in) {
+  MlirStringRef dialect = dialect_of(symbol);
+  const char *separator = dialect.data + dialect.length;
+  survey_blank(s, symbol.begin, separator);
+  stand_in.on_trial = s->has_trials = true;
+  add_stand_in(s, stand_in, *symbol.begin, *separator, separator + 1);
+}
+
+//===----------------------------------------------------------------------===//
+// Holes: what a body refers to outside itself
+//===----------------------------------------------------------------------===//
+
+/// Whether the whole word `word` ends at `at`.
+static bool word_ends_at(const char *begin, const char *at,
+                         MlirStringRef word) {
+  if ((size_t)(at - begin) < word.length ||
+      memcmp(at - word.length, word.data, word.length))
+    return false;
+  const char *start = at - word.length;
+  return start == begin || !ir_is_at(start - 1, at, CHAR_WORD);
+}
+
+/// Looks at the character at `*at`, and moves on. Returns a hole or nothing.
+static MlirStringRef find_hole(struct survey *s, const char *begin,
+                               const char **at, const char *end) {
+  const char *here = (*at)++;
+  switch (*here) {
+  case '"':
+    *at = ir_skip_string(here, end);
+    break;
+  case '#':
+  case '!': {
+    struct ir_lexer name = {here, end, NULL, end};
+    struct ir_token token = ir_next(&name);
+    *at = token.end;
+    const struct alias *alias =
+        token.kind == IR_ALIAS ? nesting_alias(&s->nesting, token) : NULL;
+    if (!alias)
+      break;
+    // Bytecode writes aliases out, which may double the text at each level.
+    s->needs_text |= alias->depth > 4;
+    return ir_text(token);
+  }
+  case '(':
+    if (word_ends_at(begin, here, STR("loc"))) {
+      *at = ir_skip_brackets(here, end);
+      if (memchr(here, '#', (size_t)(*at - here)))
+        return ir_span(here - strlen("loc"), *at);
+    }
+    break;
+  case '[':
+    // The printer numbers distinct attributes afresh.
+    if (word_ends_at(begin, here, STR("distinct"))) {
+      *at = ir_skip_brackets(here, end);
+      if (*at < end && **at == '<') {
+        *at = ir_skip_brackets(*at, end);
+        return ir_span(here - strlen("distinct"), *at);
+      }
+    }
+    break;
+  case '<':
+    if (word_ends_at(begin, here, STR("dense_resource")))
+      survey_resource_use(s, ir_peek(ir_lexer_on(*at, end)), USED_UNSEEN);
+    break;
+  }
+  return (MlirStringRef){0};
+}
+
+/// Finds the holes of a stand-in from `body` on, and surveys them.
+static void take_holes(struct survey *s, struct stand_in *stand_in,
+                       const char *body) {
+  static const bool matters[256] = {['"'] = 1, ['#'] = 1, ['!'] = 1,
+                                    ['('] = 1, ['['] = 1, ['<'] = 1};
+  const char *end = stand_in->text.data + stand_in->text.length;
+  stand_in->first_hole = s->holes.count;
+  for (const char *at = body; at < end;) {
+    if (!matters[(unsigned char)*at]) {
+      at++;
+      continue;
+    }
+    MlirStringRef hole = find_hole(s, body, &at, end);
+    // One that reaches the end is in a body that MLIR will find unclosed.
+    if (hole.data && at < end)
+      survey_allocated(s, VECTOR_PUSH(&s->holes, hole));
+  }
+  stand_in->hole_count = s->holes.count - stand_in->first_hole;
+  if (!stand_in->hole_count)
+    return;
+  survey_nest(s, (struct ir_token){'[', body, body});
+  for (size_t i = 0; i < stand_in->hole_count; i++) {
+    MlirStringRef hole = s->holes.items[stand_in->first_hole + i];
+    survey_range(s, hole.data, hole.data + hole.length);
+  }
+  survey_nest(s, (struct ir_token){']', end - 1, end});
+}
+
+void survey_keep_verbatim(struct survey *s, MlirStringRef text, char sigil) {
+  struct stand_in stand_in = {.text = text, .verbatim = true};
+  survey_nest(s, (struct ir_token){IR_SYMBOL, text.data, text.data + 1});
+  take_holes(s, &stand_in, text.data);
+  keep(s, stand_in, sigil);
+  s->has_newer = s->needs_generic_form = s->needs_text = true;
+}
+
+//===----------------------------------------------------------------------===//
+// Symbols and aliases
+//===----------------------------------------------------------------------===//
+
+/// The role of the attribute or type from `token` to `end`. Of two attributes
+/// in a memref the first is its layout; one alone is taken for a memory space.
+static enum stand_in_role find_role(struct survey *s,
+                                    const struct ir_lexer *lexer,
+                                    struct ir_token token, const char *end) {
+  char bracket = nesting_innermost(&s->nesting);
+  if (bracket != IN_MEMREF && bracket != IN_VECTOR)
+    return ROLE_NONE;
+  if (*token.begin == '!') {
+    bridge_allow_foreign_elements(s->context);
+    return bracket == IN_MEMREF ? ROLE_MEMREF_ELEMENT : ROLE_VECTOR_ELEMENT;
+  }
+  return ir_peek(ir_lexer_on(end, lexer->end)).kind == ',' ? ROLE_LAYOUT
+                                                           : ROLE_MEMORY_SPACE;
+}
+
+/// Whether a foreign symbol needs a stand-in for `role`. Notes the roles in
+/// which MLIR's verifiers or its bytecode cannot cope with one.
+static bool opaque_cannot_be(struct survey *s, enum stand_in_role role) {
+  bool cannot = role == ROLE_LAYOUT || role == ROLE_MEMORY_SPACE;
+  s->needs_text |= cannot;
+  s->has_newer |= role == ROLE_LAYOUT || role == ROLE_VECTOR_ELEMENT;
+  return cannot;
+}
+
+/// MLIR skips the body of an attribute or type that it knows without one.
+static bool body_is_ignored(struct survey *s, struct ir_token symbol) {
+  MlirStringRef name = ir_text(symbol);
+  uint32_t known = name_set_find(&s->symbol_names, name);
+  if (known != TABLE_NONE)
+    return s->ignores_body.items[known];
+  struct text nonsense = {0};
+  text_printf(&nonsense, "%.*s<|>", STR_ARG(name));
+  bool ignored = bridge_parses(s->context, name) &&
+                 bridge_parses(s->context, text_get(&nonsense));
+  survey_allocated(s, !nonsense.failed &&
+                          VECTOR_PUSH(&s->ignores_body, ignored) &&
+                          name_set_add(&s->symbol_names, name));
+  text_free(&nonsense);
+  return ignored;
+}
+
+static bool is_refused(struct survey *s, struct ir_token symbol,
+                       const char *end) {
+  const struct stand_in *tried =
+      s->trial ? find_stand_in(s->trial, symbol.begin) : NULL;
+  return (tried && tried->refused) ||
+         (end != symbol.end && body_is_ignored(s, symbol));
+}
+
+void survey_symbol(struct survey *s, struct ir_lexer *lexer,
+                   struct ir_token symbol) {
+  MlirStringRef dialect = dialect_of(symbol);
+  enum dialect_kind kind = survey_dialect(s, dialect);
+  const char *end = ir_symbol_end(lexer, symbol);
+  struct stand_in stand_in = {.text = ir_span(symbol.begin, end),
+                              .role = find_role(s, lexer, symbol, end)};
+  const struct nesting *n = &s->nesting;
+  if (n->defining && !n->count && n->last.kind == '=')
+    stand_in.alias = n->alias_names.names.items[n->aliases.count - 1];
+  survey_nest(s, symbol);
+  // MLIR says what is wrong with a body that is not closed.
+  if (!dialect.length || (end != symbol.end && end[-1] != '>'))
+    return;
+
+  bool refused = kind == DIALECT_CPP && is_refused(s, symbol, end);
+  if (kind == DIALECT_FOREIGN || refused) {
+    lexer->at = end;
+    take_holes(s, &stand_in, symbol.end);
+    if (opaque_cannot_be(s, stand_in.role) || refused || stand_in.hole_count ||
+        str_equal(dialect, STR(STAND_IN_DIALECT)))
+      keep(s, stand_in, *symbol.begin);
+    if (refused && !s->first_refused.data)
+      s->first_refused = stand_in.text;
+    if (refused)
+      s->has_newer = s->needs_generic_form = s->needs_text = true;
+  } else if (kind == DIALECT_REFUSED) {
+    lexer->at = end;
+  } else if (kind == DIALECT_CPP && symbol.begin >= s->native_end) {
+    s->native_end = end;
+    if (s->attempt == ATTEMPT_TRIAL)
+      put_on_trial(s, symbol, stand_in);
+  }
+}
+
+void survey_alias(struct survey *s, const struct ir_lexer *lexer,
+                  struct ir_token name) {
+  enum stand_in_role role = find_role(s, lexer, name, name.end);
+  survey_nest(s, name);
+  const struct alias *alias = role ? nesting_alias(&s->nesting, name) : NULL;
+  if (!alias || alias->value.kind != IR_SYMBOL)
+    return;
+  // The definition must be fit for this use.
+  struct ir_token symbol = alias->value;
+  struct stand_in *stand_in = find_stand_in(s, symbol.begin);
+  if (stand_in) {
+    opaque_cannot_be(s, role);
+    if (stand_in->role != ROLE_LAYOUT)
+      stand_in->role = role;
+  } else if (survey_dialect(s, dialect_of(symbol)) == DIALECT_FOREIGN &&
+             opaque_cannot_be(s, role)) {
+    struct ir_lexer whole =
+        ir_lexer_on(symbol.begin, s->text.data + s->text.length);
+    MlirStringRef text =
+        ir_span(symbol.begin, ir_symbol_end(&whole, ir_next(&whole)));
+    keep(s, (struct stand_in){.text = text, .role = role}, *symbol.begin);
+  }
+}
