@@ -131,10 +131,14 @@ struct access_delivery {
 };
 
 static void deliver_if_plain(const void *part, void *user) {
-  const OpfxAccess *access = part;
+  OpfxAccess access = *(const OpfxAccess *)part;
   const struct access_delivery *to = user;
-  if (!is_whole(access) && !access->hasMask && !access->isScattered)
-    to->callback(access, to->user);
+  // For a caller that does not look at the map, it is an addressing attribute.
+  if (access.map.ptr)
+    access.numIgnoredAttributes = 0;
+  if (!is_whole(&access) && !access.hasMask && !access.isScattered &&
+      !access.isWide)
+    to->callback(&access, to->user);
 }
 
 OpfxOutcome opfxAccessQuery(MlirOperation op, OpfxAccessCallback callback,

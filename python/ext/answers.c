@@ -1,13 +1,7 @@
-// The methods of the built-in interfaces, answered by Python.
-//
-// opfx/_answers.py checks answers about access, aliasing and synchronisation,
-// and makes plain tuples of them.
+// The methods of the built-in interfaces, answered by Python. Upstream's two
+// have shapes of their own; one method serves all the others.
 
 #include "provider.h"
-
-#include "mlir-c/Opfx/Access.h"
-#include "mlir-c/Opfx/Aliasing.h"
-#include "mlir-c/Opfx/Sync.h"
 
 static bool raise_not_effects(PyObject *answer) {
   raise_expected("get_effects to return an iterable of MemoryEffectInstance "
@@ -56,8 +50,8 @@ static bool read_effects(PyObject *answer, View *view, struct reply reply) {
 static bool read_speculatability(PyObject *answer, View *Py_UNUSED(op),
                                  struct reply reply) {
   static PyObject *enumeration;
-  if (!enumeration &&
-      !(enumeration = call_python("opfx._answers", "speculatability", "()")))
+  if (!enumeration && !(enumeration = call_python("opfx._interfaces.upstream",
+                                                  "speculatability", "()")))
     return false;
   if ((PyObject *)Py_TYPE(answer) != enumeration) {
     raise_expected(
@@ -70,87 +64,18 @@ static bool read_speculatability(PyObject *answer, View *Py_UNUSED(op),
   return true;
 }
 
-static bool report_access(PyObject *answer, MlirOperation Py_UNUSED(op),
-                          struct reply reply) {
-  if (answer == Py_None)
-    return true;
-  OpfxAccess access = {.size = sizeof access, .kind = OpfxAccessKindLoad};
-  int kind;
-  Py_ssize_t memory, value;
-  PyObject *indices, *ignored;
-  if (!PyArg_ParseTuple(answer, "innO!O!O&", &kind, &memory, &value,
-                        &PyTuple_Type, &indices, &PyTuple_Type, &ignored,
-                        as_resource, &access.resource))
-    return false;
-  access.kind = (OpfxAccessKind)kind;
-  access.memory = memory;
-  access.value = value;
-  access.numIndices = PyTuple_Size(indices);
-  access.numIgnoredAttributes = PyTuple_Size(ignored);
-  intptr_t *positions = PyMem_Calloc(access.numIndices, sizeof *positions);
-  MlirStringRef *names =
-      PyMem_Calloc(access.numIgnoredAttributes, sizeof *names);
-  bool ok = positions && names;
-  if (!ok)
-    PyErr_NoMemory();
-  for (intptr_t i = 0; ok && i < access.numIndices; i++) {
-    positions[i] = PyLong_AsSsize_t(PyTuple_GetItem(indices, i));
-    ok = !PyErr_Occurred();
-  }
-  for (intptr_t i = 0; ok && i < access.numIgnoredAttributes; i++)
-    ok = as_string(PyTuple_GetItem(ignored, i), &names[i]);
-  access.indices = positions;
-  access.ignoredAttributes = names;
-  if (ok)
-    ((OpfxAccessCallback)reply.callback)(&access, reply.data);
-  PyMem_Free(positions);
-  PyMem_Free(names);
+static bool read_parts(PyObject *answer, View *op, struct reply reply) {
+  PyObject *parts =
+      PyObject_CallFunctionObjArgs(reply.builtin->encode, answer, op, NULL);
+  Py_ssize_t count = parts ? PyTuple_Size(parts) : -1;
+  bool ok = count >= 0;
+  for (Py_ssize_t i = 0; ok && i < count; i++)
+    ok = report_fields(reply.builtin->layout, PyTuple_GetItem(parts, i),
+                       view_op(op), (OpfxAnswerCallback)reply.callback,
+                       reply.data);
+  Py_XDECREF(parts);
   return ok;
 }
-
-static bool report_aliases(PyObject *answer, MlirOperation op,
-                           struct reply reply) {
-  for (Py_ssize_t i = 0; i < PyTuple_Size(answer); i++) {
-    int kind;
-    Py_ssize_t result, operand;
-    PyObject *symbol;
-    if (!PyArg_ParseTuple(PyTuple_GetItem(answer, i), "innO", &kind, &result,
-                          &operand, &symbol))
-      return false;
-    OpfxAlias alias = {sizeof alias, (OpfxAliasKind)kind, result, operand,
-                       (MlirAttribute){NULL}};
-    if (symbol != Py_None && !attribute_for(op, symbol, &alias.symbol))
-      return false;
-    ((OpfxAliasCallback)reply.callback)(&alias, reply.data);
-  }
-  return !PyErr_Occurred();
-}
-
-static bool report_sync(PyObject *answer, MlirOperation Py_UNUSED(op),
-                        struct reply reply) {
-  if (answer == Py_None)
-    return true;
-  int least, most, barrier, convergent;
-  if (!PyArg_ParseTuple(answer, "iipp", &least, &most, &barrier, &convergent))
-    return false;
-  OpfxSync sync = {sizeof sync, (OpfxSyncScope)least, (OpfxSyncScope)most,
-                   barrier, convergent};
-  ((OpfxSyncCallback)reply.callback)(&sync, reply.data);
-  return true;
-}
-
-#define ENCODING_READER(name)                                                  \
-  static bool read_##name(PyObject *answer, View *op, struct reply reply) {    \
-    PyObject *plain =                                                          \
-        call_python("opfx._answers", "encode_" #name, "(OO)", answer, op);     \
-    bool ok = plain && report_##name(plain, view_op(op), reply);               \
-    Py_XDECREF(plain);                                                         \
-    return ok;                                                                 \
-  }
-
-ENCODING_READER(access)
-ENCODING_READER(aliases)
-ENCODING_READER(sync)
 
 static MlirSpeculatability get_speculatability(MlirOperation op,
                                                void *provider) {
@@ -160,36 +85,79 @@ static MlirSpeculatability get_speculatability(MlirOperation op,
   return result;
 }
 
-#define REPORTING_METHOD(name, Callback, read)                                 \
-  static void name(MlirOperation op, Callback callback, void *data,            \
-                   void *provider) {                                           \
-    provider_ask(provider, op, read,                                           \
-                 (struct reply){(void (*)(void))callback, data});              \
+static void get_effects(MlirOperation op,
+                        MlirMemoryEffectInstancesCallback callback, void *data,
+                        void *provider) {
+  provider_ask(provider, op, read_effects,
+               (struct reply){(void (*)(void))callback, data});
+}
+
+static void get_parts(MlirOperation op, OpfxAnswerCallback callback, void *data,
+                      void *provider) {
+  provider_ask(
+      provider, op, read_parts,
+      (struct reply){(void (*)(void))callback, data,
+                     .builtin = ((struct provider *)provider)->builtin});
+}
+
+static const char capsule_name[] = "opfx.builtin_interface";
+
+int as_builtin(PyObject *capsule, void *builtin) {
+  return (*(void **)builtin = PyCapsule_GetPointer(capsule, capsule_name)) !=
+         NULL;
+}
+
+bool is_builtin(PyObject *object) {
+  return PyCapsule_IsValid(object, capsule_name);
+}
+
+/// The result lasts as long as the process, as the interface does.
+static PyObject *builtin_interface(PyObject *Py_UNUSED(module),
+                                   PyObject *args) {
+  const char *name;
+  PyObject *encode;
+  if (!PyArg_ParseTuple(args, "sO:builtin_interface", &name, &encode))
+    return NULL;
+  OpfxInterface interface;
+  for (intptr_t i = 0; (interface = opfxInterfaceGetBuiltin(i)).ptr; i++)
+    if (mlirStringRefEqual(opfxInterfaceGetName(interface),
+                           mlirStringRefCreateFromCString(name)))
+      break;
+  if (!interface.ptr)
+    return PyErr_Format(PyExc_ValueError, "'%s' is no built-in interface",
+                        name);
+  struct builtin *self = malloc(sizeof *self);
+  if (!self)
+    return PyErr_NoMemory();
+  *self =
+      (struct builtin){interface, (void (*)(void))get_parts, read_parts,
+                       opfxInterfaceGetLayout(interface), Py_NewRef(encode)};
+  if (interface.ptr == opfxMemoryEffectsInterfaceGet().ptr) {
+    self->method = (void (*)(void))get_effects;
+    self->read = read_effects;
+  } else if (interface.ptr == opfxSpeculatabilityInterfaceGet().ptr) {
+    self->method = (void (*)(void))get_speculatability;
+    self->read = read_speculatability;
   }
+  return PyCapsule_New(self, capsule_name, NULL);
+}
 
-REPORTING_METHOD(get_effects, MlirMemoryEffectInstancesCallback, read_effects)
-REPORTING_METHOD(get_access, OpfxAccessCallback, read_access)
-REPORTING_METHOD(get_aliases, OpfxAliasCallback, read_aliases)
-REPORTING_METHOD(get_sync, OpfxSyncCallback, read_sync)
+static PyObject *builtin_interface_names(PyObject *Py_UNUSED(module),
+                                         PyObject *Py_UNUSED(unused)) {
+  PyObject *names = PyList_New(0);
+  OpfxInterface interface;
+  for (intptr_t i = 0; names && (interface = opfxInterfaceGetBuiltin(i)).ptr;
+       i++)
+    if (!list_take(names, str_new(opfxInterfaceGetName(interface))))
+      Py_CLEAR(names);
+  return names;
+}
 
-static const struct builtin builtins[] = {
-    {"effects", opfxMemoryEffectsInterfaceGet, (void (*)(void))get_effects,
-     read_effects},
-    {"speculatability", opfxSpeculatabilityInterfaceGet,
-     (void (*)(void))get_speculatability, read_speculatability},
-    {"access", opfxAccessInterfaceGet, (void (*)(void))get_access, read_access},
-    {"aliasing", opfxAliasingInterfaceGet, (void (*)(void))get_aliases,
-     read_aliases},
-    {"sync", opfxSyncInterfaceGet, (void (*)(void))get_sync, read_sync},
-};
-
-int as_builtin(PyObject *name, void *builtin) {
-  for (size_t i = 0; PyUnicode_Check(name) && i < COUNT_OF(builtins); i++) {
-    if (!PyUnicode_CompareWithASCIIString(name, builtins[i].name)) {
-      *(const struct builtin **)builtin = &builtins[i];
-      return 1;
-    }
-  }
-  PyErr_Format(PyExc_ValueError, "%R is no built-in interface", name);
-  return 0;
+bool answers_init(PyObject *module) {
+  static PyMethodDef functions[] = {
+      {"builtin_interface", builtin_interface, METH_VARARGS, NULL},
+      {"builtin_interface_names", builtin_interface_names, METH_NOARGS, NULL},
+      {0},
+  };
+  return !PyModule_AddFunctions(module, functions);
 }

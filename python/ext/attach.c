@@ -1,4 +1,4 @@
-// Attaching and detaching. The arguments are checked in opfx/_interfaces.py.
+// Attaching and detaching. The arguments are checked in opfx/_interfaces.
 
 #include "provider.h"
 
@@ -47,9 +47,11 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
   struct provider *provider = provider_new(context, method);
   if (!provider)
     return NULL;
+  provider->builtin = builtin;
   struct builtin_callbacks callbacks = {NULL, provider_destruct, function,
                                         provider};
-  if (!provider_attach(provider, op_name, builtin->get(), &callbacks, &options))
+  if (!provider_attach(provider, op_name, builtin->interface, &callbacks,
+                       &options))
     return NULL;
   Py_RETURN_NONE;
 }

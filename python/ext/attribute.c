@@ -307,18 +307,6 @@ PyObject *wrap_attribute(Context *context, MlirAttribute attribute) {
   return uniqued_new(&attribute_family, context, attribute.ptr);
 }
 
-bool attribute_for(MlirOperation op, PyObject *object, MlirAttribute *out) {
-  Uniqued *attribute = uniqued_from(&attribute_family, object);
-  if (!attribute)
-    return false;
-  out->ptr = attribute->ptr;
-  bool same = attribute->context->handle.ptr == mlirOperationGetContext(op).ptr;
-  if (!same)
-    PyErr_Format(PyExc_ValueError, "%R belongs to another context", attribute);
-  Py_DECREF(attribute);
-  return same;
-}
-
 bool attribute_init(PyObject *module) {
   return add_family(module, &attribute_family);
 }

@@ -46,22 +46,6 @@ static bool is_interrupted(void *provider) {
   return interrupted;
 }
 
-/// The UTF-8 of each name, which the tuple keeps. Free the array with
-/// PyMem_Free.
-static MlirStringRef *key_names(PyObject *key) {
-  Py_ssize_t count = PyTuple_Size(key);
-  MlirStringRef *names =
-      count < 0 ? NULL : PyMem_Calloc((size_t)count + 1, sizeof *names);
-  if (!names)
-    return count < 0 ? NULL : (MlirStringRef *)PyErr_NoMemory();
-  for (Py_ssize_t i = 0; i < count; i++)
-    if (!as_string(PyTuple_GetItem(key, i), &names[i])) {
-      PyMem_Free(names);
-      return NULL;
-    }
-  return names;
-}
-
 static MlirLogicalResult attach_deferred(MlirContext context,
                                          MlirStringRef op_name,
                                          OpfxInterface interface,
@@ -86,7 +70,7 @@ static PyObject *attach_cached(PyObject *Py_UNUSED(module), PyObject *args) {
     return NULL;
   void (*function)(void) = builtin->method;
   if ((PyTuple_Check(method) && !native_function(method, &function)) ||
-      (key != Py_None && !(names = key_names(key))))
+      (key != Py_None && !(names = strings_from(key))))
     return NULL;
   options.overrideNative = override;
   options.keyAttributes = names;
@@ -97,7 +81,7 @@ static PyObject *attach_cached(PyObject *Py_UNUSED(module), PyObject *args) {
   if (provider) {
     provider->stand_ins = true;
     provider->key = names ? Py_NewRef(key) : NULL;
-    provider->deferred = deferred ? builtin : NULL;
+    provider->builtin = builtin;
     provider->timeout = options.timeoutSeconds;
     struct builtin_callbacks now = {NULL, provider_destruct, function,
                                     provider};
@@ -105,9 +89,9 @@ static PyObject *attach_cached(PyObject *Py_UNUSED(module), PyObject *args) {
                                    provider};
     attached = deferred
                    ? provider_attach_with(attach_deferred, provider, op_name,
-                                          builtin->get(), &later, &options)
-                   : provider_attach(provider, op_name, builtin->get(), &now,
-                                     &options);
+                                          builtin->interface, &later, &options)
+                   : provider_attach(provider, op_name, builtin->interface,
+                                     &now, &options);
   }
   PyMem_Free(names);
   return attached ? Py_NewRef(Py_None) : NULL;

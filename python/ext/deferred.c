@@ -152,7 +152,7 @@ void requests_outlive(const struct call *call) {
 //===----------------------------------------------------------------------===//
 
 /// Names `value` by its position in a stand-in; false if it has none.
-static bool aim(OpfxEffect *effect, MlirValue value, MlirOperation op) {
+static bool set_target(OpfxEffect *effect, MlirValue value, MlirOperation op) {
   if (mlirValueIsAOpResult(value)) {
     effect->targetKind = OpfxTargetKindResult;
     effect->position = mlirOpResultGetResultNumber(value);
@@ -180,40 +180,30 @@ static void take_effects(intptr_t count, MlirMemoryEffectInstance *instances,
     MlirValue value = mlirMemoryEffectInstanceGetValue(from);
     if (effect.symbol.ptr)
       effect.targetKind = OpfxTargetKindSymbol;
-    else if (value.ptr && !aim(&effect, value, view_op(self->op)))
+    else if (value.ptr && !set_target(&effect, value, view_op(self->op)))
       self->has_stray_target = true;
     opfxDeferredAnswerAddEffect(self->answer, &effect);
   }
 }
 
-static void take_access(const OpfxAccess *access, void *request) {
-  opfxDeferredAnswerSetAccess(((Request *)request)->answer, access);
-}
-
-static void take_alias(const OpfxAlias *alias, void *request) {
-  opfxDeferredAnswerAddAlias(((Request *)request)->answer, alias);
-}
-
-static void take_sync(const OpfxSync *sync, void *request) {
-  opfxDeferredAnswerSetSync(((Request *)request)->answer, sync);
+static void take_part(const void *part, void *request) {
+  Request *self = request;
+  opfxDeferredAnswerAdd(self->answer, self->builtin->interface, part);
 }
 
 static bool read_answer(Request *self, PyObject *answer, bool *unknown) {
-  const void *interface = self->builtin->get().ptr;
-  if (interface == opfxSpeculatabilityInterfaceGet().ptr) {
+  const struct builtin *builtin = self->builtin;
+  if (builtin->interface.ptr == opfxSpeculatabilityInterfaceGet().ptr) {
     MlirSpeculatability result = MlirSpeculatabilityNotSpeculatable;
-    bool ok = self->builtin->read(answer, self->op,
-                                  (struct reply){NULL, &result, unknown});
+    bool ok =
+        builtin->read(answer, self->op, (struct reply){NULL, &result, unknown});
     opfxDeferredAnswerSetSpeculatability(self->answer, result);
     return ok;
   }
-  typedef void (*any)(void);
-  any take = interface == opfxAccessInterfaceGet().ptr     ? (any)take_access
-             : interface == opfxAliasingInterfaceGet().ptr ? (any)take_alias
-             : interface == opfxSyncInterfaceGet().ptr     ? (any)take_sync
-                                                           : (any)take_effects;
-  return self->builtin->read(answer, self->op,
-                             (struct reply){take, self, unknown});
+  void (*take)(void) = builtin->layout ? (void (*)(void))take_part
+                                       : (void (*)(void))take_effects;
+  return builtin->read(answer, self->op,
+                       (struct reply){take, self, unknown, builtin});
 }
 
 static PyObject *request_complete(PyObject *object, PyObject *answer) {
@@ -300,7 +290,7 @@ static bool make_request(struct provider *provider, View *op, void *data) {
   }
   self->answer = question->answer;
   question->answer.ptr = NULL;
-  self->builtin = provider->deferred;
+  self->builtin = provider->builtin;
   self->deadline = question->time + provider->timeout;
   self->call = call_of_this_thread(context);
   self->next = pending;

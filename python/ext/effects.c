@@ -262,8 +262,11 @@ bool report_effect(PyObject *object, MlirOperation op,
   MlirValue value = {NULL};
   MlirAttribute symbol = {NULL}, parameters = {NULL};
   if ((self->operand && !view_check(self->operand)) ||
-      (self->symbol && !attribute_for(op, self->symbol, &symbol)) ||
-      (self->parameters && !attribute_for(op, self->parameters, &parameters)))
+      (self->symbol &&
+       !uniqued_in_context_of(op, &attribute_family, self->symbol, &symbol)) ||
+      (self->parameters &&
+       !uniqued_in_context_of(op, &attribute_family, self->parameters,
+                              &parameters)))
     return false;
   if (self->operand)
     operand.ptr = self->operand->ptr;
@@ -327,8 +330,8 @@ static PyObject *instance_repr(Instance *self) {
   PyObject *target = self->operand ? (PyObject *)self->operand
                      : self->value ? self->value
                                    : self->symbol;
-  return call_python("opfx._answers", "describe_effect", "(OO)", self,
-                     target ? target : Py_None);
+  return call_python("opfx._interfaces.upstream", "describe_effect", "(OO)",
+                     self, target ? target : Py_None);
 }
 
 static bool add_instances(PyObject *module) {

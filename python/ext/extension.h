@@ -39,6 +39,7 @@
 // Each file adds its types and functions to the module in one of these, which
 // module.c lists.
 bool analysis_init(PyObject *module);
+bool answers_init(PyObject *module);
 bool attribute_init(PyObject *module);
 bool cached_init(PyObject *module);
 bool context_init(PyObject *module);
@@ -77,6 +78,10 @@ PyObject *str_new(MlirStringRef text);
 /// Converters for "O&". The MlirStringRef borrows from the argument.
 int as_string(PyObject *str, void *string);
 int as_bytes(PyObject *bytes, void *string);
+
+/// The UTF-8 of each str, which the tuple keeps. Free the array with
+/// PyMem_Free.
+MlirStringRef *strings_from(PyObject *tuple);
 
 /// Refuses a pipeline, type or attribute whose brackets nest deep enough to
 /// overflow the stack of MLIR's parser.
@@ -358,8 +363,10 @@ PyObject *uniqued_get_capsule(PyObject *self, void *closure);
 
 extern struct family attribute_family, location_family, type_family;
 
-/// The handle of an Attribute argument, which must be of the context of `op`.
-bool attribute_for(MlirOperation op, PyObject *object, MlirAttribute *out);
+/// Sets `handle`, an MlirAttribute or an MlirType, from such an argument, which
+/// must be of the context of `op`.
+bool uniqued_in_context_of(MlirOperation op, const struct family *family,
+                           PyObject *object, void *handle);
 
 PyObject *wrap_attribute(Context *context, MlirAttribute attribute);
 PyObject *wrap_type(Context *context, MlirType type);

@@ -8,10 +8,10 @@ static const char capsule_name[] = "opfx.interface";
 int as_interface(PyObject *object, void *interface) {
   OpfxInterface *out = interface;
   const struct builtin *builtin;
-  if (PyCapsule_CheckExact(object))
-    out->ptr = PyCapsule_GetPointer(object, capsule_name);
+  if (is_builtin(object) && as_builtin(object, (void *)&builtin))
+    *out = builtin->interface;
   else
-    out->ptr = as_builtin(object, (void *)&builtin) ? builtin->get().ptr : NULL;
+    out->ptr = PyCapsule_GetPointer(object, capsule_name);
   return out->ptr != NULL;
 }
 

@@ -64,6 +64,21 @@ int as_bytes(PyObject *bytes, void *string) {
   return 1;
 }
 
+MlirStringRef *strings_from(PyObject *tuple) {
+  Py_ssize_t count = PyTuple_Size(tuple);
+  if (count < 0)
+    return NULL;
+  MlirStringRef *strings = PyMem_Calloc((size_t)count + 1, sizeof *strings);
+  if (!strings)
+    return (MlirStringRef *)PyErr_NoMemory();
+  for (Py_ssize_t i = 0; i < count; i++)
+    if (!as_string(PyTuple_GetItem(tuple, i), &strings[i])) {
+      PyMem_Free(strings);
+      return NULL;
+    }
+  return strings;
+}
+
 PyObject *comparison_result(bool equal, int comparison) {
   if (comparison != Py_EQ && comparison != Py_NE)
     return Py_NewRef(Py_NotImplemented);
@@ -147,7 +162,7 @@ static bool (*const parts[])(PyObject *module) = {
     cached_init,   deferred_init,  lease_init,     operation_init, parse_init,
     value_init,    attribute_init, type_init,      resource_init,  effects_init,
     provider_init, query_init,     interface_init, registry_init,  passes_init,
-    analysis_init, report_init,    crash_init,
+    analysis_init, report_init,    crash_init,     answers_init,
 };
 
 /// What the first import made. The classes are in static variables, so a

@@ -6,7 +6,7 @@
 
 #include "extension.h"
 
-#include "mlir-c/Opfx/Registry.h"
+#include "mlir-c/Opfx/Answer.h"
 
 /// The `userData` of a Python provider. The registry owns the struct, and the
 /// Context owns its references, so that the collector can see a provider that
@@ -19,9 +19,9 @@ struct provider {
   /// Whether it is asked about stand-ins, and their `key`; see Lease.
   bool stand_ins;
   PyObject *key;
-  /// If it is deferred, its interface and time-out. `method` then starts a
-  /// request.
-  const struct builtin *deferred;
+  /// Null for an interface that was defined at run time.
+  const struct builtin *builtin;
+  /// In seconds, for a deferred provider, whose `method` starts a request.
   double timeout;
   /// Whether it holds a reference to `context`.
   bool keeps_context;
@@ -62,6 +62,8 @@ struct reply {
   void *data;
   /// Outside a provider's callback: where to note that a part is opfx.UNKNOWN.
   bool *unknown;
+  /// For an interface with a layout.
+  const struct builtin *builtin;
 };
 
 /// Hands on `answer`, which Python gave about `op` and is not opfx.UNKNOWN.
@@ -105,20 +107,32 @@ void gate_leave(void);
 /// each callback. Whoever joins the thread must then not hold the GIL.
 void keep_thread_state(void);
 
-/// One of the five built-in interfaces (answers.c).
+/// A built-in interface (answers.c).
 struct builtin {
-  /// As Python names it to the extension.
-  const char *name;
-  OpfxInterface (*get)(void);
+  OpfxInterface interface;
   /// The method of a Python provider.
   void (*method)(void);
   answer_reader read;
+  /// Null for upstream's two interfaces.
+  const OpfxLayout *layout;
+  /// With a layout: takes an answer and the op, and gives a tuple with a dict
+  /// of fields for each part.
+  PyObject *encode;
 };
 
-/// A converter for "O&", from a name to a `const struct builtin *`.
-int as_builtin(PyObject *name, void *builtin);
-/// A converter for "O&" to an OpfxInterface, from such a name or from the
-/// capsule of an interface defined at run time (interface.c).
+bool is_builtin(PyObject *object);
+/// A converter for "O&", from a capsule to a `const struct builtin *`.
+int as_builtin(PyObject *capsule, void *builtin);
+/// A converter for "O&" to an OpfxInterface, from such a capsule or from that
+/// of an interface defined at run time (interface.c).
 int as_interface(PyObject *object, void *interface);
+
+/// Gives `callback` the struct that has the fields in `dict`, as a part of an
+/// answer about `op` (fields.c).
+bool report_fields(const OpfxLayout *layout, PyObject *dict, MlirOperation op,
+                   OpfxAnswerCallback callback, void *user);
+/// The dict of the fields of `part`.
+PyObject *wrap_fields(Context *context, const OpfxLayout *layout,
+                      const void *part);
 
 #endif

@@ -12,7 +12,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._opfx import ContextLike, OperationLike
 
-_TRAITS = {"recursive": 1, "terminator": 2, "isolated": 4, "graph": 8}
+# The OpfxTrait bits.
+TRAITS = {
+    "recursive": 1,
+    "terminator": 2,
+    "isolated": 4,
+    "graph": 8,
+    "no_terminator": 16,
+    "symbol": 32,
+    "symbol_table": 64,
+    "commutative": 128,
+    "affine_scope": 256,
+}
 
 
 def _encode_path(path: Path) -> bytes:
@@ -81,19 +92,20 @@ def load_dialect_plugin(path: Path, *, context: ContextLike | None = None) -> No
 def set_traits(op_name: str, *traits: str, context: ContextLike | None = None) -> None:
     """Makes `traits` the traits of an op of an unknown or IRDL dialect.
 
-    They are "recursive", "terminator", "isolated" and "graph", as in declarations.
+    They are "recursive", "terminator", "isolated", "graph", "no_terminator", "symbol",
+    "symbol_table", "commutative" and "affine_scope", as in declarations.
     """
     for trait in traits:
-        if not isinstance(trait, str) or trait not in _TRAITS:
-            raise ValueError(f"{trait!r} is no trait; the traits are {', '.join(_TRAITS)}")
-    bits = sum(_TRAITS[trait] for trait in set(traits))
+        if not isinstance(trait, str) or trait not in TRAITS:
+            raise ValueError(f"{trait!r} is no trait; the traits are {', '.join(TRAITS)}")
+    bits = sum(TRAITS[trait] for trait in set(traits))
     _opfx.set_traits(_opfx.resolve_context(context), op_name, bits)
 
 
 def get_traits(op_name: str, *, context: ContextLike | None = None) -> set[str]:
     """The traits that an op was given through opfx."""
     bits = _opfx.get_traits(_opfx.resolve_context(context), op_name)
-    return {trait for trait, bit in _TRAITS.items() if bits & bit}
+    return {trait for trait, bit in TRAITS.items() if bits & bit}
 
 
 def optimize(op: OperationLike) -> None:

@@ -18,7 +18,7 @@ from types import FunctionType, MethodType, NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from . import _native, _opfx
-from ._interfaces import _Interface, describe
+from ._interfaces import _Interface, describe, op_name_of
 
 if TYPE_CHECKING:
     from ._opfx import ContextLike, OperationLike
@@ -198,7 +198,7 @@ class Interface(_Interface):
     @classmethod
     def attach(
         cls,
-        op_name: str,
+        op_name: str | type,
         *,
         target: object = None,
         context: ContextLike | None = None,
@@ -229,4 +229,4 @@ class Interface(_Interface):
         native = True in kinds
         source = _native.SOURCE if native else describe(target)
         resolved = _opfx.resolve_context(context)
-        _opfx.attach_methods(resolved, op_name, cls._kind, functions, native, source)
+        _opfx.attach_methods(resolved, op_name_of(op_name), cls._kind, functions, native, source)

@@ -6,14 +6,45 @@ Names and behaviour follow upstream's `mlir.ir`, which is also the way to build 
 from collections.abc import Mapping as _Mapping
 from collections.abc import Sequence as _Sequence
 
-from ._answers import Capture, Load, Speculatability, Store, Sync, SyncScope, View
 from ._diagnostics import DiagnosticInfo, DiagnosticSeverity, MLIRError
-from ._interfaces import (
-    AccessOpInterface,
+from ._interfaces.access import AccessOpInterface, Copy, Load, Overwrite, Store
+from ._interfaces.aliasing import (
     AliasingOpInterface,
+    Capture,
+    Distinct,
+    Holds,
+    Inspect,
+    Noalias,
+    View,
+)
+from ._interfaces.arithmetic import Arithmetic, ArithmeticOpInterface, Operator
+from ._interfaces.constraints import Constraints, ConstraintsOpInterface
+from ._interfaces.control import (
+    AffineBound,
+    Branch,
+    BranchOpInterface,
+    Destination,
+    Loop,
+    LoopOpInterface,
+    Range,
+    Terminator,
+    TerminatorOpInterface,
+)
+from ._interfaces.parts import Constant, Operands, Term
+from ._interfaces.symbols import (
+    Call,
+    CallOpInterface,
+    Function,
+    FunctionOpInterface,
+    Global,
+    GlobalOpInterface,
+    Promise,
+)
+from ._interfaces.sync import Sync, SyncOpInterface, SyncScope
+from ._interfaces.upstream import (
     ConditionallySpeculatable,
     MemoryEffectsOpInterface,
-    SyncOpInterface,
+    Speculatability,
 )
 from ._opfx import (
     ArrayAttr,
@@ -76,16 +107,27 @@ for _list in (BlockArgumentList, OpOperandList, OpOperands, OpResultList):
 
 __all__ = [
     "AccessOpInterface",
+    "AffineBound",
     "AliasingOpInterface",
+    "Arithmetic",
+    "ArithmeticOpInterface",
     "ArrayAttr",
     "Attribute",
     "Block",
     "BlockArgument",
     "BlockArgumentList",
     "BoolAttr",
+    "Branch",
+    "BranchOpInterface",
+    "Call",
+    "CallOpInterface",
     "Capture",
     "ConditionallySpeculatable",
+    "Constant",
+    "Constraints",
+    "ConstraintsOpInterface",
     "Context",
+    "Copy",
     "DenseBoolArrayAttr",
     "DenseElementsAttr",
     "DenseF32ArrayAttr",
@@ -94,24 +136,35 @@ __all__ = [
     "DenseI32ArrayAttr",
     "DenseI64ArrayAttr",
     "DenseI8ArrayAttr",
+    "Destination",
     "DiagnosticInfo",
     "DiagnosticSeverity",
     "DictAttr",
+    "Distinct",
     "FlatSymbolRefAttr",
     "FloatAttr",
     "FloatType",
+    "Function",
+    "FunctionOpInterface",
     "FunctionType",
+    "Global",
+    "GlobalOpInterface",
+    "Holds",
     "IndexType",
+    "Inspect",
     "IntegerAttr",
     "IntegerType",
     "Load",
     "Location",
+    "Loop",
+    "LoopOpInterface",
     "MLIRError",
     "MemRefType",
     "MemoryEffect",
     "MemoryEffectInstance",
     "MemoryEffectsOpInterface",
     "Module",
+    "Noalias",
     "OpAttributeMap",
     "OpOperand",
     "OpOperandList",
@@ -119,7 +172,12 @@ __all__ = [
     "OpResult",
     "OpResultList",
     "OpView",
+    "Operands",
     "Operation",
+    "Operator",
+    "Overwrite",
+    "Promise",
+    "Range",
     "RankedTensorType",
     "Region",
     "ShapedType",
@@ -131,6 +189,9 @@ __all__ = [
     "Sync",
     "SyncOpInterface",
     "SyncScope",
+    "Term",
+    "Terminator",
+    "TerminatorOpInterface",
     "Type",
     "TypeAttr",
     "UnitAttr",

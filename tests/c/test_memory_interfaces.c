@@ -94,6 +94,18 @@ static void an_access_is_checked_and_is_an_effect(void) {
   OK(attach_effects(f, "my.op", reads_first, NULL));
   CHECK_KNOWN(op, "R");
 
+  // A caller that knows neither field must not be misled by them.
+  load.isWide = true;
+  CHECK_EQ(opfxAccessQuery(op, see_access, &seen), OpfxOutcomeKnown);
+  CHECK_EQ(seen.count, 1);
+  load.isWide = false;
+  load.map =
+      mlirAttributeParseGet(f->context, ref("affine_map<(i) -> (i + 1)>"));
+  struct seen mapped = {0};
+  CHECK_EQ(opfxAccessQuery(op, see_access, &mapped), OpfxOutcomeKnown);
+  CHECK(mapped.count == 1 && !mapped.access.numIgnoredAttributes);
+  load.map.ptr = NULL;
+
   load.numIndices = 0; // The index is now unmentioned, like a mask.
   CHECK_EQ(opfxAccessQuery(op, see_access, &seen), OpfxOutcomeKnown);
   CHECK_EQ(seen.count, 1);

@@ -5,7 +5,7 @@ import io
 import opfx
 import pytest
 from helpers import IRDL, count_ops, find_op, find_ops, provide, run, run_passes
-from opfx import ir
+from opfx import _registry, ir
 from opfx.ir import MemoryEffect, MemoryEffectInstance, Speculatability, SyncScope
 
 
@@ -143,6 +143,13 @@ def test_traits(context):
         opfx.set_traits("my.scope", "pure")
     with pytest.raises(ir.MLIRError, match="defined in C"):
         opfx.set_traits("arith.addi", "terminator")
+
+
+@pytest.mark.parametrize("trait", _registry.TRAITS)
+def test_a_trait_has_the_name_of_its_clause(context, trait):
+    opfx.declare(f"my.declared : {trait}")
+    opfx.set_traits("my.set", trait)
+    assert opfx.get_traits("my.declared") == opfx.get_traits("my.set") == {trait}
 
 
 def test_ops_that_differ_in_a_property_do_not_merge(context):

@@ -80,8 +80,9 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxAccessAttach(
     MlirContext context, MlirStringRef opName, OpfxAccessCallbacks callbacks,
     const OpfxAttachOptions *options);
 
-/// Calls `callback` if `op` is an exact load or store, with no mask and not
-/// scattered. opfxInterfaceQuery gives the other accesses too.
+/// Calls `callback` if `op` is an exact load or store of one element: not wide,
+/// scattered or masked. One with a map ignores no attributes here.
+/// opfxInterfaceQuery gives every access, as it was described.
 MLIR_CAPI_EXPORTED OpfxOutcome opfxAccessQuery(MlirOperation op,
                                                OpfxAccessCallback callback,
                                                void *userData);

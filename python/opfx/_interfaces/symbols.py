@@ -1,0 +1,180 @@
+"""Functions, calls and globals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import Flag
+
+from .._opfx import Attribute, Operation, Type, Unknown
+from . import _WithParts, query
+from .parts import (
+    Fields,
+    OperandRange,
+    Part,
+    decode_operands,
+    encode_member,
+    encode_operands,
+    expected,
+)
+
+
+class Promise(Flag):
+    """What a call is certain not to do, whatever the body. Combine them with `|`.
+
+    Argument memory is what its arguments point into, other memory is the rest of what a value may
+    point into, and state is what none does.
+    """
+
+    NoArgumentReads = 1
+    NoArgumentWrites = 2
+    NoOtherReads = 4
+    NoOtherWrites = 8
+    NoStateReads = 16
+    NoStateWrites = 32
+    Returns = 64
+    """It does not run for ever, throw, or end the program."""
+
+
+_NO_PROMISES = Promise(0)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Function(Part):
+    """The op is a symbol whose first region runs when it is called."""
+
+    noalias: Sequence[int] = ()
+    """The parameters whose memory, if it changes during a call, is reached in no other way."""
+    weak: bool = False
+    """The linker may replace its body."""
+    private: bool = False
+    """Nothing outside its symbol table calls it."""
+    promises: Promise = _NO_PROMISES
+
+    def _encode(self, op: Operation) -> Fields:
+        noalias = tuple(self.noalias)
+        for parameter in noalias:
+            if isinstance(parameter, bool) or not isinstance(parameter, int):
+                raise expected("`noalias` to hold the positions of parameters", parameter)
+        return {
+            "noalias": noalias,
+            "isWeak": self.weak,
+            "isPrivate": self.private,
+            "promises": encode_member(self.promises, Promise),
+        }
+
+
+def _decode_function(fields: Fields) -> Function:
+    return Function(
+        noalias=tuple(sorted(set(fields["noalias"]))),
+        weak=fields["isWeak"],
+        private=fields["isPrivate"],
+        promises=Promise(fields["promises"]),
+    )
+
+
+class FunctionOpInterface(_WithParts):
+    """A function, named by its `sym_name`. With no block it is a declaration.
+
+    To provide it, subclass with a static `get_function(op)` that returns a Function, None or
+    opfx.UNKNOWN; then call `attach`.
+    """
+
+    _name = "Function"
+    _method = "get_function"
+    _parts = (Function,)
+
+    @query
+    def get_function(self) -> Function | Unknown | None:
+        """With what `sym_visibility` and LLVM's attributes add. None if the op is no function."""
+        return self._ask(_decode_function)
+
+
+@dataclass(frozen=True, repr=False)
+class Call(Part):
+    """The op runs a function, and its results are that function's."""
+
+    callee: Attribute | None
+    """A symbol reference; None if the callee is not known."""
+    arguments: OperandRange
+    _: KW_ONLY
+    promises: Promise = _NO_PROMISES
+    """Besides those of the callee."""
+
+    def _encode(self, op: Operation) -> Fields:
+        return {
+            "callee": self.callee,
+            "arguments": encode_operands(op, self.arguments),
+            "promises": encode_member(self.promises, Promise),
+        }
+
+
+def _decode_call(fields: Fields) -> Call:
+    arguments = decode_operands(fields["arguments"])
+    return Call(fields["callee"], arguments, promises=Promise(fields["promises"]))
+
+
+class CallOpInterface(_WithParts):
+    """A call. Unless a provider of effects says otherwise, it does what its callee does.
+
+    To provide it, subclass with a static `get_call(op)` that returns a Call, None or
+    opfx.UNKNOWN; then call `attach`.
+    """
+
+    _name = "Call"
+    _method = "get_call"
+    _parts = (Call,)
+
+    @query
+    def get_call(self) -> Call | Unknown | None:
+        """With what LLVM's attributes add. None if the op is no call."""
+        return self._ask(_decode_call)
+
+
+@dataclass(frozen=True, repr=False)
+class Global(Part):
+    """The op is a symbol that defines memory."""
+
+    type: Type | None = None
+    """The type of its contents."""
+    _: KW_ONLY
+    constant: bool = False
+    """Nothing writes it."""
+    external: bool = False
+    """It is defined elsewhere, so it may be another global under another name."""
+    private: bool = False
+    """Nothing outside its symbol table refers to it."""
+
+    def _encode(self, op: Operation) -> Fields:
+        return {
+            "type": self.type,
+            "isConstant": self.constant,
+            "isExternal": self.external,
+            "isPrivate": self.private,
+        }
+
+
+def _decode_global(fields: Fields) -> Global:
+    return Global(
+        fields["type"],
+        constant=fields["isConstant"],
+        external=fields["isExternal"],
+        private=fields["isPrivate"],
+    )
+
+
+class GlobalOpInterface(_WithParts):
+    """A global, named by its `sym_name`. An op gives out its address by being a View of it.
+
+    To provide it, subclass with a static `get_global(op)` that returns a Global, None or
+    opfx.UNKNOWN; then call `attach`.
+    """
+
+    _name = "Global"
+    _method = "get_global"
+    _parts = (Global,)
+
+    @query
+    def get_global(self) -> Global | Unknown | None:
+        """None if the op is no global."""
+        return self._ask(_decode_global)
