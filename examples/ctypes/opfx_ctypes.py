@@ -36,9 +36,21 @@ class _Provider(ctypes.Structure):
     _fields_ = [(name, c_void_p) for name in ("construct", "destruct", "method", "user_data")]
 
 
+class _Branch(ctypes.Structure):
+    _fields_ = [
+        ("size", c_size_t),
+        ("isExhaustive", c_bool),
+        ("hasCondition", c_bool),
+        ("condition", c_ssize_t),
+        ("yields", c_bool),
+        ("isVariadic", c_bool),
+    ]
+
+
 _Write = CFUNCTYPE(None, _String, c_void_p)
 _Diagnose = CFUNCTYPE(c_int8, Handle, c_void_p)  # ctypes cannot return the one-byte struct.
 _Report = CFUNCTYPE(None, c_ssize_t, POINTER(Handle), c_void_p)
+_ReportBranch = CFUNCTYPE(None, POINTER(_Branch), c_void_p)
 _TAIL = [Handle, c_int, c_bool, Handle]
 
 # The result, then the parameters.
@@ -74,6 +86,7 @@ _FUNCTIONS: dict[str, list[Any]] = {
     "opfxAnswerFail": [None, _String],
     "opfxAnswerUnknown": [None],
     "opfxAttach": [_Result, Handle, _String, Handle, POINTER(_Provider), c_void_p],
+    "opfxBranchInterfaceGet": [Handle],
     "opfxMemoryEffectsInterfaceGet": [Handle],
     "opfxPassManagerRunOnOp": [_Result, Handle, Handle, c_bool],
     "opfxRegisterPasses": [None],
@@ -110,6 +123,15 @@ class Speculatability(enum.Enum):
     NOT_SPECULATABLE = 0
     SPECULATABLE = 1
     RECURSIVELY_SPECULATABLE = 2
+
+
+class Branch(NamedTuple):
+    """The op runs at most one of its regions, once."""
+
+    condition: int | None = None
+    """The position of an i1 that chooses the first region if it is true."""
+    yields: bool = False
+    """The op's results are the operands of the region's terminator."""
 
 
 # A provider's user data is its key here. The C functions below serve all providers and are never
@@ -152,6 +174,21 @@ def _get_speculatability(op: Handle, key: int) -> int:
         return Speculatability.NOT_SPECULATABLE.value
 
 
+def _get_branch(op: Handle, report: Callable[..., None], data: int, key: int) -> None:
+    try:
+        branch = _providers[key](op)
+        if branch is None:
+            lib.opfxAnswerUnknown()
+            return
+        raw = _Branch(size=ctypes.sizeof(_Branch), yields=branch.yields)
+        if branch.condition is not None:
+            raw.hasCondition, raw.condition = True, branch.condition
+        report(raw, data)
+    except BaseException as error:
+        lib.opfxAnswerFail(_String.of(repr(error)))
+
+
+_GET_BRANCH = CFUNCTYPE(None, Handle, _ReportBranch, c_void_p, c_void_p)(_get_branch)
 _GET_EFFECTS = CFUNCTYPE(None, Handle, _Report, c_void_p, c_void_p)(_get_effects)
 _GET_SPECULATABILITY = CFUNCTYPE(c_int, Handle, c_void_p)(_get_speculatability)
 _DESTRUCT = CFUNCTYPE(None, c_void_p)(_providers.pop)
@@ -196,6 +233,10 @@ class Context:
     ) -> None:
         interface = lib.opfxSpeculatabilityInterfaceGet()
         self._attach(op_name, interface, _GET_SPECULATABILITY, provider)
+
+    def attach_branch(self, op_name: str, provider: Callable[[Handle], Branch | None]) -> None:
+        """`provider` returns None for unknown."""
+        self._attach(op_name, lib.opfxBranchInterfaceGet(), _GET_BRANCH, provider)
 
     def run(self, text: str, pipeline: str) -> str:
         """Returns `text` after a pipeline such as `builtin.module(cse,opfx-optimize)`."""

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from opfx_ctypes import Context, Effect, Error, Handle, Kind, Speculatability
+from opfx_ctypes import Branch, Context, Effect, Error, Handle, Kind, Speculatability
 
 KERNEL = (Path(__file__).parent.parent / "client.mlir").read_text()
+BRANCH = (Path(__file__).parent.parent / "branch.mlir").read_text()
 CSE = "builtin.module(func.func(cse))"
 OPTIMIZE = "builtin.module(opfx-optimize)"
 T = TypeVar("T")
@@ -51,6 +52,16 @@ class Providers(unittest.TestCase):
             self.assertEqual(self.released, 0)
         self.assertEqual(self.released, 4)
         self.assertNotIn("opfx", sys.modules)
+
+    def test_a_read_is_reused_inside_a_branch(self) -> None:
+        with Context() as context:
+            context.attach_effects("my.peek", self.giving([Effect(Kind.READ, 0)]))
+            self.assert_outline(context.run(BRANCH, OPTIMIZE), "peek peek poke")
+            context.attach_branch("my.if", self.giving(Branch(condition=0)))
+            self.assert_outline(context.run(BRANCH, OPTIMIZE), "peek poke")
+            context.attach_branch("my.if", self.giving(Branch(condition=1)))
+            with self.assertRaisesRegex(Error, "no operand of type i1"):
+                context.run(BRANCH, OPTIMIZE)
 
     def test_replacing_and_refusal_release(self) -> None:
         with Context() as context:

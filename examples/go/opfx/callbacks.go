@@ -101,6 +101,23 @@ func goSpeculatability(op C.MlirOperation, provider C.uintptr_t) C.MlirSpeculata
 	return C.MlirSpeculatability(result)
 }
 
+//export goBranch
+func goBranch(op C.MlirOperation, callback C.OpfxBranchCallback, data unsafe.Pointer,
+	provider C.uintptr_t) {
+	answer(func() error {
+		branch, err := cgo.Handle(provider).Value().(BranchProvider).Branch(Operation{op})
+		if err == nil {
+			C.reportBranch(callback, data, C.OpfxBranch{
+				size:         C.sizeof_OpfxBranch,
+				hasCondition: C.bool(branch.HasCondition),
+				condition:    C.intptr_t(branch.Condition),
+				yields:       C.bool(branch.Yields),
+			})
+		}
+		return err
+	})
+}
+
 // finish ends a deferred answer. It may run on any thread, however late.
 func finish(pending C.OpfxDeferredAnswer, effects []Effect, err error) {
 	if errors.Is(err, ErrUnknown) {

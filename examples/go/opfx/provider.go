@@ -47,6 +47,15 @@ const (
 	RecursivelySpeculatable Speculatability = C.MlirSpeculatabilityRecursivelySpeculatable
 )
 
+// A Branch is an op that runs at most one of its regions, once.
+type Branch struct {
+	// With HasCondition, the operand Condition, an i1, chooses the first region if it is true.
+	HasCondition bool
+	Condition    int
+	// The op's results are the operands of the region's terminator.
+	Yields bool
+}
+
 // ErrUnknown is how a provider says that it does not know. Any other error, or
 // a panic, is unknown too, and also fails the run.
 var ErrUnknown = errors.New("opfx: unknown")
@@ -62,6 +71,11 @@ type EffectsProvider interface {
 // A SpeculatabilityProvider says whether an op is speculatable.
 type SpeculatabilityProvider interface {
 	Speculatability(op Operation) (Speculatability, error)
+}
+
+// A BranchProvider says how an op chooses among its regions.
+type BranchProvider interface {
+	Branch(op Operation) (Branch, error)
 }
 
 // A DeferredEffectsProvider is asked once for each signature. Request copies
@@ -89,6 +103,13 @@ func (c *Context) AttachDeferredEffects(opName string, p DeferredEffectsProvider
 func (c *Context) AttachSpeculatability(opName string, p SpeculatabilityProvider) error {
 	return c.attach(opName, p, func(name C.MlirStringRef, h C.uintptr_t) C.MlirLogicalResult {
 		return C.attachSpeculatability(c.raw, name, h)
+	})
+}
+
+// AttachBranch makes p answer for the ops of that name.
+func (c *Context) AttachBranch(opName string, p BranchProvider) error {
+	return c.attach(opName, p, func(name C.MlirStringRef, h C.uintptr_t) C.MlirLogicalResult {
+		return C.attachBranch(c.raw, name, h)
 	})
 }
 

@@ -69,8 +69,8 @@ func wantOutline(t *testing.T, m *Module, want string) {
 	}
 }
 
-func open(t *testing.T) (*Context, *Module) {
-	text, err := os.ReadFile("../../client.mlir")
+func open(t *testing.T, file string) (*Context, *Module) {
+	text, err := os.ReadFile("../../" + file)
 	must(t, err)
 	c := NewContext()
 	t.Cleanup(c.Close)
@@ -81,7 +81,7 @@ func open(t *testing.T) (*Context, *Module) {
 }
 
 func TestPassesObeyProvidersWhichAreThenClosedOnce(t *testing.T) {
-	c, m := open(t)
+	c, m := open(t, "client.mlir")
 	peek, poke := giving(Effect{Read, Operand(0)}), giving(Effect{Write, Operand(0)})
 	add, safe := giving(), giving()
 	must(t, c.AttachEffects("my.peek", peek))
@@ -101,8 +101,27 @@ func TestPassesObeyProvidersWhichAreThenClosedOnce(t *testing.T) {
 	wantCloses(t, 1, peek, poke, add, safe)
 }
 
+// branchOn is the position of a condition.
+type branchOn int
+
+func (b branchOn) Branch(Operation) (Branch, error) {
+	return Branch{HasCondition: true, Condition: int(b)}, nil
+}
+
+func TestAReadIsReusedInsideABranch(t *testing.T) {
+	c, m := open(t, "branch.mlir")
+	must(t, c.AttachEffects("my.peek", giving(Effect{Read, Operand(0)})))
+	must(t, m.Run(optimize))
+	wantOutline(t, m, "peek peek poke")
+	must(t, c.AttachBranch("my.if", branchOn(1)))
+	wantError(t, m.Run(optimize), "no operand of type i1")
+	must(t, c.AttachBranch("my.if", branchOn(0)))
+	must(t, m.Run(optimize))
+	wantOutline(t, m, "peek poke")
+}
+
 func TestReplacingClosesAndRefusalDoesNot(t *testing.T) {
-	c, _ := open(t)
+	c, _ := open(t, "client.mlir")
 	old, refused := giving(), giving()
 	must(t, c.AttachEffects("my.add", old))
 	must(t, c.AttachEffects("my.add", giving()))
@@ -112,7 +131,7 @@ func TestReplacingClosesAndRefusalDoesNot(t *testing.T) {
 }
 
 func TestDeferredAnswersComeFromGoroutines(t *testing.T) {
-	c, m := open(t)
+	c, m := open(t, "client.mlir")
 	// The two signatures can only be answered together, so neither request may wait.
 	meet := make(chan struct{})
 	peek := &fake{work: func() ([]Effect, error) {
@@ -135,7 +154,7 @@ func TestDeferredAnswersComeFromGoroutines(t *testing.T) {
 }
 
 func TestFailureIsUnknown(t *testing.T) {
-	c, m := open(t)
+	c, m := open(t, "client.mlir")
 	attachers := []func(*fake) error{
 		func(p *fake) error { return c.AttachEffects("my.poke", p) },
 		func(p *fake) error { return c.AttachDeferredEffects("my.poke", p) },

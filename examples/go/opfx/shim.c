@@ -1,6 +1,8 @@
 #include "shim.h"
 
 // Exported by callbacks.go.
+void goBranch(MlirOperation op, OpfxBranchCallback callback, void *data,
+              uintptr_t provider);
 void goDestruct(uintptr_t provider);
 void goEffects(MlirOperation op, MlirMemoryEffectInstancesCallback callback,
                void *data, uintptr_t provider);
@@ -25,6 +27,11 @@ static MlirSpeculatability speculatability(MlirOperation op, void *provider) {
   return goSpeculatability(op, (uintptr_t)provider);
 }
 
+static void getBranch(MlirOperation op, OpfxBranchCallback callback, void *data,
+                      void *provider) {
+  goBranch(op, callback, data, (uintptr_t)provider);
+}
+
 MlirLogicalResult attachEffects(MlirContext context, MlirStringRef name,
                                 uintptr_t provider) {
   MlirMemoryEffectsOpInterfaceCallbacks callbacks = {NULL, destruct, effects,
@@ -44,6 +51,16 @@ MlirLogicalResult attachSpeculatability(MlirContext context, MlirStringRef name,
   MlirConditionallySpeculatableOpInterfaceCallbacks callbacks = {
       NULL, destruct, speculatability, (void *)provider};
   return opfxSpeculatabilityAttach(context, name, callbacks, NULL);
+}
+
+MlirLogicalResult attachBranch(MlirContext context, MlirStringRef name,
+                               uintptr_t provider) {
+  OpfxBranchCallbacks callbacks = {NULL, destruct, getBranch, (void *)provider};
+  return opfxBranchAttach(context, name, callbacks, NULL);
+}
+
+void reportBranch(OpfxBranchCallback callback, void *data, OpfxBranch branch) {
+  callback(&branch, data);
 }
 
 void reportEffect(MlirMemoryEffectInstancesCallback callback, void *data,

@@ -5,6 +5,7 @@
 #define OPFX_GO_SHIM_H
 
 #include "mlir-c/Diagnostics.h"
+#include "mlir-c/Opfx/Branch.h"
 #include "mlir-c/Opfx/Deferred.h"
 #include "mlir-c/Opfx/Passes.h"
 #include "mlir-c/Opfx/Run.h"
@@ -16,7 +17,10 @@ MlirLogicalResult attachDeferredEffects(MlirContext context, MlirStringRef name,
                                         uintptr_t provider);
 MlirLogicalResult attachSpeculatability(MlirContext context, MlirStringRef name,
                                         uintptr_t provider);
+MlirLogicalResult attachBranch(MlirContext context, MlirStringRef name,
+                               uintptr_t provider);
 
+void reportBranch(OpfxBranchCallback callback, void *data, OpfxBranch branch);
 /// Reports `instance`, and destroys it.
 void reportEffect(MlirMemoryEffectInstancesCallback callback, void *data,
                   MlirMemoryEffectInstance instance);

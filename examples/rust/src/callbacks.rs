@@ -1,6 +1,6 @@
 //! The functions that opfx calls. No panic leaves them.
 
-use crate::{Effect, Speculatability, Target, sys};
+use crate::{Branch, Effect, Speculatability, Target, sys};
 use melior::{
     StringRef,
     ir::{OperationRef, ValueLike, operation::OperationLike},
@@ -83,6 +83,31 @@ pub unsafe extern "C" fn get_speculatability<F: Fn(OperationRef) -> Speculatabil
     // SAFETY: as in `get_effects`.
     let (closure, op) = unsafe { (&*closure.cast::<F>(), OperationRef::from_raw(op)) };
     guard(|| closure(op)).unwrap_or(Speculatability::NotSpeculatable) as c_uint
+}
+
+pub unsafe extern "C" fn get_branch<F: Fn(OperationRef) -> Option<Branch>>(
+    op: MlirOperation,
+    report: sys::ReportBranch,
+    report_data: *mut c_void,
+    closure: *mut c_void,
+) {
+    // SAFETY: as in `get_effects`.
+    let (closure, op) = unsafe { (&*closure.cast::<F>(), OperationRef::from_raw(op)) };
+    guard(|| {
+        let Some(branch) = closure(op) else {
+            return sys::opfxAnswerUnknown();
+        };
+        let raw = sys::Branch {
+            size: size_of::<sys::Branch>(),
+            is_exhaustive: false,
+            has_condition: branch.condition.is_some(),
+            condition: branch.condition.unwrap_or(0) as isize,
+            yields: branch.yields,
+            is_variadic: false,
+        };
+        // SAFETY: `report` checks and copies the answer.
+        unsafe { report(&raw, report_data) }
+    });
 }
 
 pub unsafe extern "C" fn destruct<F>(closure: *mut c_void) {

@@ -39,6 +39,15 @@ pub enum Speculatability {
     RecursivelySpeculatable = 2,
 }
 
+/// An op that runs at most one of its regions, once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Branch {
+    /// The position of an `i1` that chooses the first region if it is true.
+    pub condition: Option<usize>,
+    /// The op's results are the operands of the region's terminator.
+    pub yields: bool,
+}
+
 /// The errors that MLIR reported, one a line.
 #[derive(Debug)]
 pub struct Error(String);
@@ -61,6 +70,11 @@ pub trait ContextExt {
     fn attach_speculatability<F>(&self, op_name: &str, speculatability: F) -> Result<(), Error>
     where
         F: Fn(OperationRef) -> Speculatability + Send + Sync + 'static;
+
+    /// `branch` returns `None` for unknown.
+    fn attach_branch<F>(&self, op_name: &str, branch: F) -> Result<(), Error>
+    where
+        F: Fn(OperationRef) -> Option<Branch> + Send + Sync + 'static;
 
     fn detach_effects(&self, op_name: &str) -> Result<(), Error>;
 
@@ -86,6 +100,15 @@ impl ContextExt for Context {
         let interface = sys::opfxSpeculatabilityInterfaceGet();
         // SAFETY: `method` is this interface's, and takes an F.
         unsafe { attach(self, op_name, interface, method, speculatability) }
+    }
+
+    fn attach_branch<F>(&self, op_name: &str, branch: F) -> Result<(), Error>
+    where
+        F: Fn(OperationRef) -> Option<Branch> + Send + Sync + 'static,
+    {
+        let method: sys::GetBranch = callbacks::get_branch::<F>;
+        // SAFETY: `method` is this interface's, and takes an F.
+        unsafe { attach(self, op_name, sys::opfxBranchInterfaceGet(), method, branch) }
     }
 
     fn detach_effects(&self, op_name: &str) -> Result<(), Error> {

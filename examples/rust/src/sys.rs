@@ -19,6 +19,18 @@ handles!(MemoryEffect, Instance, Resource, Interface);
 pub type Report = unsafe extern "C" fn(isize, *mut Instance, *mut c_void);
 pub type GetEffects = unsafe extern "C" fn(MlirOperation, Report, *mut c_void, *mut c_void);
 pub type GetSpeculatability = unsafe extern "C" fn(MlirOperation, *mut c_void) -> c_uint;
+pub type ReportBranch = unsafe extern "C" fn(*const Branch, *mut c_void);
+pub type GetBranch = unsafe extern "C" fn(MlirOperation, ReportBranch, *mut c_void, *mut c_void);
+
+#[repr(C)]
+pub struct Branch {
+    pub size: usize,
+    pub is_exhaustive: bool,
+    pub has_condition: bool,
+    pub condition: isize,
+    pub yields: bool,
+    pub is_variadic: bool,
+}
 
 /// The shape of every provider with one method.
 #[repr(C)]
@@ -63,6 +75,7 @@ unsafe extern "C" {
 
     pub safe fn opfxMemoryEffectsInterfaceGet() -> Interface;
     pub safe fn opfxSpeculatabilityInterfaceGet() -> Interface;
+    pub safe fn opfxBranchInterfaceGet() -> Interface;
     pub fn opfxAttach(
         context: MlirContext,
         op_name: MlirStringRef,

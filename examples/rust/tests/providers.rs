@@ -4,7 +4,7 @@ use melior::{
     ir::{Module, OperationRef},
     utility::register_all_dialects,
 };
-use opfx::{ContextExt, Effect, Speculatability, Target};
+use opfx::{Branch, ContextExt, Effect, Speculatability, Target};
 use std::{
     collections::BTreeSet,
     fs,
@@ -88,6 +88,30 @@ fn passes_obey_closures_which_are_then_dropped_once() -> Result<(), opfx::Error>
     drop(module);
     drop(context);
     assert_eq!(drops.load(SeqCst), 4);
+    Ok(())
+}
+
+#[test]
+fn a_read_is_reused_inside_a_branch() -> Result<(), opfx::Error> {
+    let on = |position| {
+        move |_: OperationRef| {
+            Some(Branch {
+                condition: Some(position),
+                yields: false,
+            })
+        }
+    };
+    let context = new_context();
+    let mut module = Module::parse(&context, include_str!("../../branch.mlir")).unwrap();
+    context.attach_effects("my.peek", reads)?;
+    opfx::run(&mut module, OPTIMIZE)?;
+    assert_eq!(outline(&module), "peek peek poke");
+    context.attach_branch("my.if", on(1))?;
+    let error = opfx::run(&mut module, OPTIMIZE).unwrap_err().to_string();
+    assert!(error.contains("no operand of type i1"));
+    context.attach_branch("my.if", on(0))?;
+    opfx::run(&mut module, OPTIMIZE)?;
+    assert_eq!(outline(&module), "peek poke");
     Ok(())
 }
 
