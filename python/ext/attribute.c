@@ -86,51 +86,6 @@ GETTER(symbol,
        list_of(self, 1 + mlirSymbolRefAttrGetNumNestedReferences(attribute),
                symbol_part))
 
-/// `names` is a tuple, outermost first.
-static PyObject *make_symbol(PyObject *names, PyObject *context_argument) {
-  Py_ssize_t count = PyTuple_Size(names);
-  if (!count)
-    return PyErr_Format(PyExc_ValueError, "a symbol reference needs a name");
-  Context *context = context_from(context_argument);
-  if (!context)
-    return NULL;
-  MlirAttribute *parts = PyMem_Calloc(count, sizeof *parts);
-  bool ok = parts != NULL;
-  if (!ok)
-    PyErr_NoMemory();
-  MlirStringRef name = {0};
-  for (Py_ssize_t i = count; ok && i-- > 0;)
-    if ((ok = as_string(PyTuple_GetItem(names, i), &name)))
-      parts[i] = mlirFlatSymbolRefAttrGet(context->handle, name);
-  PyObject *symbol =
-      ok ? wrap_attribute(context, mlirSymbolRefAttrGet(context->handle, name,
-                                                        count - 1, parts + 1))
-         : NULL;
-  PyMem_Free(parts);
-  Py_DECREF(context);
-  return symbol;
-}
-
-static PyObject *symbol_get(PyObject *Py_UNUSED(type), PyObject *args,
-                            PyObject *keywords) {
-  static char *names[] = {"", "context", NULL};
-  PyObject *path, *context = NULL;
-  if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|O:get", names, &path,
-                                   &context))
-    return NULL;
-  path = PyUnicode_Check(path) ? PyTuple_Pack(1, path) : PySequence_Tuple(path);
-  PyObject *symbol = path ? make_symbol(path, context) : NULL;
-  Py_XDECREF(path);
-  return symbol;
-}
-
-static PyMethodDef symbol_methods[] = {
-    {"get", KEYWORDS(symbol_get) | METH_STATIC,
-     "get(name, /, context=None)\n--\n\n"
-     "A reference to the symbol of that name, or list of nested names."},
-    {0},
-};
-
 //===----------------------------------------------------------------------===//
 // Containers
 //===----------------------------------------------------------------------===//
@@ -262,12 +217,10 @@ static struct subclass subclasses[] = {
      .slots = (PyType_Slot[]){{Py_nb_float, float_value}, {0}}},
     {"opfx.ir.SymbolRefAttr", "A reference to a symbol, such as @a::@b.",
      mlirAttributeIsASymbolRef,
-     .properties = VALUE(get_symbol, "The list of names, outermost first."),
-     .methods = symbol_methods},
+     .properties = VALUE(get_symbol, "The list of names, outermost first.")},
     {"opfx.ir.FlatSymbolRefAttr", "A reference with one name, such as @a.",
      mlirAttributeIsAFlatSymbolRef,
-     .properties = VALUE(get_flat_symbol, "The name, without the @."),
-     .methods = symbol_methods},
+     .properties = VALUE(get_flat_symbol, "The name, without the @.")},
     {"opfx.ir.StringAttr", "A string.", mlirAttributeIsAString,
      .properties =
          (PyGetSetDef[]){{"value", get_string, NULL, "The str.", NULL},

@@ -263,10 +263,11 @@ bool report_effect(PyObject *object, MlirOperation op,
   MlirAttribute symbol = {NULL}, parameters = {NULL};
   if ((self->operand && !view_check(self->operand)) ||
       (self->symbol &&
-       !uniqued_in_context_of(op, &attribute_family, self->symbol, &symbol)) ||
+       !uniqued_in_context(mlirOperationGetContext(op), &attribute_family,
+                           self->symbol, &symbol)) ||
       (self->parameters &&
-       !uniqued_in_context_of(op, &attribute_family, self->parameters,
-                              &parameters)))
+       !uniqued_in_context(mlirOperationGetContext(op), &attribute_family,
+                           self->parameters, &parameters)))
     return false;
   if (self->operand)
     operand.ptr = self->operand->ptr;

@@ -42,6 +42,7 @@ bool analysis_init(PyObject *module);
 bool answers_init(PyObject *module);
 bool attribute_init(PyObject *module);
 bool cached_init(PyObject *module);
+bool constructors_init(PyObject *module);
 bool context_init(PyObject *module);
 bool crash_init(PyObject *module);
 bool deferred_init(PyObject *module);
@@ -364,9 +365,9 @@ PyObject *uniqued_get_capsule(PyObject *self, void *closure);
 extern struct family attribute_family, location_family, type_family;
 
 /// Sets `handle`, an MlirAttribute or an MlirType, from such an argument, which
-/// must be of the context of `op`.
-bool uniqued_in_context_of(MlirOperation op, const struct family *family,
-                           PyObject *object, void *handle);
+/// must be of `context`.
+bool uniqued_in_context(MlirContext context, const struct family *family,
+                        PyObject *object, void *handle);
 
 PyObject *wrap_attribute(Context *context, MlirAttribute attribute);
 PyObject *wrap_type(Context *context, MlirType type);

@@ -31,7 +31,7 @@ static void *raise_unsupported(const OpfxField *field) {
 //===----------------------------------------------------------------------===//
 
 struct filling {
-  MlirOperation op;
+  MlirContext context;
   /// A list that keeps the memory.
   PyObject *keeper;
 };
@@ -61,10 +61,10 @@ static bool fill_item(const struct filling *filling, const OpfxField *field,
     return as_string(value, to);
   case OpfxFieldKindAttribute:
     return value == Py_None ||
-           uniqued_in_context_of(filling->op, &attribute_family, value, to);
+           uniqued_in_context(filling->context, &attribute_family, value, to);
   case OpfxFieldKindType:
     return value == Py_None ||
-           uniqued_in_context_of(filling->op, &type_family, value, to);
+           uniqued_in_context(filling->context, &type_family, value, to);
   case OpfxFieldKindResource:
     return as_resource(value, to);
   case OpfxFieldKindStruct:
@@ -112,7 +112,7 @@ static bool fill_struct(const struct filling *filling, const OpfxLayout *layout,
 
 bool report_fields(const OpfxLayout *layout, PyObject *dict, MlirOperation op,
                    OpfxAnswerCallback callback, void *user) {
-  struct filling filling = {op, PyList_New(0)};
+  struct filling filling = {mlirOperationGetContext(op), PyList_New(0)};
   void *part = filling.keeper ? allocate_zeroed(&filling, layout->size) : NULL;
   bool ok = part && fill_struct(&filling, layout, dict, part);
   if (ok) {

@@ -159,10 +159,11 @@ PyObject *buffer_to_bytes(struct buffer *buffer) {
 
 static bool (*const parts[])(PyObject *module) = {
     context_init, //
-    cached_init,   deferred_init,  lease_init,     operation_init, parse_init,
-    value_init,    attribute_init, type_init,      resource_init,  effects_init,
-    provider_init, query_init,     interface_init, registry_init,  passes_init,
-    analysis_init, report_init,    crash_init,     answers_init,
+    cached_init,    deferred_init, lease_init,     operation_init,
+    parse_init,     value_init,    attribute_init, type_init,
+    resource_init,  effects_init,  provider_init,  query_init,
+    interface_init, registry_init, passes_init,    analysis_init,
+    report_init,    crash_init,    answers_init,   constructors_init,
 };
 
 /// What the first import made. The classes are in static variables, so a

@@ -261,6 +261,23 @@ static PyObject *operation_walk(PyObject *self, PyObject *args,
   return call_python("opfx._walk", "walk", "(OOO)", self, callback, order);
 }
 
+static PyObject *operation_has_trait(PyObject *self, PyObject *args,
+                                     PyObject *keywords) {
+  static char *names[] = {"trait_cls", NULL};
+  PyObject *trait;
+  if (!PyArg_ParseTupleAndKeywords(args, keywords, "O:has_trait", names,
+                                   &trait))
+    return NULL;
+  PyObject *bit = call_python("opfx._traits", "bit_of", "(O)", trait);
+  PyObject *has =
+      bit && view_check((View *)self)
+          ? PyBool_FromLong(PyLong_AsLong(bit) &
+                            opfxOperationGetTraits(view_op((View *)self)))
+          : NULL;
+  Py_XDECREF(bit);
+  return has;
+}
+
 static PyObject *operation_str(PyObject *self) {
   return print_operation((View *)self, view_op((View *)self));
 }
@@ -295,6 +312,9 @@ static PyMethodDef operation_methods[] = {
      "walk($self, callback, walk_order=None)\n--\n\n"
      "Calls `callback` with this op and every op in it, by default in\n"
      "WalkOrder.POST_ORDER. It may return a WalkResult."},
+    {"has_trait", KEYWORDS(operation_has_trait),
+     "has_trait($self, trait_cls)\n--\n\n"
+     "Whether it has a trait such as IsTerminatorTrait, whoever gave it."},
     {"verify", operation_verify, METH_NOARGS,
      "verify($self)\n--\n\n"
      "Returns True, or raises MLIRError. Checks declared signatures too."},

@@ -94,6 +94,14 @@ static struct subclass subclasses[] = {
      .properties =
          (PyGetSetDef[]){{"width", get_float_width, NULL, "In bits.", NULL},
                          {0}}},
+    {"opfx.ir.BF16Type", "The type `bf16`.", .is_type = mlirTypeIsABF16,
+     .base = 1},
+    {"opfx.ir.F16Type", "The type `f16`.", .is_type = mlirTypeIsAF16,
+     .base = 2},
+    {"opfx.ir.F32Type", "The type `f32`.", .is_type = mlirTypeIsAF32,
+     .base = 3},
+    {"opfx.ir.F64Type", "The type `f64`.", .is_type = mlirTypeIsAF64,
+     .base = 4},
     {"opfx.ir.FunctionType", "The type of a function.",
      .is_type = mlirTypeIsAFunction,
      .properties =

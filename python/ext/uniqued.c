@@ -58,13 +58,13 @@ Uniqued *uniqued_from(const struct family *family, PyObject *object) {
   return (Uniqued *)self;
 }
 
-bool uniqued_in_context_of(MlirOperation op, const struct family *family,
-                           PyObject *object, void *handle) {
+bool uniqued_in_context(MlirContext context, const struct family *family,
+                        PyObject *object, void *handle) {
   Uniqued *self = uniqued_from(family, object);
   if (!self)
     return false;
   *(const void **)handle = self->ptr;
-  bool same = self->context->handle.ptr == mlirOperationGetContext(op).ptr;
+  bool same = self->context->handle.ptr == context.ptr;
   if (!same)
     PyErr_Format(PyExc_ValueError, "%R belongs to another context", self);
   Py_DECREF(self);

@@ -49,6 +49,7 @@ from ._interfaces.upstream import (
 from ._opfx import (
     ArrayAttr,
     Attribute,
+    BF16Type,
     Block,
     BlockArgument,
     BlockArgumentList,
@@ -63,6 +64,9 @@ from ._opfx import (
     DenseI32ArrayAttr,
     DenseI64ArrayAttr,
     DictAttr,
+    F16Type,
+    F32Type,
+    F64Type,
     FlatSymbolRefAttr,
     FloatAttr,
     FloatType,
@@ -96,6 +100,13 @@ from ._opfx import (
     Value,
     VectorType,
 )
+from ._traits import (
+    DynamicOpTrait,
+    IsIsolatedFromAboveTrait,
+    IsTerminatorTrait,
+    NoTerminatorTrait,
+    RecursiveMemoryEffectsTrait,
+)
 from ._walk import WalkOrder, WalkResult
 
 # Upstream has a class for each op. Here one class serves for all.
@@ -113,6 +124,7 @@ __all__ = [
     "ArithmeticOpInterface",
     "ArrayAttr",
     "Attribute",
+    "BF16Type",
     "Block",
     "BlockArgument",
     "BlockArgumentList",
@@ -141,6 +153,10 @@ __all__ = [
     "DiagnosticSeverity",
     "DictAttr",
     "Distinct",
+    "DynamicOpTrait",
+    "F16Type",
+    "F32Type",
+    "F64Type",
     "FlatSymbolRefAttr",
     "FloatAttr",
     "FloatType",
@@ -154,6 +170,8 @@ __all__ = [
     "Inspect",
     "IntegerAttr",
     "IntegerType",
+    "IsIsolatedFromAboveTrait",
+    "IsTerminatorTrait",
     "Load",
     "Location",
     "Loop",
@@ -164,6 +182,7 @@ __all__ = [
     "MemoryEffectInstance",
     "MemoryEffectsOpInterface",
     "Module",
+    "NoTerminatorTrait",
     "Noalias",
     "OpAttributeMap",
     "OpOperand",
@@ -179,6 +198,7 @@ __all__ = [
     "Promise",
     "Range",
     "RankedTensorType",
+    "RecursiveMemoryEffectsTrait",
     "Region",
     "ShapedType",
     "SideEffectResource",

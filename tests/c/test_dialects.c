@@ -2,6 +2,7 @@
 
 #include "providers.h"
 
+#include "mlir-c/ExtensibleDialect.h"
 #include "llvm/Config/llvm-config.h"
 
 static struct fixture fixture, *const f = &fixture;
@@ -107,6 +108,49 @@ static void needs_trait(const char *text, const char *name, OpfxTrait trait,
   CHECK(run_pipeline(f, module, "cse,canonicalize"));
   CHECK_EQ(count_ops(module, name), 1);
   mlirModuleDestroy(module);
+  fixture_close(f);
+}
+
+static void upstream_s_functions_add_traits(void) {
+  const struct {
+    MlirDynamicOpTrait (*create)(void);
+    MlirTypeID id;
+    OpfxTrait bit;
+    const char *native;
+  } traits[] = {{mlirDynamicOpTraitIsTerminatorCreate,
+                 mlirDynamicOpTraitIsTerminatorGetTypeID(), OpfxTraitTerminator,
+                 "func.return"},
+                {mlirDynamicOpTraitIsIsolatedFromAboveCreate,
+                 mlirDynamicOpTraitIsIsolatedFromAboveGetTypeID(),
+                 OpfxTraitIsolated, "func.func"},
+                {mlirDynamicOpTraitNoTerminatorCreate,
+                 mlirDynamicOpTraitNoTerminatorGetTypeID(),
+                 OpfxTraitNoTerminator, "builtin.module"},
+                {mlirDynamicOpTraitRecursiveMemoryEffectsCreate,
+                 mlirDynamicOpTraitRecursiveMemoryEffectsGetTypeID(),
+                 OpfxTraitRecursive, "scf.if"}};
+  fixture_open(f, false);
+  mlirContextGetOrLoadDialect(f->context, ref("func"));
+  mlirContextGetOrLoadDialect(f->context, ref("scf"));
+  MlirStringRef name = ref("my.op");
+  uint32_t all = 0;
+  for (size_t i = 0; i < sizeof traits / sizeof *traits; i++) {
+    CHECK(mlirOperationNameHasTrait(ref(traits[i].native), traits[i].id,
+                                    f->context));
+    CHECK(!mlirOperationNameHasTrait(name, traits[i].id, f->context));
+    CHECK(mlirDynamicOpTraitAttach(traits[i].create(), name, f->context));
+    CHECK(!mlirDynamicOpTraitAttach(traits[i].create(), name, f->context));
+    CHECK(mlirOperationNameHasTrait(name, traits[i].id, f->context));
+    all |= traits[i].bit;
+    CHECK_EQ(opfxTraitsGet(f->context, name), all);
+    mlirDynamicOpTraitDestroy(traits[i].create());
+  }
+  CHECK(
+      !mlirDynamicOpTraitAttach(traits[0].create(), ref("scf.if"), f->context));
+  CHECK_CONTAINS(f->log.data, "cannot be made `terminator`");
+  CHECK(
+      !mlirDynamicOpTraitAttach((MlirDynamicOpTrait){NULL}, name, f->context));
+  CHECK_CONTAINS(f->log.data, "the trait is null");
   fixture_close(f);
 }
 
@@ -226,6 +270,7 @@ int main(void) {
   RUN(bytecode_goes_to_and_from_a_plain_context);
   RUN(a_symbol_answers_unknown);
   RUN(a_missing_trait_is_named);
+  RUN(upstream_s_functions_add_traits);
   RUN(traits_are_verified);
   RUN(a_reading_op_whose_regions_write_is_not_merged);
   RUN(irdl_ops_merge_and_are_still_verified);
