@@ -55,10 +55,12 @@ struct KeptLayout
   using Base::Base;
   static bool classof(Attribute a) { return isNamesake(&a.getDialect()); }
 
-  /// There must be a map. MLIR finds no strides in this one, and no symbols.
+  /// There must be a map. This one has no symbols and no strides, and since it
+  /// divides by zero, the passes that would apply it give up.
   AffineMap getAffineMap() const {
-    AffineExpr zero = getAffineConstantExpr(0, getContext());
-    return AffineMap::get(0, 0, {zero, zero}, getContext());
+    AffineExpr undefined =
+        getAffineConstantExpr(1, getContext()).floorDiv(uint64_t{0});
+    return AffineMap::get(0, 0, {undefined, undefined}, getContext());
   }
   LogicalResult verifyLayout(ArrayRef<int64_t>,
                              function_ref<InFlightDiagnostic()>) const {

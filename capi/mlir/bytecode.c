@@ -41,8 +41,7 @@ static uint64_t take_number(struct byte_reader *from) {
 }
 
 bool is_bytecode(MlirStringRef source) {
-  return source.length >= MAGIC.length &&
-         !memcmp(source.data, MAGIC.data, MAGIC.length);
+  return str_starts_with(source, MAGIC);
 }
 
 void bytecode_each_text(MlirStringRef bytecode, MlirStringCallback callback,

@@ -45,7 +45,7 @@ const char *ir_skip_string(const char *open, const char *end) {
   return end;
 }
 
-const char *ir_skip_brackets(const char *open, const char *end) {
+const char *ir_find_close(const char *open, const char *end) {
   size_t depth = 0;
   for (const char *at = open; at < end; at++) {
     if (!ir_is_at(at, end, CHAR_BODY))
@@ -57,9 +57,14 @@ const char *ir_skip_brackets(const char *open, const char *end) {
     else if (*at == '<' || *at == '(' || *at == '[' || *at == '{')
       depth++;
     else if (!--depth)
-      return at + 1;
+      return at;
   }
-  return end;
+  return NULL;
+}
+
+const char *ir_skip_brackets(const char *open, const char *end) {
+  const char *close = ir_find_close(open, end);
+  return close ? close + 1 : end;
 }
 
 static const char *skip_body(const char *at, const char *end) {

@@ -92,8 +92,10 @@ static inline struct ir_token ir_peek(struct ir_lexer lexer) {
   return ir_next_slowly(&lexer);
 }
 
-/// Past the bracket that closes the one at `open`, by the rules for the body of
-/// a symbol; or `end`.
+/// The bracket that closes the one at `open`, by the rules for the body of a
+/// symbol; or null.
+const char *ir_find_close(const char *open, const char *end);
+/// Past that bracket; or `end`.
 const char *ir_skip_brackets(const char *open, const char *end);
 
 /// Past the string whose quote is at `open`; or `end`.

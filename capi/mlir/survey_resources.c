@@ -22,26 +22,31 @@ void survey_resource_use(struct survey *s, struct ir_token key, unsigned use) {
     *uses |= use;
 }
 
-/// A blob is a string in hex, whose first four bytes are its alignment. MLIR
-/// checks the digits of those that it reads.
+/// A blob is a string in hex, whose first four bytes are its alignment.
+enum { BLOB_HEAD = sizeof "0x00000000" - 1, MAX_ALIGNMENT = 1 << 20 };
+
+static bool is_blob(struct ir_token value) {
+  return value.kind == IR_STRING && str_starts_with(ir_text(value), STR("0x"));
+}
+
+/// MLIR checks the digits of the blobs that it reads.
 static const char *find_blob_fault(struct ir_token value, bool read_by_mlir) {
-  enum { HEAD = 10, MAX_ALIGNMENT = 1 << 20 };
   MlirStringRef text = ir_text(value);
-  if (value.kind != IR_STRING || text.length < 2 || memcmp(text.data, "0x", 2))
+  if (!is_blob(value))
     return NULL;
-  if (text.length < HEAD)
+  if (text.length < BLOB_HEAD)
     return "a resource blob must start with four bytes of alignment";
   // The closing quote ends the search.
   if (!read_by_mlir &&
       (value.end[-1] != '"' || text.length % 2 ||
        strspn(text.data + 2, "0123456789abcdefABCDEF") != text.length - 2))
     return "a resource blob must have two hex digits for each byte";
-  char digits[HEAD + 1] = {0};
-  memcpy(digits, text.data, HEAD);
+  char digits[BLOB_HEAD + 1] = {0};
+  memcpy(digits, text.data, BLOB_HEAD);
   uint32_t alignment = __builtin_bswap32((uint32_t)strtoul(digits, NULL, 16));
   // MLIR itself prints no alignment for a blob with no data.
-  if ((!alignment && text.length > HEAD) || (alignment & (alignment - 1)) ||
-      alignment > MAX_ALIGNMENT)
+  if ((!alignment && text.length > BLOB_HEAD) ||
+      (alignment & (alignment - 1)) || alignment > MAX_ALIGNMENT)
     return "the alignment of a resource blob, its first four bytes, must be a "
            "power of two up to 1 MiB";
   return NULL;
@@ -88,6 +93,8 @@ static bool read_entries(struct survey *s, struct ir_lexer *lexer,
     const char *fault = find_blob_fault(value, owner != OWNER_FOREIGN);
     if (fault)
       survey_fail(s, value.begin, fault);
+    // MLIR forgets the alignment of an empty blob, and its bytecode needs one.
+    s->needs_text |= ir_text(value).length == BLOB_HEAD && is_blob(value);
     if (!must_keep(s, owner, key))
       continue;
     if (!any)

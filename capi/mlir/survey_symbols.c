@@ -222,7 +222,10 @@ void survey_symbol(struct survey *s, struct ir_lexer *lexer,
     stand_in.alias = n->alias_names.names.items[n->aliases.count - 1];
   survey_nest(s, symbol);
   // MLIR says what is wrong with a body that is not closed.
-  if (!dialect.length || (end != symbol.end && end[-1] != '>'))
+  bool is_open = end != symbol.end &&
+                 (end[-1] != '>' ||
+                  (end == lexer->end && !ir_find_close(symbol.end, end)));
+  if (!dialect.length || is_open)
     return;
 
   bool refused = kind == DIALECT_CPP && is_refused(s, symbol, end);

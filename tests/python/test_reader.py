@@ -107,6 +107,14 @@ def test_a_foreign_layout_has_no_strides():
     assert find_op(module, "q.use").operands[0].owner.name == "memref.extract_strided_metadata"
 
 
+def test_a_foreign_layout_is_not_normalised():
+    text = """func.func @f(%i: index, %x: f32) {
+      %m = memref.alloc() : memref<8xf32, #q.tiled, 1>
+      affine.store %x, %m[%i] : memref<8xf32, #q.tiled, 1>
+      return }"""
+    assert str(run_passes(parse(text), "normalize-memrefs")) == str(parse(text))
+
+
 def test_a_verifier_that_needs_the_size_of_a_foreign_element():
     text = f"""%v = {result_of_type("vector<4x!q.bit>")}
       %w = "vector.bitcast"(%v) : (vector<4x!q.bit>) -> vector<1xi4>"""
@@ -220,6 +228,11 @@ def test_resources(local):
     assert entries(printed) == entries(RESOURCES) and len(entries(printed)) == 7
 
 
+def test_a_blob_with_no_data():
+    text = with_attribute("dense_resource<b> : tensor<0xi32>")
+    assert 'b: "0x0' in trip(text + '{-# dialect_resources: { builtin: { b: "0x04000000" } } #-}')
+
+
 def test_resources_belong_to_their_module():
     kept, other = ir.Module.parse(RESOURCES), ir.Module.parse(with_attribute("1"))
     assert "{-#" in str(kept) and "{-#" not in str(other) + str(find_op(kept, "q.op"))
@@ -326,6 +339,7 @@ def test_newer_syntax_may_be_a_mistake_in_a_file_written_by_hand(capfd):
         (result_of_type("f33"), "expected non-function type"),
         (with_attribute("dense<[1, 2]> : tensor<3xi32>"), "does not match type"),
         (with_attribute("#q.open<[>"), "unbalanced"),
+        ("#a = 1\n" + result_of_type("!q.open<#a, tuple<>"), "unbalanced"),
         (with_attribute("#missing"), "undefined symbol alias"),
         ("%a = arith.newer 1 : i32", "'arith.newer' is unknown"),
         ('"arith.addi"() : () -> i32', "expected 2 operands"),
