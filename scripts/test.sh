@@ -42,7 +42,7 @@ test_install() {
 with_compiler() (
   local prefix=.venv
   [[ -d tests/compilers/$1 ]] || die "no such compiler: $1; choose a folder of tests/compilers"
-  [[ $1 != flang ]] || apt_install "flang-$DEBIAN_MLIR"
+  [[ $1 != flang ]] || apt_install "flang-$DEBIAN_MLIR" "libomp-$DEBIAN_MLIR-dev"
   if [[ -f scripts/requirements-$1.txt ]]; then
     prefix=build/env/venv-$1
     [[ -x $prefix/bin/pip ]] || .venv/bin/python -m venv "$prefix"

@@ -1,4 +1,5 @@
-// Loading a source of descriptions: a file of declarations or a shared library.
+// Loading a source of descriptions: a file of declarations, a shared library,
+// or a bundled description.
 
 #include "mlir-c/Opfx/Declare.h"
 
@@ -137,6 +138,29 @@ static bool load_bundled(MlirContext context,
                   mlirStringRefCreateFromCString(name)));
 }
 
+/// What is missing may have been meant as the name of a bundled description.
+static bool refuse_missing(const struct file *file) {
+  struct nearest nearest = {.word = file->path};
+  if (str_ends_with(file->path, STR(".opfx")))
+    nearest.word.length -= strlen(".opfx");
+  for (const struct embedded_text *text = bundled_texts; text->name; text++)
+    nearest_offer(&nearest, mlirStringRefCreateFromCString(text->name));
+  struct text reason = {0};
+  text_printf(&reason, "%s", strerror(ENOENT));
+  if (nearest_is_close(&nearest))
+    text_printf(&reason, "; did you mean the bundled description '%.*s'?",
+                STR_ARG(nearest.best));
+  else if (!strpbrk(file->path.data, "./"))
+    for (const struct embedded_text *text = bundled_texts; text->name; text++)
+      text_printf(&reason, "%s'%s'",
+                  text == bundled_texts ? "; the bundled descriptions are "
+                                        : ", ",
+                  text->name);
+  refuse(file, reason.failed ? "out of memory" : reason.data);
+  text_free(&reason);
+  return false;
+}
+
 static bool load_file(struct file *file) {
   if (strlen(file->path.data) != file->path.length)
     return refuse(file, "the path has a zero byte");
@@ -147,7 +171,8 @@ static bool load_file(struct file *file) {
     return load_bundled(file->context, bundled);
   file->descriptor = open(file->path.data, O_RDONLY | O_CLOEXEC);
   if (file->descriptor < 0)
-    return refuse(file, strerror(errno));
+    return errno == ENOENT ? refuse_missing(file)
+                           : refuse(file, strerror(errno));
   if (!fstat(file->descriptor, &status) && S_ISREG(status.st_mode))
     file->size = (uint64_t)status.st_size;
   bool ok = is_library(file) ? load_library(file) : load_declarations(file);

@@ -60,6 +60,7 @@ def _run_script(path: str, context: _opfx.Context) -> None:
 def load(path: Path, *, context: ContextLike | None = None) -> None:
     """Applies a source: a file of declarations, a shared library or a .py script.
 
+    If there is no such file, `path` may name a bundled description: "fir" or "triton".
     A script runs with the context current, and can import the modules beside it.
     """
     resolved = _opfx.resolve_context(context)

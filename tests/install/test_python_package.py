@@ -38,6 +38,8 @@ def check_main_job(env):
     (env / "in.mlir").write_text('%0 = "my.one"() : () -> i32\n%1 = "my.two"() : () -> i32\n')
     output = run(env / "bin/opfx", "opt", "in.mlir", "-e", "my.opfx", cwd=env)
     assert "my.one" not in output and "my.two" in output
+    (env / "in.mlir").write_text('%0 = "fir.undefined"() : () -> i32\n')
+    assert "fir.undefined" not in run(env / "bin/opfx", "opt", "in.mlir", "-e", "fir", cwd=env)
 
     check_host_with_flags(run(env / "bin/opfx", "config", "--cflags", "--libs"), env)
     cmake_dir = run(env / "bin/opfx", "config", "--cmake-dir").strip()
@@ -135,6 +137,8 @@ def test_sdist(dist, source_env):
     assert run(source_env / "bin/opfx", "config", "--plugin").startswith(str(source_env))
     with tarfile.open(*dist.glob("*.tar.gz")) as sdist:
         assert not [name for name in sdist.getnames() if re.search(r"/(build|\.venv)/", name)]
+        shipped = {name.partition("/")[2] for name in sdist.getnames()}
+    assert {str(path.relative_to(ROOT)) for path in ROOT.glob("dialects/**/*.opfx")} <= shipped
 
 
 def test_git(tmp_path):

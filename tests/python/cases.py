@@ -4,6 +4,7 @@ A file holds cases separated by `// -----`, each with these comments:
 
     // case: what it shows
     // passes: PIPELINE            opfx-optimize if left out
+    // declarations: NAME          a bundled description; my.opfx if left out
     // expect: OP = N              N ops of that name remain
     // expect: OP in PARENT = N    N of them remain at any depth inside a PARENT
 """
@@ -48,6 +49,10 @@ class Case:
     def passes(self) -> str:
         return next(iter(self.comments("passes")), "opfx-optimize")
 
+    @property
+    def declarations(self) -> Path | str:
+        return next(iter(self.comments("declarations")), DECLARATIONS)
+
     def faults(self, generic_ir: str) -> list[str]:
         """The expectations that the optimised IR does not meet."""
         expectations = self.comments("expect")
@@ -67,21 +72,22 @@ def load(path: Path | str) -> list[Case]:
     return [Case(text) for text in (DIRECTORY / path).read_text("utf-8").split(SEPARATOR)]
 
 
-def opfx_opt(passes: str, declarations: Path = DECLARATIONS) -> list[str]:
+def opfx_opt(passes: str, declarations: Path | str = DECLARATIONS) -> list[str]:
     options = ["-e", str(declarations), "-p", passes, "--generic", "--split-input-file"]
     return [sys.executable, "-m", "opfx", "opt", "-", *options]
 
 
-def run(cases: list[Case], command: Callable[[str], list[str]] = opfx_opt) -> list[str]:
+def run(cases: list[Case], command: Callable[[str], list[str]] | None = None) -> list[str]:
     """Returns the faults of all cases, starting one process for each pipeline.
 
-    `command(passes)` reads split input on standard input and prints it in generic form.
+    `command(passes)` reads split input on standard input and prints it in generic form. By
+    default it is `opfx opt`, with each case's declarations.
     """
     faults = []
-    for passes in dict.fromkeys(case.passes for case in cases):
-        batch = [case for case in cases if case.passes == passes]
+    for passes, declarations in dict.fromkeys((case.passes, case.declarations) for case in cases):
+        batch = [c for c in cases if (c.passes, c.declarations) == (passes, declarations)]
         done = subprocess.run(
-            command(passes),
+            command(passes) if command else opfx_opt(passes, declarations),
             input=SEPARATOR.join(case.text for case in batch),
             capture_output=True,
             encoding="utf-8",

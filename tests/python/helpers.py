@@ -106,3 +106,9 @@ def provide(interface, op_name, function, **options):
     """Attaches a function of the op as the method of `interface`."""
     methods = {interface._method: staticmethod(function)}
     type("Provider", (interface,), methods).attach(op_name, **options)
+
+
+def described_ops(bundled):
+    """The names of the ops that have a line in a bundled description."""
+    text = (ROOT / "dialects" / f"{bundled}.opfx").read_text("utf-8")
+    return set(re.findall(r"(?m)^\w+\.[\w.]+", text))

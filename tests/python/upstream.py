@@ -81,10 +81,15 @@ def read_op(records: dict, record: dict) -> Op:
     )
 
 
+def generated_ops(header: Path) -> list[str]:
+    """The names of the ops that a header from mlir-tblgen declares."""
+    named = r'getOperationName\(\) \{\s*return ::llvm::StringLiteral\("(.*?)"'
+    return re.findall(named, header.read_text("utf-8"))
+
+
 def read_ops(tblgen: str, include: Path) -> list[Op]:
     """Every op that has a generated class under `include`."""
-    named = re.compile(r'getOperationName\(\) \{\s*return ::llvm::StringLiteral\("(.*?)"')
-    headers = {h: named.findall(h.read_text("utf-8")) for h in include.glob("mlir/**/*.h.inc")}
+    headers = {header: generated_ops(header) for header in include.glob("mlir/**/*.h.inc")}
 
     def read_file(header):
         source = header.with_suffix("").with_suffix(".td")

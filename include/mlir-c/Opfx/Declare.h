@@ -28,6 +28,9 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxDeclare(MlirContext context,
 /// export this function, which is called once for each opfxLoad:
 ///
 ///   MlirLogicalResult opfxInit(MlirContext context);
+///
+/// If there is no such file, `path` may name a bundled description: "fir" or
+/// "triton".
 MLIR_CAPI_EXPORTED MlirLogicalResult opfxLoad(MlirContext context,
                                               MlirStringRef path);
 

@@ -34,7 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         action="append",
         default=[],
-        help="describes ops: a .opfx file, a .py script or a shared library; may be repeated",
+        help="describes ops: a .opfx file, a .py script, a shared library, or the bundled "
+        "'fir' or 'triton'; may be repeated",
     )
     parser.add_argument(
         "--irdl",

@@ -1,29 +1,12 @@
 """Fortran programs go through opfx as FIR, with their locations, and print the same."""
 
-from pathlib import Path
-
 import pytest
+from compiling import DEBUG, HERE, emit, execute
 from helpers import run
-
-HERE = Path(__file__).parent
-DEBUG = "--mlir-print-debuginfo"
 
 each_program = pytest.mark.parametrize(
     "program", sorted(HERE.glob("programs/*.f90")), ids=lambda path: path.stem
 )
-
-
-def emit(program, folder, *flags, form="fir"):
-    printing = [part for flag in ("--mlir-print-op-generic", *flags) for part in ("-mmlir", flag)]
-    command = ["flang", "-fc1", "-O2", f"-emit-{form}", "-module-dir", folder, *printing]
-    return run(*command, program, "-o", "-").stdout
-
-
-def execute(fir, folder):
-    (folder / "p.fir").write_text(fir)
-    run("flang", "-fc1", "-O0", "-emit-llvm", folder / "p.fir", "-o", folder / "p.ll")
-    run("flang", folder / "p.ll", "-o", folder / "p")
-    return run(folder / "p").stdout
 
 
 def as_flang_reads(fir):

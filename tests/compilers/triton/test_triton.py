@@ -6,6 +6,7 @@ import re
 import kernels
 import pytest
 import triton
+from helpers import described_ops, run_opfx
 from triton._C.libtriton import ir
 from triton.backends.compiler import GPUTarget
 
@@ -40,7 +41,9 @@ def save(tmp_path, stage):
 def stages(kernel):
     types, constants = kernels.ALL[kernel]
     signature = dict(zip(kernel.arg_names, types + ["constexpr"] * len(constants), strict=True))
-    source = triton.compiler.ASTSource(kernel, signature, constants)
+    # Only aligned loads are pipelined, with asynchronous copies.
+    aligned = {(i,): [["tt.divisibility", 16]] for i, kind in enumerate(types) if kind != "fp32"}
+    source = triton.compiler.ASTSource(kernel, signature, constants, aligned)
     return triton.compile(source, target=TARGET).asm
 
 
@@ -67,3 +70,11 @@ def test_it_compiles_once_optimised(opt, save, kernel, stage):
         assert after.count('barrier"') < before.count('barrier"')
     ptx = triton.compile(save(after), target=TARGET).asm["ptx"]
     assert f".entry {kernel.__name__}(" in ptx and "st.global" in ptx
+
+
+def test_its_ops_are_described(save, kernel, stage):
+    text = generic(save(stages(kernel)[stage]))
+    if (kernel, stage) == (kernels.matmul, "ttgir"):
+        assert "ttg.async_copy_global_to_local" in text
+    assert set(re.findall(r'"(ttg?\.[\w.]+)"\(', text)) <= described_ops("triton")
+    assert run_opfx("check", "-", "-e", "triton", input=text).stdout == ""
