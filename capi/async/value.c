@@ -62,12 +62,12 @@ struct members {
 
 /// The continuations that are running on a thread, and the complete values
 /// whose own would have nested too deep.
-struct nesting {
+struct continuations {
   int depth;
   struct async_value *first_due, *last_due;
 };
 
-static _Thread_local struct nesting this_nesting;
+static _Thread_local struct continuations this_nesting;
 
 //===----------------------------------------------------------------------===//
 // Lifetime
@@ -185,7 +185,7 @@ static void run_waiters(struct async_value *value, struct waiter *newest) {
   async_release(value, 1);
 }
 
-static void run_backlog(struct nesting *nesting) {
+static void run_backlog(struct continuations *nesting) {
   while (nesting->first_due) {
     struct async_value *value = nesting->first_due;
     nesting->first_due = value->next_due;
@@ -193,13 +193,13 @@ static void run_backlog(struct nesting *nesting) {
   }
 }
 
-static void leave_level(struct nesting *nesting) {
+static void leave_level(struct continuations *nesting) {
   run_backlog(nesting);
   nesting->depth--;
 }
 
 static void dispatch(struct async_value *value, struct waiter *waiters) {
-  struct nesting *nesting = &this_nesting;
+  struct continuations *nesting = &this_nesting;
   if (nesting->depth < MAX_NESTING) {
     nesting->depth++;
     run_waiters(value, waiters);
@@ -286,7 +286,7 @@ void async_then(struct async_value *value, void (*resume)(void *),
                 void *argument) {
   if (add_waiter(value, resume, argument))
     return;
-  struct nesting *nesting = &this_nesting;
+  struct continuations *nesting = &this_nesting;
   if (nesting->depth >= MAX_NESTING && postpone(value, resume, argument))
     return;
   nesting->depth++;

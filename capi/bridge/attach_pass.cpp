@@ -107,11 +107,3 @@ private:
 void bridge_register_attach_pass(const attach_pass_hooks *hooks) {
   registerPass([hooks] { return std::make_unique<AttachPass>(hooks); });
 }
-
-bool bridge_file_place(MlirLocation location, bridge_place *place) {
-  auto file = llvm::dyn_cast<FileLineColLoc>(unwrap(location));
-  if (file)
-    *place = {wrap(file.getFilename().getValue()), file.getLine(),
-              file.getColumn()};
-  return static_cast<bool>(file);
-}

@@ -20,14 +20,6 @@ struct attach_pass_hooks {
 /// Registers opfx-attach. `hooks` must last as long as the process.
 void bridge_register_attach_pass(const struct attach_pass_hooks *hooks);
 
-struct bridge_place {
-  MlirStringRef file;
-  unsigned line, column;
-};
-
-/// False unless `location` is a file, a line and a column.
-bool bridge_file_place(MlirLocation location, struct bridge_place *place);
-
 #ifdef __cplusplus
 }
 #endif

@@ -12,13 +12,13 @@
 
 /// A thread, as a node of the graph of who waits for whom. The graph has no
 /// cycle, since the wait that would close one is refused.
-struct builder {
+struct building_thread {
   /// How many builds are running on the thread. Only it uses this.
   int running;
   struct build *awaited;
 };
 
-static _Thread_local struct builder this_builder;
+static _Thread_local struct building_thread this_builder;
 
 /// Guards `awaited`, and keeps a build's builder from leaving while it is read.
 static pthread_mutex_t graph_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -111,7 +111,7 @@ const char *build_message(const struct build *build) {
 }
 
 void build_run(struct build *build, void (*run)(void *), void *argument) {
-  struct builder *self = &this_builder;
+  struct building_thread *self = &this_builder;
   self->running++;
   atomic_store(&build->builder, self);
   run(argument);
@@ -127,11 +127,11 @@ static bool is_finished(struct build *build) {
 
 /// Records that `self` waits for `build`, or with null for nothing. False if it
 /// would then wait for itself.
-static bool set_awaited(struct builder *self, struct build *build) {
+static bool set_awaited(struct building_thread *self, struct build *build) {
   if (!self->running)
     return true;
   lock_graph();
-  struct builder *holder = NULL;
+  struct building_thread *holder = NULL;
   for (struct build *link = build; link && !is_finished(link);
        link = holder->awaited) {
     holder = atomic_load(&link->builder);
@@ -147,7 +147,7 @@ enum wait_result build_wait(struct build *build, bool (*interrupted)(void *),
                             void *user) {
   if (is_finished(build))
     return WAIT_FINISHED;
-  struct builder *self = &this_builder;
+  struct building_thread *self = &this_builder;
   if (!set_awaited(self, build))
     return WAIT_CYCLE;
   enum wait_result result = WAIT_FINISHED;

@@ -24,7 +24,7 @@ struct build {
   int64_t timeout, deadline;
   void (*release)(void *result);
   /// The thread that is in the builder's callback, if any.
-  _Atomic(struct builder *) builder;
+  _Atomic(struct building_thread *) builder;
   /// Whoever sets this writes the fields below, and completes `value`.
   atomic_bool decided;
   enum build_outcome outcome;

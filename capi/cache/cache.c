@@ -41,7 +41,7 @@ struct cache {
 };
 
 /// One thread's way through a miss.
-struct query {
+struct cache_query {
   struct cache *cache;
   uint64_t hash;
   const void *probe;
@@ -101,7 +101,7 @@ static bool keep(struct cache *cache, struct cache_entry *entry) {
 }
 
 /// Under the lock.
-static struct cache_entry *find_any(const struct query *query) {
+static struct cache_entry *find_any(const struct cache_query *query) {
   struct cache *cache = query->cache;
   for (struct cache_entry *guest = cache->guests; guest;
        guest = guest->next_guest)
@@ -119,7 +119,7 @@ static void free_entry(struct cache *cache, struct cache_entry *entry) {
 }
 
 /// Finds or adds the query's entry; false if memory ran out.
-static bool enter(struct query *query) {
+static bool enter(struct cache_query *query) {
   struct cache *cache = query->cache;
   if (query->entry)
     return true;
@@ -148,7 +148,7 @@ static bool enter(struct query *query) {
   return true;
 }
 
-static void leave(struct query *query) {
+static void leave(struct cache_query *query) {
   struct cache *cache = query->cache;
   struct cache_entry *entry = query->entry;
   if (!entry || !entry->is_guest)
@@ -171,7 +171,7 @@ static void leave(struct query *query) {
 //===----------------------------------------------------------------------===//
 
 static void call_builder(void *argument) {
-  struct query *query = argument;
+  struct cache_query *query = argument;
   query->cache->ops.build(query->build, query->probe, query->cache->user);
 }
 
@@ -184,7 +184,7 @@ static bool was_interrupted(const struct build *build) {
 
 /// Joins the entry's attempt, which this thread makes if the entry is initial.
 /// Returns whether it did. `query->build` is null if memory ran out.
-static bool join(struct query *query) {
+static bool join(struct cache_query *query) {
   struct cache *cache = query->cache;
   struct cache_entry *entry = query->entry;
   pthread_mutex_lock(&cache->lock);
@@ -204,7 +204,7 @@ static bool join(struct query *query) {
 }
 
 /// Makes the entry show how the finished attempt went.
-static void record(struct query *query) {
+static void record(struct cache_query *query) {
   struct cache_entry *entry = query->entry;
   struct build *build = query->build;
   if (build->outcome == BUILD_DONE || build->outcome == BUILD_FAILED) {
@@ -227,7 +227,7 @@ static struct cache_answer answer_of(const struct build *build) {
       .message = build->outcome == BUILD_DONE ? NULL : build_message(build)};
 }
 
-static struct cache_answer attempt(struct query *query) {
+static struct cache_answer attempt(struct cache_query *query) {
   struct cache *cache = query->cache;
   struct cache_answer answer = {BUILD_TRANSIENT, NULL, "out of memory", NULL};
   if (!enter(query))
@@ -298,7 +298,7 @@ struct cache_answer cache_get(struct cache *cache, uint64_t hash,
   if (settled)
     return answer_of(settled);
 
-  struct query query = {cache, hash, probe, entry, NULL};
+  struct cache_query query = {cache, hash, probe, entry, NULL};
   struct cache_answer answer = attempt(&query);
   for (int i = 1; i < MAX_ATTEMPTS && answer.outcome == BUILD_TRANSIENT; i++) {
     cache_answer_release(&answer);
@@ -309,8 +309,8 @@ struct cache_answer cache_get(struct cache *cache, uint64_t hash,
 }
 
 void cache_start(struct cache *cache, uint64_t hash, const void *probe) {
-  struct query query = {cache, hash, probe, find_kept(cache, hash, probe),
-                        NULL};
+  struct cache_query query = {cache, hash, probe, find_kept(cache, hash, probe),
+                              NULL};
   if (query.entry && atomic_load(&query.entry->settled))
     return;
   if (enter(&query) && !query.entry->is_guest)

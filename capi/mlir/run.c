@@ -44,8 +44,8 @@ MlirLogicalResult opfxPassManagerRunOnOp(MlirPassManager passManager,
   mlirPassManagerEnableVerifier(passManager, verify);
   if (verify && !verify_in(&run, op))
     return finish(&run, false);
-  // A pass of opfx's asks about every op. Nested on functions it could start
-  // only one function's deferred requests, and one of MLIR's before it none.
+  // Start all deferred requests now. An opfx pass that is nested on functions
+  // could start only those of one function, and MLIR's passes start none early.
   if (run.registry->starters && bridge_pipeline_has_c_pass(passManager))
     announce_questions(op);
   return finish(&run, mlirLogicalResultIsSuccess(

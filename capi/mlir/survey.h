@@ -19,7 +19,7 @@ enum attempt {
   ATTEMPT_LAST,
 };
 
-enum resource_use {
+enum resource_user {
   USED_BY_MLIR = 1,
   /// By kept text, where MLIR does not see it.
   USED_UNSEEN = 2,

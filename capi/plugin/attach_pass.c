@@ -21,8 +21,9 @@ static MlirLogicalResult print_error(MlirDiagnostic diagnostic, void *user) {
   if (mlirDiagnosticGetSeverity(diagnostic) != MlirDiagnosticError ||
       mlirDiagnosticGetNumNotes(diagnostic))
     return mlirLogicalResultFailure();
-  struct bridge_place place;
-  if (bridge_file_place(mlirDiagnosticGetLocation(diagnostic), &place))
+  struct position place =
+      bridge_location_position(mlirDiagnosticGetLocation(diagnostic));
+  if (place.file.data)
     (void)fprintf(stderr, "%.*s:%u:%u: ", STR_ARG(place.file), place.line,
                   place.column);
   print(STR("error: "), NULL);

@@ -43,8 +43,8 @@ static struct entry *add_entry(struct built_in_dialect *dialect,
   return added ? &dialect->entries.items[number] : NULL;
 }
 
-/// Doubt is always a correction; other answers replace MLIR's only with
-/// `override`.
+/// Whether the answer replaces MLIR's own. One that promises less, such as
+/// `unknown`, always does; any other needs `override`.
 static bool is_correction(const struct declaration *declaration,
                           enum slot slot) {
   uint32_t doubts = slot == SLOT_EFFECTS           ? TOPIC_UNKNOWN

@@ -3,7 +3,7 @@
 
 #include "registry/state.h"
 
-struct step {
+struct prepared_change {
   /// Null if the change has nothing to act on.
   struct entry *entry;
   /// The new provider; once the step is made, the one that it replaced.
@@ -52,7 +52,7 @@ static bool look_up_native(MlirContext context, struct entry *entry) {
 }
 
 static bool prepare(struct registry *registry, MlirContext context,
-                    const struct change *changes, struct step *steps,
+                    const struct change *changes, struct prepared_change *steps,
                     size_t count) {
   for (size_t i = 0; i < count; i++) {
     const struct change *change = &changes[i];
@@ -95,7 +95,7 @@ static struct provider *exchange(struct entry *entry,
 }
 
 static void make_step(MlirContext context, const struct change *change,
-                      struct step *step) {
+                      struct prepared_change *step) {
   struct entry *entry = step->entry;
   if (change->interface)
     step->provider = exchange(entry, change->interface, step->provider);
@@ -113,7 +113,7 @@ static void make_step(MlirContext context, const struct change *change,
 }
 
 static void commit(MlirContext context, const struct change *changes,
-                   struct step *steps, size_t count) {
+                   struct prepared_change *steps, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (steps[i].provider && steps[i].provider->construct)
       steps[i].provider->construct(steps[i].provider->user_data);
@@ -143,7 +143,7 @@ bool registry_apply(MlirContext context, const struct change *changes,
     return false;
   bridge_context_prepare(context);
   struct registry *registry = registry_get(context);
-  struct step *steps = mem_calloc(count, sizeof *steps);
+  struct prepared_change *steps = mem_calloc(count, sizeof *steps);
   bool prepared =
       registry && steps && prepare(registry, context, changes, steps, count);
   if (prepared) {

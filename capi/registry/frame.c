@@ -22,8 +22,8 @@ void frame_fail(struct frame *frame, const char *format, ...) {
 static bool may_nest(struct frame *frame) {
   int depth = 0;
   for (const struct frame *outer = frame->outer; outer; outer = outer->outer) {
-    // An outer answer that is lost anyway is not worth working for. This keeps
-    // a callback that recurses in several places from taking exponential time.
+    // Inside a failed frame, fail at once. Otherwise a callback that recurses
+    // in several places would take exponential time.
     if (outer->answer == ANSWER_FAILED)
       frame->answer = ANSWER_FAILED;
     else if (outer->op.ptr == frame->op.ptr &&
@@ -50,7 +50,7 @@ enum answer frame_end_quietly(struct frame *frame) {
   return frame->answer;
 }
 
-static void announce_failure(struct frame *frame) {
+static void report_failure(struct frame *frame) {
   struct registry *registry = registry_of(mlirOperationGetContext(frame->op));
   if (registry)
     registry->failures++;
@@ -72,18 +72,18 @@ static void announce_failure(struct frame *frame) {
 
 enum answer frame_end(struct frame *frame) {
   if (frame_end_quietly(frame) == ANSWER_FAILED)
-    announce_failure(frame);
+    report_failure(frame);
   return frame->answer;
 }
 
-static void answer_at_best(enum answer answer) {
+static void worsen_answer(enum answer answer) {
   if (innermost)
     innermost->answer = worse_answer(innermost->answer, answer);
 }
 
-void answer_absent(void) { answer_at_best(ANSWER_ABSENT); }
+void answer_absent(void) { worsen_answer(ANSWER_ABSENT); }
 
-void opfxAnswerUnknown(void) { answer_at_best(ANSWER_UNKNOWN); }
+void opfxAnswerUnknown(void) { worsen_answer(ANSWER_UNKNOWN); }
 
 void opfxAnswerFail(MlirStringRef message) {
   if (!message.data || !message.length)

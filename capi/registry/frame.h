@@ -13,14 +13,14 @@
 
 enum answer {
   ANSWER_KNOWN,
-  /// Nothing speaks for this op.
+  /// No provider or model has an answer for this op.
   ANSWER_ABSENT,
   ANSWER_UNKNOWN,
   /// Unknown, and an error was emitted.
   ANSWER_FAILED,
 };
 
-/// Whether somebody spoke for the op, and did not know or failed.
+/// Whether a provider was asked, and did not know or failed.
 static inline bool is_doubtful(enum answer answer) {
   return answer == ANSWER_UNKNOWN || answer == ANSWER_FAILED;
 }
@@ -61,7 +61,7 @@ bool frame_begin(struct frame *frame, MlirOperation op,
 /// frame outside this one.
 enum answer frame_end(struct frame *frame);
 
-/// Tells nobody of a failure: the caller takes `frame->message` and frees it.
+/// Emits no failure: the caller takes `frame->message` and frees it.
 enum answer frame_end_quietly(struct frame *frame);
 
 void frame_fail(struct frame *frame, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -12,20 +12,21 @@ static struct span first_few(struct span effects) {
   return effects;
 }
 
-struct clash find_clash(const struct snapshot *s, uint32_t op, uint32_t blocker,
-                        uint8_t does) {
-  struct clash best = {0};
+struct effect_pair find_conflicting_effects(const struct snapshot *s,
+                                            uint32_t op, uint32_t blocker,
+                                            uint8_t does) {
+  struct effect_pair best = {0};
   SPAN_EACH (first_few(effects_in(s, extent_of(s, op))), i)
     SPAN_EACH (first_few(effects_of(s, blocker)), k) {
-      struct clash clash = {effect_at(s, i), effect_at(s, k)};
-      if (!(clash.theirs->does & does) || !(clash.ours->does & DOES_ACCESS) ||
-          !((clash.ours->does | clash.theirs->does) & DOES_CHANGE) ||
-          !may_overlap(s, clash.ours, clash.theirs, BY_BUFFER))
+      struct effect_pair pair = {effect_at(s, i), effect_at(s, k)};
+      if (!(pair.theirs->does & does) || !(pair.ours->does & DOES_ACCESS) ||
+          !((pair.ours->does | pair.theirs->does) & DOES_CHANGE) ||
+          !may_overlap(s, pair.ours, pair.theirs, BY_BUFFER))
         continue;
-      if (clash.ours->buffer == clash.theirs->buffer)
-        return clash;
+      if (pair.ours->buffer == pair.theirs->buffer)
+        return pair;
       if (!best.ours)
-        best = clash;
+        best = pair;
     }
   return best;
 }
@@ -35,7 +36,7 @@ void advise_on_unknown(struct report *r, uint32_t op) {
   MlirOperation handle = handle_of(r, op);
   const struct provider *provider = main_provider(entry_of(handle));
   struct text *text = note_at(r, op);
-  enum stance stance = stance_on(handle);
+  enum coverage coverage = coverage_of(handle);
   if (is_undescribed(s, op)) {
     MlirAttribute callee = bridge_op_attribute(handle, STR("callee"));
     text_printf(text, "declare '%.*s'", OP_ARG(s, op));
@@ -47,17 +48,18 @@ void advise_on_unknown(struct report *r, uint32_t op) {
     text_add(text, STR(" to go further"));
   } else if (is_definition(s, op)) {
     text_add(text, STR("an op that defines a symbol always counts as unknown"));
-  } else if (!provider || stance == STANCE_KNOWN) {
+  } else if (!provider || coverage == COVERAGE_KNOWN) {
     text_add(text, STR("it may order memory, or work on after it ends"));
   } else {
     add_author(text, author_of(provider, handle));
     text_add(text,
-             stance == STANCE_NO_LINE_HOLDS
+             coverage == COVERAGE_NO_LINE_HOLDS
                  ? STR(" has no line that holds for this op")
-             : stance == STANCE_SILENT
+             : coverage == COVERAGE_NO_EFFECT_CLAUSE
                  ? STR(" says nothing of its effects; add them, or `none`")
-             : stance == STANCE_UNDECLARED ? STR(" does not know its effects")
-                                           : STR(" declares it `unknown`"));
+             : coverage == COVERAGE_UNDECLARED
+                 ? STR(" does not know its effects")
+                 : STR(" declares it `unknown`"));
   }
 }
 
@@ -74,10 +76,11 @@ void note_escape(struct report *r, const struct effect *effect,
   text_add(text, STR(" escapes here, which lets other ops reach it"));
 }
 
-void advise_on_alias(struct report *r, struct text *text, struct clash clash) {
+void advise_on_alias(struct report *r, struct text *text,
+                     struct effect_pair pair) {
   const struct snapshot *s = &r->snapshot;
-  const struct buffer *ours = buffer_at(s, clash.ours->buffer);
-  const struct buffer *theirs = buffer_at(s, clash.theirs->buffer);
+  const struct buffer *ours = buffer_at(s, pair.ours->buffer);
+  const struct buffer *theirs = buffer_at(s, pair.theirs->buffer);
   const struct buffer *vague = theirs->kind == BUFFER_POINTEE ? theirs
                                : ours->kind == BUFFER_POINTEE ? ours
                                                               : NULL;
@@ -86,7 +89,7 @@ void advise_on_alias(struct report *r, struct text *text, struct clash clash) {
     text_add(text, STR("nothing says what "));
     add_value(r, text, vague->root, WORDING_FULL);
     text_add(text, STR(" refers to"));
-    if (!root->is_argument && root->owner != NONE && is_users(r, root->owner))
+    if (!root->is_argument && root->owner != NONE && is_user_op(r, root->owner))
       text_printf(text, "; give '%.*s' an `allocate` or a `view` clause",
                   OP_ARG(s, root->owner));
   } else if ((is_allocation(ours) || is_parameter(ours)) &&
@@ -103,11 +106,11 @@ void advise_on_alias(struct report *r, struct text *text, struct clash clash) {
 }
 
 void advise_on_untargeted(struct report *r, struct text *text,
-                          struct clash clash) {
+                          struct effect_pair pair) {
   const struct effect *vague =
-      has_target(clash.theirs) ? clash.ours : clash.theirs;
-  const struct effect *other = vague == clash.ours ? clash.theirs : clash.ours;
-  if (!is_users(r, vague->op))
+      has_target(pair.theirs) ? pair.ours : pair.theirs;
+  const struct effect *other = vague == pair.ours ? pair.theirs : pair.ours;
+  if (!is_user_op(r, vague->op))
     text_printf(
         text,
         "MLIR does not say what '%.*s' %s; a declaration with `override` can",
@@ -124,12 +127,13 @@ void advise_on_untargeted(struct report *r, struct text *text,
 }
 
 void advise_on_same_buffer(struct report *r, struct text *text,
-                           const struct refusal *refusal, struct clash clash) {
+                           const struct refusal *refusal,
+                           struct effect_pair pair) {
   const struct snapshot *s = &r->snapshot;
-  bool exact = clash.ours->access != NONE && clash.theirs->access != NONE;
-  if (clash.theirs->does == DOES_FREE)
+  bool exact = pair.ours->access != NONE && pair.theirs->access != NONE;
+  if (pair.theirs->does == DOES_FREE)
     text_add(text, STR("it is freed here"));
-  else if (exact && same_element(s, clash.ours, clash.theirs))
+  else if (exact && same_element(s, pair.ours, pair.theirs))
     text_add(
         text,
         refusal->change == CHANGE_HOIST
@@ -141,5 +145,5 @@ void advise_on_same_buffer(struct report *r, struct text *text,
                  "memref tell two apart"));
   else
     text_printf(text, "this may %s any part of it",
-                clash.theirs->does & DOES_WRITE ? "write" : "read");
+                pair.theirs->does & DOES_WRITE ? "write" : "read");
 }

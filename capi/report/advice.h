@@ -14,7 +14,7 @@ static inline struct text *note_at(struct report *r, uint32_t op) {
   return remark_note(r, handle_of(r, op));
 }
 
-static inline bool is_users(const struct report *r, uint32_t op) {
+static inline bool is_user_op(const struct report *r, uint32_t op) {
   return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
 }
 
@@ -23,14 +23,15 @@ static inline bool has_target(const struct effect *effect) {
 }
 
 /// An effect of a refused op, and one of its blocker that conflicts with it.
-struct clash {
+struct effect_pair {
   const struct effect *ours, *theirs;
 };
 
-/// Prefers a clash on one buffer, which no declaration could resolve. `theirs`
-/// has one of the bits of `does`. Both are null if there is none.
-struct clash find_clash(const struct snapshot *s, uint32_t op, uint32_t blocker,
-                        uint8_t does);
+/// Prefers a conflict on one buffer, which no declaration could resolve.
+/// `theirs` has one of the bits of `does`. Both are null if there is none.
+struct effect_pair find_conflicting_effects(const struct snapshot *s,
+                                            uint32_t op, uint32_t blocker,
+                                            uint8_t does);
 
 /// Says why the op's effects are unknown, and what to do about it.
 void advise_on_unknown(struct report *r, uint32_t op);
@@ -42,12 +43,14 @@ void note_escape(struct report *r, const struct effect *effect,
 
 /// Says what would tell two different buffers apart. The note is at the
 /// blocker.
-void advise_on_alias(struct report *r, struct text *text, struct clash clash);
+void advise_on_alias(struct report *r, struct text *text,
+                     struct effect_pair pair);
 
 void advise_on_untargeted(struct report *r, struct text *text,
-                          struct clash clash);
+                          struct effect_pair pair);
 
 void advise_on_same_buffer(struct report *r, struct text *text,
-                           const struct refusal *refusal, struct clash clash);
+                           const struct refusal *refusal,
+                           struct effect_pair pair);
 
 #endif

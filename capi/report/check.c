@@ -7,8 +7,8 @@
 #include "registry/resource.h"
 #include "report/words.h"
 
-/// A finding that has been made.
-struct made {
+/// Tells a finding from those that were reported before.
+struct finding_key {
   const char *finding;
   uint32_t name, line;
 };
@@ -18,7 +18,7 @@ struct checker {
   const struct snapshot *s;
   /// By buffer: `does` bits of the effects that target it.
   uint8_t *done_to;
-  VECTOR(struct made) made;
+  VECTOR(struct finding_key) made;
   struct table index;
   /// Of the finding that is being made.
   struct author author;
@@ -33,7 +33,7 @@ static struct text *begin_finding(struct checker *c, const char *finding,
       author_of(entry->providers[interface] ? entry->providers[interface]
                                             : main_provider(entry),
                 handle);
-  struct made made = {finding, op_at(c->s, op)->name, c->author.line};
+  struct finding_key made = {finding, op_at(c->s, op)->name, c->author.line};
   uint32_t hash =
       hash_word(hash_word((uintptr_t)finding, made.name), made.line);
   TABLE_EACH (&c->index, hash, i)
@@ -141,7 +141,7 @@ static void check_allocation(struct checker *c, uint32_t op) {
   }
 }
 
-static void check_purpose(struct checker *c, uint32_t op) {
+static void check_always_dead(struct checker *c, uint32_t op) {
   const struct snapshot *s = c->s;
   const struct op *at = op_at(s, op);
   if (results_of(s, op).first < results_of(s, op).end ||
@@ -204,11 +204,11 @@ static bool resource_covers(const struct snapshot *s,
                            s->resources.items[effect->resource]);
 }
 
-/// Whether `op` owns up to one thing, `does`, that a nested effect does.
-static bool admits(const struct snapshot *s, uint32_t op,
-                   const struct effect *effect, uint8_t does) {
+/// Whether the effects of `op` cover the kind `does` of a nested effect.
+static bool claims_effect(const struct snapshot *s, uint32_t op,
+                          const struct effect *effect, uint8_t does) {
   const struct buffer *buffer = buffer_at(s, effect->buffer);
-  // What a value of the region refers to is for the op to say.
+  // A value that the region defines may refer to any buffer that the op names.
   bool is_local = is_inside(s, op, buffer->root);
   if (is_local && is_allocation(buffer))
     return true;
@@ -224,7 +224,7 @@ static bool admits(const struct snapshot *s, uint32_t op,
   return false;
 }
 
-/// The first effect in the regions of `op` that it does not own up to; or null.
+/// The first effect in the regions of `op` that its own do not cover; or null.
 static const struct effect *hidden_effect(const struct snapshot *s,
                                           uint32_t op) {
   for (uint32_t at = op + 1; at < op_at(s, op)->end;) {
@@ -244,7 +244,7 @@ static const struct effect *hidden_effect(const struct snapshot *s,
       uint8_t does =
           effect->does & (unknown ? DOES_READ | DOES_WRITE : DOES_ACCESS);
       for (unsigned bit = DOES_READ; bit <= DOES_FREE; bit <<= 1)
-        if ((does & bit) && !admits(s, op, effect, bit))
+        if ((does & bit) && !claims_effect(s, op, effect, bit))
           return effect;
     }
     at = nested->flags & OP_RECURSIVE ? at + 1 : nested->end;
@@ -286,10 +286,11 @@ static void check_op(struct checker *c, uint32_t op) {
     return;
   bool gives_effects =
       entry->providers[SLOT_EFFECTS] || !(entry->native.models & MODEL_EFFECTS);
-  if (gives_effects && stance_on(op_at(c->s, op)->handle) != STANCE_SILENT) {
+  if (gives_effects &&
+      coverage_of(op_at(c->s, op)->handle) != COVERAGE_NO_EFFECT_CLAUSE) {
     check_returned_buffer(c, op);
     check_allocation(c, op);
-    check_purpose(c, op);
+    check_always_dead(c, op);
     check_regions(c, op);
   }
   if (gives_effects || entry->providers[SLOT_SPECULATABILITY])
@@ -300,9 +301,9 @@ static void check_op(struct checker *c, uint32_t op) {
 // Names
 //===----------------------------------------------------------------------===//
 
-/// Names in one dialect share a prefix, so only a long name may be two slips
-/// away from the one that was meant.
-static size_t slips_allowed(MlirStringRef name) {
+/// The edit distance within which a name counts as misspelt. Names in one
+/// dialect share a prefix, so only the part after the dot counts as length.
+static size_t edits_allowed(MlirStringRef name) {
   const char *dot = memchr(name.data, '.', name.length);
   return dot && name.data + name.length - dot > 10 ? 2 : 1;
 }
@@ -311,7 +312,7 @@ static void check_name(struct checker *c, uint32_t op,
                        const struct entry **unused, size_t count) {
   MlirOperation handle = op_at(c->s, op)->handle;
   struct nearest nearest = {.word = op_name_of(handle), .best = STR("")};
-  nearest.distance = slips_allowed(nearest.word) + 1;
+  nearest.distance = edits_allowed(nearest.word) + 1;
   const struct entry *meant = NULL;
   for (size_t i = 0; i < count; i++)
     if (nearest_offer(&nearest, unused[i]->name))
@@ -361,7 +362,7 @@ static void check_names(struct checker *c) {
 
 static void check_descriptions(struct report *r) {
   const struct snapshot *s = &r->snapshot;
-  struct made room[8] = {0};
+  struct finding_key room[8] = {0};
   struct checker c = {.r = r,
                       .made = VECTOR_IN(room),
                       .s = s,

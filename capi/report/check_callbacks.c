@@ -11,7 +11,7 @@ struct digest {
   enum answer answer;
   uint64_t sum;
   /// For effects, a bit for each effect_kind; for speculatability, its value.
-  unsigned gist;
+  unsigned summary;
 };
 
 struct digesting {
@@ -26,14 +26,14 @@ static void digest_effect(const void *part, void *user) {
   if (effect->target_kind == TARGET_SYMBOL)
     hash = hash_word(hash, (uintptr_t)effect->target.symbol.ptr);
   digest->sum += hash_word(hash, (uintptr_t)effect_value(effect).ptr);
-  digest->gist |= 1u << effect->kind;
+  digest->summary |= 1u << effect->kind;
 }
 
 static void digest_part(const void *part, void *user) {
   struct digesting *d = user;
   d->digest.sum += layout_hash(&d->descriptor->layout, part);
   if (d->descriptor == &speculatability_interface)
-    d->digest.gist = ((const struct speculatability *)part)->value;
+    d->digest.summary = ((const struct speculatability *)part)->value;
 }
 
 static struct digest digest_of(MlirOperation op,
@@ -47,23 +47,26 @@ static struct digest digest_of(MlirOperation op,
              : (struct digest){d.digest.answer, 0, 0};
 }
 
-static void add_gist(struct text *text, enum slot interface,
-                     struct digest digest) {
-  static const char *const kinds[] = {"allocate", "free", "read", "write"};
+static void add_summary(struct text *text, enum slot interface,
+                        struct digest digest) {
+  static const char *const kinds[] = {[EFFECT_ALLOCATE] = "allocate",
+                                      [EFFECT_FREE] = "free",
+                                      [EFFECT_READ] = "read",
+                                      [EFFECT_WRITE] = "write"};
   static const char *const speculatabilities[] = {
       "not speculatable", "speculatable", "recursively speculatable"};
   if (digest.answer != ANSWER_KNOWN)
     text_add(text, STR("unknown"));
   else if (interface == SLOT_SPECULATABILITY)
-    text_printf(text, "%s", speculatabilities[digest.gist]);
-  else if (!digest.gist)
+    text_printf(text, "%s", speculatabilities[digest.summary]);
+  else if (!digest.summary)
     text_add(text,
              interface == SLOT_EFFECTS ? STR("no effects") : STR("known"));
   else
-    for (unsigned kind = 0; kind < 4; kind++)
-      if (digest.gist >> kind & 1)
+    for (unsigned kind = 0; kind < EFFECT_KIND_COUNT; kind++)
+      if (digest.summary >> kind & 1)
         text_printf(text, "%s%s", kinds[kind],
-                    digest.gist >> kind > 1 ? " and " : "");
+                    digest.summary >> kind > 1 ? " and " : "");
 }
 
 /// A callback, and the first op that it was asked about.
@@ -96,11 +99,11 @@ static void ask_again(struct sampling *h, struct sample *sample,
   add_author(text, author_of(sample->provider, op));
   text_printf(text, " gave two different answers about the %s of this '%.*s'",
               descriptors[interface]->topic, STR_ARG(op_name_of(op)));
-  if (now.answer != before.answer || now.gist != before.gist) {
+  if (now.answer != before.answer || now.summary != before.summary) {
     text_add(text, STR(": "));
-    add_gist(text, interface, before);
+    add_summary(text, interface, before);
     text_add(text, STR(", then "));
-    add_gist(text, interface, now);
+    add_summary(text, interface, now);
   }
   text_add(text, STR("; an answer must depend on the op alone"));
   remark_end(h->r);

@@ -58,7 +58,7 @@ static void replace_by_unregistered(MlirOperation op, MlirStringRef name) {
 }
 
 /// False if the op's context has no unregistered op to offer in its place.
-static bool excuse(struct report *r, MlirOperation op) {
+static bool replace_misfit(struct report *r, MlirOperation op) {
   enum op_origin origin = entry_of(op)->native.origin;
   // MLIR's verifier does not look at the signature of a C++ op.
   if (origin == ORIGIN_CPP)
@@ -75,8 +75,8 @@ static bool excuse(struct report *r, MlirOperation op) {
   return !r->out_of_memory;
 }
 
-/// MLIR's verifier stops at the first op that does not fit, so it is shown a
-/// copy without any.
+/// MLIR's verifier stops at the first op that does not fit, so it runs on a
+/// copy in which such ops are replaced.
 static enum validity verify_the_rest(struct report *r,
                                      struct misfits *misfits) {
   struct copy copy;
@@ -85,10 +85,10 @@ static enum validity verify_the_rest(struct report *r,
     return IR_UNVERIFIED;
   misfits->ops.count = 0;
   mlirOperationWalk(copy.op, collect, misfits, MlirWalkPreOrder);
-  bool excused = !r->out_of_memory;
-  for (size_t i = 0; excused && i < misfits->ops.count; i++)
-    excused = excuse(r, misfits->ops.items[i]);
-  enum validity validity = !excused                       ? IR_UNVERIFIED
+  bool replaced = !r->out_of_memory;
+  for (size_t i = 0; replaced && i < misfits->ops.count; i++)
+    replaced = replace_misfit(r, misfits->ops.items[i]);
+  enum validity validity = !replaced                      ? IR_UNVERIFIED
                            : mlirOperationVerify(copy.op) ? IR_VALID
                                                           : IR_INVALID;
   mlirOperationDestroy(copy.whole);

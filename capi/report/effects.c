@@ -16,27 +16,27 @@ struct row {
 };
 
 /// Where a phrase is counted, and the last op that it was counted for.
-struct cell {
+struct tally_cell {
   uint32_t row, column, index, op;
 };
 
-struct census {
+struct effects_table {
   struct report *r;
   /// One for each name of the snapshot.
   struct row *rows;
-  VECTOR(struct cell) cells;
+  VECTOR(struct tally_cell) cells;
   struct table index;
   struct text phrase;
 };
 
 /// Counts the phrase, once for each op, and empties it.
-static void tally(struct census *c, uint32_t op, enum column column) {
+static void tally(struct effects_table *c, uint32_t op, enum column column) {
   uint32_t row = op_at(&c->r->snapshot, op)->name;
   __typeof__(c->rows->columns[0]) *tallies = &c->rows[row].columns[column];
   MlirStringRef phrase = text_get(&c->phrase);
   uint32_t hash = hash_word(hash_bytes(phrase.data, phrase.length), row);
   TABLE_EACH (&c->index, hash, i) {
-    struct cell *cell = &c->cells.items[i];
+    struct tally_cell *cell = &c->cells.items[i];
     if (cell->row == row && cell->column == column &&
         str_equal(tallies->items[cell->index].text, phrase)) {
       tallies->items[cell->index].count += cell->op != op;
@@ -46,14 +46,14 @@ static void tally(struct census *c, uint32_t op, enum column column) {
     }
   }
   OpfxTally fresh = {report_keep(c->r, &c->phrase), 1};
-  report_has(
-      c->r, VECTOR_PUSH(tallies, fresh) &&
-                VECTOR_PUSH(&c->cells, (struct cell){row, column,
-                                                     tallies->count - 1, op}) &&
-                table_insert(&c->index, hash, c->cells.count - 1));
+  report_has(c->r, VECTOR_PUSH(tallies, fresh) &&
+                       VECTOR_PUSH(&c->cells,
+                                   (struct tally_cell){
+                                       row, column, tallies->count - 1, op}) &&
+                       table_insert(&c->index, hash, c->cells.count - 1));
 }
 
-static void tally_word(struct census *c, uint32_t op, enum column column,
+static void tally_word(struct effects_table *c, uint32_t op, enum column column,
                        const char *word) {
   text_add(&c->phrase, mlirStringRefCreateFromCString(word));
   tally(c, op, column);
@@ -94,7 +94,7 @@ static bool has_view(const struct snapshot *s, uint32_t op) {
   return false;
 }
 
-static void tally_effects(struct census *c, uint32_t op) {
+static void tally_effects(struct effects_table *c, uint32_t op) {
   const struct snapshot *s = &c->r->snapshot;
   const struct op *at = op_at(s, op);
   bool recursive = name_of(s, op)->traits & OpfxTraitRecursive;
@@ -128,21 +128,21 @@ static void tally_effects(struct census *c, uint32_t op) {
 /// shows.
 static const struct provider *built_in_source(const struct snapshot *s,
                                               uint32_t op) {
-  static const enum slot shown[] = {
+  static const enum slot listed[] = {
       SLOT_EFFECTS, SLOT_SPECULATABILITY, SLOT_ACCESS, SLOT_ALIASING, SLOT_SYNC,
       SLOT_LOOP,    SLOT_BRANCH};
   const struct describers *by = &name_of(s, op)->by;
-  for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
-    const struct provider *provider = built_in_provider(by, shown[i]);
-    if (provider && !user_provider(by, shown[i]) &&
+  for (size_t i = 0; i < sizeof listed / sizeof *listed; i++) {
+    const struct provider *provider = built_in_provider(by, listed[i]);
+    if (provider && !user_provider(by, listed[i]) &&
         !user_provider(by, SLOT_EFFECTS) &&
-        speaks_for(provider, op_at(s, op)->handle))
+        line_applies(provider, op_at(s, op)->handle))
       return provider;
   }
   return NULL;
 }
 
-static void tally_sources(struct census *c, uint32_t op) {
+static void tally_sources(struct effects_table *c, uint32_t op) {
   const struct snapshot *s = &c->r->snapshot;
   MlirOperation handle = op_at(s, op)->handle;
   const struct entry *entry = entry_of(handle);
@@ -208,8 +208,8 @@ static void deliver(const struct row *row, OpfxOpSummaryCallback callback,
 static void summarise(struct report *r, OpfxOpSummaryCallback callback,
                       void *user) {
   const struct snapshot *s = &r->snapshot;
-  struct census c = {.r = r,
-                     .rows = ARENA_NEW(&r->arena, struct row, s->names.count)};
+  struct effects_table c = {
+      .r = r, .rows = ARENA_NEW(&r->arena, struct row, s->names.count)};
   if (!report_has(r, c.rows))
     return;
   for (uint32_t op = 0; op < s->ops.count && !r->out_of_memory; op++) {
@@ -239,7 +239,7 @@ MlirLogicalResult opfxReportEffects(MlirOperation op,
   struct report r;
   if (!report_begin(&r, op, options, callback))
     return mlirLogicalResultFailure();
-  bool valid = report_look(&r);
+  bool valid = report_take_snapshot(&r);
   if (valid)
     summarise(&r, callback, userData);
   return report_end(&r, valid);

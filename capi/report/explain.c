@@ -6,21 +6,22 @@
 #include "mlir-c/Opfx/Run.h"
 #include "report/reasons.h"
 #include "report/words.h"
+#include "support/search.h"
 
 #include <stdlib.h>
 
 /// An op on the line that was asked about, as it was before the passes ran.
-struct subject {
+struct queried_op {
   MlirOperation handle;
   MlirBlock block;
   MlirLocation location;
   MlirStringRef name;
 };
 
-struct inquiry {
+struct explainer {
   struct report *r;
   VECTOR(struct refusal) refusals;
-  VECTOR(struct subject) subjects;
+  VECTOR(struct queried_op) queried;
 };
 
 //===----------------------------------------------------------------------===//
@@ -29,10 +30,11 @@ struct inquiry {
 
 static bool could_be_described(const struct snapshot *s, uint32_t op) {
   MlirOperation handle = op_at(s, op)->handle;
-  enum stance stance = stance_on(handle);
+  enum coverage coverage = coverage_of(handle);
   return is_undescribed(s, op) ||
          (main_provider(entry_of(handle)) && !is_definition(s, op) &&
-          stance != STANCE_EXCEPTED && stance != STANCE_KNOWN);
+          coverage != COVERAGE_UNKNOWN_BY_CONDITION &&
+          coverage != COVERAGE_KNOWN);
 }
 
 /// Every write to a temporary is followed by its free, and nobody expects that
@@ -47,9 +49,9 @@ static bool is_ordinary_write(const struct snapshot *s,
       return true;
   if (refusal->verdict.reason != REASON_READ)
     return false;
-  struct clash clash =
-      find_clash(s, refusal->op, refusal->verdict.blocker, DOES_READ);
-  return clash.ours && clash.ours->buffer == clash.theirs->buffer;
+  struct effect_pair pair = find_conflicting_effects(
+      s, refusal->op, refusal->verdict.blocker, DOES_READ);
+  return pair.ours && pair.ours->buffer == pair.theirs->buffer;
 }
 
 /// An op may come later in the text and yet be in the other arm of a branch.
@@ -61,7 +63,8 @@ static bool may_lead_to(const struct snapshot *s, uint32_t op, uint32_t later) {
 }
 
 /// Whether nobody would have expected the change.
-static bool is_noise(const struct snapshot *s, const struct refusal *refusal) {
+static bool is_unsurprising(const struct snapshot *s,
+                            const struct refusal *refusal) {
   uint32_t op = refusal->op, blocker = refusal->verdict.blocker;
   if (op_at(s, op)->own & DOES_UNKNOWN)
     return !could_be_described(s, op) ||
@@ -83,13 +86,13 @@ static bool is_noise(const struct snapshot *s, const struct refusal *refusal) {
 
 static void take_refusal(const struct snapshot *s,
                          const struct refusal *refusal, void *user) {
-  struct inquiry *q = user;
-  if (q->r->options.line || !is_noise(s, refusal))
+  struct explainer *q = user;
+  if (q->r->options.line || !is_unsurprising(s, refusal))
     report_has(q->r, VECTOR_PUSH(&q->refusals, *refusal));
 }
 
 /// MLIR takes an unregistered op to be isolated from above, in case it is.
-static bool is_wall(const struct snapshot *s, uint32_t region) {
+static bool is_assumed_isolated(const struct snapshot *s, uint32_t region) {
   uint32_t op = region_at(s, region)->op;
   return op && region_at(s, region)->scope == region &&
          block_at(s, op_at(s, op)->block)->reachable &&
@@ -97,10 +100,12 @@ static bool is_wall(const struct snapshot *s, uint32_t region) {
          is_undescribed(s, op);
 }
 
-/// The passes never learn that an op repeats another if its own effects are
-/// unknown, or if an undescribed op's region is between the two. `scopes` are
-/// those of the regions as the passes saw them; null if the snapshot has them.
-static void add_unseen_twins(struct inquiry *q, const uint32_t *scopes) {
+/// Adds a refusal for each op that repeats an earlier one unseen by the passes:
+/// because its effects are unknown, or because the later op is in the region of
+/// an undescribed op. `scopes` are the regions' scopes as the passes saw them;
+/// null if those are the ones in the snapshot.
+static void add_missed_redundancies(struct explainer *q,
+                                    const uint32_t *scopes) {
   const struct snapshot *s = &q->r->snapshot;
   struct table latest = {0};
   for (uint32_t op = 1; op < s->ops.count; op++) {
@@ -108,27 +113,30 @@ static void add_unseen_twins(struct inquiry *q, const uint32_t *scopes) {
     bool reads = is_legal(verdict) && (op_at(s, op)->own & DOES_READ);
     if (verdict.reason != REASON_UNKNOWN_EFFECTS && !(scopes && reads))
       continue;
-    uint32_t hash = hash_expression(s, op), twin = NONE;
+    uint32_t hash = hash_expression(s, op), earlier = NONE;
     TABLE_EACH (&latest, hash, candidate)
       if (are_equivalent(s, op, candidate))
-        twin = candidate;
-    if (twin != NONE && span_has(dominated_by(s, twin), op)) {
-      if (reads && !span_has(region_at(s, scopes[region_of(s, op)])->ops, twin))
+        earlier = candidate;
+    if (earlier != NONE && span_has(dominated_by(s, earlier), op)) {
+      if (reads &&
+          !span_has(region_at(s, scopes[region_of(s, op)])->ops, earlier))
         verdict = refuse(REASON_NOT_SEQUENTIAL,
                          region_at(s, scopes[region_of(s, op)])->op);
       if (!is_legal(verdict))
-        take_refusal(s, &(struct refusal){CHANGE_MERGE, op, twin, verdict}, q);
+        take_refusal(s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict},
+                     q);
       continue;
     }
-    if (twin != NONE)
-      table_remove(&latest, hash, twin);
+    if (earlier != NONE)
+      table_remove(&latest, hash, earlier);
     report_has(q->r, table_insert(&latest, hash, op));
   }
   table_free(&latest);
 }
 
-/// Looks for twins with the walls down, and puts them up again.
-static void look_past_walls(struct inquiry *q) {
+/// Runs add_missed_redundancies as if undescribed ops were not isolated, then
+/// restores the snapshot's scopes.
+static void look_into_undescribed_regions(struct explainer *q) {
   struct snapshot *s = &q->r->snapshot;
   uint32_t *scopes = ARENA_NEW(&q->r->arena, uint32_t, s->regions.count + 1);
   if (!report_has(q->r, scopes))
@@ -136,13 +144,13 @@ static void look_past_walls(struct inquiry *q) {
   bool any = false;
   for (uint32_t i = 0; i < s->regions.count; i++) {
     struct region *region = region_at(s, i);
-    bool wall = is_wall(s, i);
-    any |= wall;
+    bool assumed = is_assumed_isolated(s, i);
+    any |= assumed;
     scopes[i] = region->scope;
-    if (wall || region->scope != i)
+    if (assumed || region->scope != i)
       region->scope = region_at(s, region->parent)->scope;
   }
-  add_unseen_twins(q, any ? scopes : NULL);
+  add_missed_redundancies(q, any ? scopes : NULL);
   for (uint32_t i = 0; i < s->regions.count; i++)
     region_at(s, i)->scope = scopes[i];
 }
@@ -156,29 +164,37 @@ static bool is_unused_unknown(const struct snapshot *s, uint32_t op) {
   return could_be_described(s, op);
 }
 
-/// By op. Of one op's, leaving a loop gains the most, and comes first.
+/// The order of one op's refusals. Leaving a loop gains the most.
+static int rank_of(const struct refusal *refusal) {
+  switch (refusal->change) {
+  case CHANGE_HOIST:
+    return 0;
+  case CHANGE_MERGE:
+    return 1;
+  case CHANGE_FORWARD:
+    return 2;
+  case CHANGE_DROP_WRITE:
+    return 3;
+  default:
+    return 4;
+  }
+}
+
 static int compare_refusals(const void *left, const void *right) {
   const struct refusal *a = left, *b = right;
   if (a->op != b->op)
     return a->op < b->op ? -1 : 1;
-  return (a->change == CHANGE_HOIST ? -1 : (int)a->change) -
-         (b->change == CHANGE_HOIST ? -1 : (int)b->change);
+  return rank_of(a) - rank_of(b);
 }
 
 /// The first refusal of `op` or of a later op.
-static size_t first_refusal(const struct inquiry *q, uint32_t op) {
-  size_t low = 0;
-  for (size_t high = q->refusals.count; low < high;) {
-    size_t middle = low + (high - low) / 2;
-    if (q->refusals.items[middle].op < op)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+static size_t first_refusal(const struct explainer *q, uint32_t op) {
+  size_t at;
+  PARTITION_POINT(at, 0, q->refusals.count, q->refusals.items[at].op < op);
+  return at;
 }
 
-static void explain_all(struct inquiry *q) {
+static void explain_all(struct explainer *q) {
   const struct snapshot *s = &q->r->snapshot;
   size_t next = 0;
   for (uint32_t op = 1; op < s->ops.count; op++) {
@@ -195,8 +211,8 @@ static void explain_all(struct inquiry *q) {
 // One line
 //===----------------------------------------------------------------------===//
 
-static MlirWalkResult find_subject(MlirOperation op, void *user) {
-  struct inquiry *q = user;
+static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
+  struct explainer *q = user;
   OpfxPlace place = place_of(op);
   MlirOperation parent = mlirOperationGetParentOperation(op);
   // A terminator that the parser added has the location of its parent.
@@ -205,10 +221,10 @@ static MlirWalkResult find_subject(MlirOperation op, void *user) {
                   !mlirOperationGetNumResults(op) &&
                   mlirOperationGetLocation(parent).ptr == place.location.ptr;
   if (place.line == q->r->options.line && !implicit)
-    report_has(q->r,
-               VECTOR_PUSH(&q->subjects,
-                           (struct subject){op, mlirOperationGetBlock(op),
-                                            place.location, op_name_of(op)}));
+    report_has(
+        q->r, VECTOR_PUSH(&q->queried,
+                          (struct queried_op){op, mlirOperationGetBlock(op),
+                                              place.location, op_name_of(op)}));
   return MlirWalkResultAdvance;
 }
 
@@ -240,19 +256,19 @@ static void explain_need(struct report *r, uint32_t op,
   remark_end(r);
 }
 
-static void explain_subject(struct inquiry *q, struct subject subject,
-                            const struct hoisting *h) {
+static void explain_queried_op(struct explainer *q, struct queried_op asked,
+                               const struct hoisting *h) {
   struct report *r = q->r;
   const struct snapshot *s = &r->snapshot;
   // The passes make no ops, so no other op has the address of an erased one.
-  uint32_t op = snapshot_find_op(s, subject.handle);
-  bool moved = op != NONE &&
-               mlirOperationGetBlock(subject.handle).ptr != subject.block.ptr;
+  uint32_t op = snapshot_find_op(s, asked.handle);
+  bool moved =
+      op != NONE && mlirOperationGetBlock(asked.handle).ptr != asked.block.ptr;
   if (op == NONE || moved) {
     text_printf(remark_begin_at(r, moved ? "hoisted" : "removed",
-                                subject.location, subject.name),
+                                asked.location, asked.name),
                 "opfx-optimize %s '%.*s'%s", moved ? "hoists" : "removes",
-                STR_ARG(subject.name), moved ? " out of its loop" : "");
+                STR_ARG(asked.name), moved ? " out of its loop" : "");
     remark_end(r);
   }
   if (op == NONE)
@@ -269,23 +285,23 @@ static void explain_subject(struct inquiry *q, struct subject subject,
     explain_need(r, op, h);
 }
 
-static void explain_line(struct inquiry *q) {
+static void explain_line(struct explainer *q) {
   struct report *r = q->r;
   struct hoisting unmoved = {
       &r->snapshot, ARENA_NEW(&r->arena, uint32_t, r->snapshot.ops.count)};
-  for (size_t i = 0; report_has(r, unmoved.homes) && i < q->subjects.count; i++)
-    explain_subject(q, q->subjects.items[i], &unmoved);
+  for (size_t i = 0; report_has(r, unmoved.homes) && i < q->queried.count; i++)
+    explain_queried_op(q, q->queried.items[i], &unmoved);
 }
 
-static bool explain_copy(struct inquiry *q, MlirOperation copy) {
+static bool explain_copy(struct explainer *q, MlirOperation copy) {
   struct report *r = q->r;
   if (r->options.line)
-    mlirOperationWalk(copy, find_subject, q, MlirWalkPreOrder);
+    mlirOperationWalk(copy, find_queried_op, q, MlirWalkPreOrder);
   if (passes_rehearse(copy) == PASS_FAILED ||
       !snapshot_take(&r->snapshot, copy, SNAPSHOT_DETAILED) ||
       !passes_explain(&r->snapshot, take_refusal, q))
     return false;
-  look_past_walls(q);
+  look_into_undescribed_regions(q);
   if (q->refusals.count)
     qsort(q->refusals.items, q->refusals.count, sizeof *q->refusals.items,
           compare_refusals);
@@ -307,10 +323,10 @@ MlirLogicalResult opfxReportExplain(MlirOperation op,
   if (mlirLogicalResultIsFailure(opfxOperationVerify(op)) ||
       !copy_in_place(&r, op, &copy))
     return report_end(&r, false);
-  struct inquiry q = {.r = &r};
+  struct explainer q = {.r = &r};
   bool done = explain_copy(&q, copy.op);
   VECTOR_FREE(&q.refusals);
-  VECTOR_FREE(&q.subjects);
+  VECTOR_FREE(&q.queried);
   mlirOperationDestroy(copy.whole);
   return report_end(&r, done);
 }

@@ -118,18 +118,18 @@ static MlirStringRef label_effects(struct drawing *d, uint32_t op) {
   struct text *text = &d->text;
   if (op_at(s, op)->own & DOES_UNKNOWN)
     return STR("unknown");
-  unsigned shown = 0;
+  unsigned listed = 0;
   SPAN_EACH (effects_of(s, op), i) {
     const struct effect *effect = effect_at(s, i);
-    if (!instance_of(s, effect) || ++shown > MOST_CLAUSES)
+    if (!instance_of(s, effect) || ++listed > MOST_CLAUSES)
       continue;
-    text_printf(text, "%s%s ", shown > 1 ? ", " : "", clause_of(effect));
+    text_printf(text, "%s%s ", listed > 1 ? ", " : "", clause_of(effect));
     add_target(d->r, text, effect, WORDING_BRIEF);
   }
-  if (shown > MOST_CLAUSES)
-    text_printf(text, " and %u more", shown - MOST_CLAUSES);
+  if (listed > MOST_CLAUSES)
+    text_printf(text, " and %u more", listed - MOST_CLAUSES);
   if (op_at(s, op)->own & DOES_SYNC) {
-    text_add(text, shown ? STR(", ") : STR(""));
+    text_add(text, listed ? STR(", ") : STR(""));
     add_sync_clause(text, op_at(s, op)->handle);
   }
   return report_keep(d->r, text);
@@ -209,7 +209,7 @@ MlirLogicalResult opfxReportGraph(MlirOperation op,
   if (!report_begin(&r, op, options, callback))
     return mlirLogicalResultFailure();
   struct drawing d = {.r = &r};
-  bool done = report_look(&r) && choose_ops(&d);
+  bool done = report_take_snapshot(&r) && choose_ops(&d);
   if (done)
     draw(&d);
   if (done && !r.out_of_memory)

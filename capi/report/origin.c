@@ -28,7 +28,7 @@ const struct provider *main_provider(const struct entry *entry) {
   return NULL;
 }
 
-bool speaks_for(const struct provider *provider, MlirOperation op) {
+bool line_applies(const struct provider *provider, MlirOperation op) {
   const struct declaration *declaration = declaration_behind(provider);
   struct match match;
   return declaration &&
@@ -41,19 +41,20 @@ bool is_callback(const struct provider *provider) {
   return provider && !declaration_behind(provider);
 }
 
-enum stance stance_on(MlirOperation op) {
+enum coverage coverage_of(MlirOperation op) {
   const struct declaration *declaration =
       declaration_behind(main_provider(entry_of(op)));
   struct match match;
   if (!declaration)
-    return STANCE_UNDECLARED;
+    return COVERAGE_UNDECLARED;
   if (!match_op(&match, declaration, op))
-    return STANCE_NO_LINE_HOLDS;
+    return COVERAGE_NO_LINE_HOLDS;
   if (match.line->topics & TOPIC_UNKNOWN)
-    return match.line->condition ? STANCE_EXCEPTED : STANCE_UNKNOWN;
+    return match.line->condition ? COVERAGE_UNKNOWN_BY_CONDITION
+                                 : COVERAGE_UNKNOWN;
   return match.line->topics & (TOPIC_EFFECTS | TOPIC_ACCESS | TOPIC_SYNC)
-             ? STANCE_KNOWN
-             : STANCE_SILENT;
+             ? COVERAGE_KNOWN
+             : COVERAGE_NO_EFFECT_CLAUSE;
 }
 
 void add_author(struct text *text, struct author author) {

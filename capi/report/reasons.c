@@ -63,53 +63,55 @@ static void explain_unknown(struct report *r, const struct refusal *refusal,
   }
   advise_on_unknown(r, blocker);
   if (blocker != refusal->op && refusal->change != CHANGE_DROP_BARRIER)
-    note_escape(
-        r, find_clash(&r->snapshot, refusal->op, blocker, DOES_ACCESS).ours,
-        blocker);
+    note_escape(r,
+                find_conflicting_effects(&r->snapshot, refusal->op, blocker,
+                                         DOES_ACCESS)
+                    .ours,
+                blocker);
 }
 
 static void explain_access(struct report *r, const struct refusal *refusal) {
   const struct snapshot *s = &r->snapshot;
   uint32_t blocker = refusal->verdict.blocker;
-  struct clash clash =
-      find_clash(s, refusal->op, blocker, blocking_bits(refusal));
+  struct effect_pair pair =
+      find_conflicting_effects(s, refusal->op, blocker, blocking_bits(refusal));
   const char *plain = refusal->verdict.reason == REASON_READ    ? "read"
                       : refusal->verdict.reason == REASON_FREED ? "freed"
                                                                 : "written";
-  if (!clash.ours) {
+  if (!pair.ours) {
     struct text *text = begin(r, refusal, plain);
     text_printf(text, "its memory may be %s by ", plain);
     add_op(r, text, blocker);
     text_printf(note_at(r, blocker), "it may be %s here", plain);
     return;
   }
-  bool targeted = has_target(clash.ours) && has_target(clash.theirs);
-  bool same = targeted && clash.ours->buffer == clash.theirs->buffer &&
-              clash.ours->buffer != BUFFER_ANY_GLOBAL;
+  bool targeted = has_target(pair.ours) && has_target(pair.theirs);
+  bool same = targeted && pair.ours->buffer == pair.theirs->buffer &&
+              pair.ours->buffer != BUFFER_ANY_GLOBAL;
   struct text *text = begin(r, refusal,
                             same       ? plain
                             : targeted ? "may-alias"
                                        : "untargeted-effect");
   add_op(r, text, blocker);
-  text_printf(text, " %s ", verb_of(clash.theirs));
-  add_target(r, text, clash.theirs, WORDING_FULL);
-  if (!has_target(clash.ours)) {
-    text_printf(text, ", and it %s ", verb_of(clash.ours));
-    add_target(r, text, clash.ours, WORDING_FULL);
-  } else if (clash.ours->value != clash.theirs->value || !same) {
+  text_printf(text, " %s ", verb_of(pair.theirs));
+  add_target(r, text, pair.theirs, WORDING_FULL);
+  if (!has_target(pair.ours)) {
+    text_printf(text, ", and it %s ", verb_of(pair.ours));
+    add_target(r, text, pair.ours, WORDING_FULL);
+  } else if (pair.ours->value != pair.theirs->value || !same) {
     text_add(text, same       ? STR(", which shares its buffer with ")
                    : targeted ? STR(", which may alias ")
                               : STR(", which may include "));
-    add_target(r, text, clash.ours, WORDING_FULL);
+    add_target(r, text, pair.ours, WORDING_FULL);
   }
   text = note_at(r, blocker);
   if (same) {
-    advise_on_same_buffer(r, text, refusal, clash);
+    advise_on_same_buffer(r, text, refusal, pair);
     return;
   }
-  (targeted ? advise_on_alias : advise_on_untargeted)(r, text, clash);
-  note_escape(r, clash.ours, blocker);
-  note_escape(r, clash.theirs, blocker);
+  (targeted ? advise_on_alias : advise_on_untargeted)(r, text, pair);
+  note_escape(r, pair.ours, blocker);
+  note_escape(r, pair.theirs, blocker);
 }
 
 static void explain_sync(struct report *r, const struct refusal *refusal) {
@@ -137,7 +139,7 @@ static void explain_region(struct report *r, const struct refusal *refusal) {
     text_printf(text, " %s a graph region, whose ops have no order",
                 region->order == ORDER_UNKNOWN ? "may have" : "has");
   text = note_at(r, blocker);
-  if (is_users(r, blocker) && region->order != ORDER_GRAPH &&
+  if (is_user_op(r, blocker) && region->order != ORDER_GRAPH &&
       !(name_of(s, blocker)->traits & OpfxTraitRecursive))
     text_printf(text,
                 "declare '%.*s' `recursive` if it runs its regions one at a "
@@ -191,7 +193,7 @@ static void explain_trap(struct report *r, const struct refusal *refusal) {
            may_skip ? STR("constant bounds would show that it runs")
                     : STR("it could leave the loop if it came before this op"));
   uint32_t trapper = first_that_does(s, refusal->op, DOES_TRAP);
-  if (is_users(r, trapper))
+  if (is_user_op(r, trapper))
     text_printf(text, "; or declare '%.*s' `speculatable` if it cannot trap",
                 OP_ARG(s, trapper));
 }
@@ -290,13 +292,14 @@ static void explain_barrier(struct report *r, const struct refusal *refusal) {
         STR("this is not known to be a kernel, so anything may run around it"));
     return;
   }
-  struct clash clash = find_clash(s, before, after, DOES_ACCESS);
-  note_side(r, before, clash.ours);
-  text = note_side(r, after, clash.theirs);
-  if (clash.ours && clash.ours->buffer != clash.theirs->buffer &&
-      is_on_buffer(clash.ours) && is_on_buffer(clash.theirs)) {
+  struct effect_pair pair =
+      find_conflicting_effects(s, before, after, DOES_ACCESS);
+  note_side(r, before, pair.ours);
+  text = note_side(r, after, pair.theirs);
+  if (pair.ours && pair.ours->buffer != pair.theirs->buffer &&
+      is_on_buffer(pair.ours) && is_on_buffer(pair.theirs)) {
     text_add(text, STR(", which may alias it; "));
-    advise_on_alias(r, text, clash);
+    advise_on_alias(r, text, pair);
   }
 }
 

@@ -35,7 +35,7 @@ bool report_begin(struct report *r, MlirOperation root,
   return !refusal && run_begin(&r->run, context);
 }
 
-bool report_look(struct report *r) {
+bool report_take_snapshot(struct report *r) {
   return mlirLogicalResultIsSuccess(opfxOperationVerify(r->root)) &&
          snapshot_take(&r->snapshot, r->root, SNAPSHOT_DETAILED);
 }

@@ -37,7 +37,7 @@ bool report_begin(struct report *r, MlirOperation root,
                   const OpfxReportOptions *options, bool has_callback);
 
 /// Verifies the root, and takes its snapshot.
-bool report_look(struct report *r);
+bool report_take_snapshot(struct report *r);
 
 /// Fails unless `succeeded`, memory lasted and no provider failed.
 MlirLogicalResult report_end(struct report *r, bool succeeded);

@@ -4,6 +4,7 @@
 #include "interfaces/types.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
+#include "providers/declare/parser.h"
 #include "report/words.h"
 
 #include <ctype.h>
@@ -17,10 +18,8 @@ enum {
   LONGEST_TYPES = 160,
 };
 
-enum side { OPERANDS, RESULTS };
-
 /// The operands or the results of all ops of one name.
-struct extent {
+struct side_summary {
   /// One of the ops that have the most.
   MlirOperation widest;
   intptr_t least, most;
@@ -35,7 +34,7 @@ struct draft {
   MlirOperation first;
   uint32_t order;
   intptr_t count, blocked;
-  struct extent sides[2];
+  struct side_summary sides[2];
   bool must_terminate, ever_followed, is_graph;
 };
 
@@ -46,20 +45,20 @@ struct drafts {
 };
 
 static intptr_t count_on(MlirOperation op, enum side side) {
-  return side == OPERANDS ? mlirOperationGetNumOperands(op)
-                          : mlirOperationGetNumResults(op);
+  return side == SIDE_OPERANDS ? mlirOperationGetNumOperands(op)
+                               : mlirOperationGetNumResults(op);
 }
 
 static MlirValue value_on(MlirOperation op, enum side side, intptr_t at) {
-  return side == OPERANDS ? mlirOperationGetOperand(op, at)
-                          : mlirOperationGetResult(op, at);
+  return side == SIDE_OPERANDS ? mlirOperationGetOperand(op, at)
+                               : mlirOperationGetResult(op, at);
 }
 
 /// The sizes of the op's segments, if they add up; or null.
 static MlirAttribute segments_on(MlirOperation op, enum side side) {
-  MlirAttribute sizes =
-      bridge_op_attribute(op, side == OPERANDS ? STR("operandSegmentSizes")
-                                               : STR("resultSegmentSizes"));
+  MlirAttribute sizes = bridge_op_attribute(
+      op, side == SIDE_OPERANDS ? STR("operandSegmentSizes")
+                                : STR("resultSegmentSizes"));
   if (!sizes.ptr || !mlirAttributeIsADenseI32Array(sizes))
     return (MlirAttribute){NULL};
   intptr_t left = count_on(op, side);
@@ -71,31 +70,32 @@ static MlirAttribute segments_on(MlirOperation op, enum side side) {
   return left ? (MlirAttribute){NULL} : sizes;
 }
 
-static void widen(struct extent *extent, MlirOperation op, enum side side) {
+static void summarise_side(struct side_summary *summary, MlirOperation op,
+                           enum side side) {
   intptr_t count = count_on(op, side);
   MlirAttribute sizes = segments_on(op, side);
   intptr_t segments = sizes.ptr ? mlirDenseArrayGetNumElements(sizes) : 0;
-  if (!extent->widest.ptr)
-    *extent = (struct extent){op, count, count, segments, 0, 0};
-  if (count > extent->most) {
-    extent->most = count;
-    extent->widest = op;
+  if (!summary->widest.ptr)
+    *summary = (struct side_summary){op, count, count, segments, 0, 0};
+  if (count > summary->most) {
+    summary->most = count;
+    summary->widest = op;
   }
-  if (count < extent->least)
-    extent->least = count;
-  if (segments != extent->segments || segments > MOST_SEGMENTS)
-    extent->segments = -1;
-  for (intptr_t i = 0; i < extent->segments; i++) {
+  if (count < summary->least)
+    summary->least = count;
+  if (segments != summary->segments || segments > MOST_SEGMENTS)
+    summary->segments = -1;
+  for (intptr_t i = 0; i < summary->segments; i++) {
     int32_t size = mlirDenseI32ArrayGetElement(sizes, i);
-    extent->empty |= (uint32_t)(size == 0) << i;
-    extent->several |= (uint32_t)(size > 1) << i;
+    summary->empty |= (uint32_t)(size == 0) << i;
+    summary->several |= (uint32_t)(size > 1) << i;
   }
 }
 
 static void observe(struct draft *draft, MlirOperation op) {
   draft->count++;
-  widen(&draft->sides[OPERANDS], op, OPERANDS);
-  widen(&draft->sides[RESULTS], op, RESULTS);
+  summarise_side(&draft->sides[SIDE_OPERANDS], op, SIDE_OPERANDS);
+  summarise_side(&draft->sides[SIDE_RESULTS], op, SIDE_RESULTS);
   if (bridge_op_info(op).origin == ORIGIN_CPP) {
     draft->ever_followed = true;
     return;
@@ -120,7 +120,7 @@ static bool gather(struct report *r, struct drafts *drafts) {
     if (!is_undescribed(s, op))
       continue;
     const struct op *at = op_at(s, op);
-    // The parser sees to MLIR's own terminators, and no pass would touch them.
+    // No pass moves or erases MLIR's own terminators, so they need no line.
     if ((at->flags & OP_PINNED) &&
         bridge_op_info(at->handle).origin == ORIGIN_CPP)
       continue;
@@ -136,7 +136,7 @@ static bool gather(struct report *r, struct drafts *drafts) {
   return true;
 }
 
-static bool blame(struct drafts *drafts, MlirStringRef name) {
+static bool count_as_blocker(struct drafts *drafts, MlirStringRef name) {
   TABLE_EACH (&drafts->index, hash_bytes(name.data, name.length), i)
     if (str_equal(drafts->items[i].name, name)) {
       drafts->items[i].blocked++;
@@ -146,8 +146,8 @@ static bool blame(struct drafts *drafts, MlirStringRef name) {
 }
 
 static void take_remark(const OpfxRemark *remark, void *drafts) {
-  if (!blame(drafts, remark->opName) && remark->numNotes)
-    blame(drafts, remark->notes[0].opName);
+  if (!count_as_blocker(drafts, remark->opName) && remark->numNotes)
+    count_as_blocker(drafts, remark->notes[0].opName);
 }
 
 static int compare_drafts(const void *left, const void *right) {
@@ -163,21 +163,21 @@ static int compare_drafts(const void *left, const void *right) {
 // Writing
 //===----------------------------------------------------------------------===//
 
-enum label { MEM, PTR, IDX, FLAG, VAL, ARG, RES, REST, LABEL_COUNT };
+enum label_word { MEM, PTR, IDX, FLAG, VAL, ARG, RES, REST, LABEL_COUNT };
 
-struct labels {
+struct label_writer {
   struct text *text;
   unsigned used[LABEL_COUNT];
 };
 
-static enum label label_for(MlirValue value, enum side side) {
+static enum label_word label_for(MlirValue value, enum side side) {
   MlirType type = mlirValueGetType(value);
   if (is_memref(value))
     return MEM;
   if (!bridge_type_is_builtin(type) &&
       str_ends_with(printed_name(bridge_type_text(type)), STR(".ptr")))
     return PTR;
-  if (side == RESULTS)
+  if (side == SIDE_RESULTS)
     return RES;
   if (mlirTypeIsAIndex(type))
     return IDX;
@@ -186,8 +186,8 @@ static enum label label_for(MlirValue value, enum side side) {
   return bridge_type_is_numeric(type) || mlirTypeIsATensor(type) ? VAL : ARG;
 }
 
-static void add_label(struct labels *labels, bool first, enum label label,
-                      const char *arity) {
+static void add_label(struct label_writer *labels, bool first,
+                      enum label_word label, const char *arity) {
   static const char *const words[] = {"mem", "ptr", "idx", "flag",
                                       "val", "arg", "res", "rest"};
   text_printf(labels->text, "%s%s", first ? "" : ", ", words[label]);
@@ -196,63 +196,55 @@ static void add_label(struct labels *labels, bool first, enum label label,
   text_printf(labels->text, "%s", arity);
 }
 
-static void add_segments(struct labels *labels, const struct extent *extent,
-                         enum side side) {
-  MlirAttribute sizes = segments_on(extent->widest, side);
-  for (intptr_t i = 0, at = 0; i < extent->segments; i++) {
+static void add_segments(struct label_writer *labels,
+                         const struct side_summary *summary, enum side side) {
+  MlirAttribute sizes = segments_on(summary->widest, side);
+  for (intptr_t i = 0, at = 0; i < summary->segments; i++) {
     int32_t size = mlirDenseI32ArrayGetElement(sizes, i);
-    enum label label =
-        size ? label_for(value_on(extent->widest, side, at), side) : ARG;
+    enum label_word label =
+        size ? label_for(value_on(summary->widest, side, at), side) : ARG;
     add_label(labels, !i, label,
-              extent->several >> i & 1 ? "..."
-              : extent->empty >> i & 1 ? "?"
-                                       : "");
+              summary->several >> i & 1 ? "..."
+              : summary->empty >> i & 1 ? "?"
+                                        : "");
     at += size;
   }
 }
 
-/// Where the indices start that follow a memref and end the operands; or -1.
-/// Their number goes with its rank, so it may differ in other IR.
-static intptr_t subscripts_start(const struct extent *extent) {
-  intptr_t at = extent->most;
-  while (at &&
-         label_for(value_on(extent->widest, OPERANDS, at - 1), OPERANDS) == IDX)
+/// If the operands end in a memref and its indices, where the indices start; or
+/// -1. Other IR may have another rank, so they get a variadic label.
+static intptr_t subscripts_start(const struct side_summary *summary) {
+  intptr_t at = summary->most;
+  while (at && label_for(value_on(summary->widest, SIDE_OPERANDS, at - 1),
+                         SIDE_OPERANDS) == IDX)
     at--;
-  return at && at < extent->most && at <= extent->least && at <= MOST_LABELS &&
-                 is_memref(value_on(extent->widest, OPERANDS, at - 1))
+  return at && at < summary->most && at <= summary->least &&
+                 at <= MOST_LABELS &&
+                 is_memref(value_on(summary->widest, SIDE_OPERANDS, at - 1))
              ? at
              : -1;
 }
 
-static void add_side(struct labels *labels, const struct extent *extent,
-                     enum side side) {
-  if (extent->segments > 0) {
-    add_segments(labels, extent, side);
+static void add_side(struct label_writer *labels,
+                     const struct side_summary *summary, enum side side) {
+  if (summary->segments > 0) {
+    add_segments(labels, summary, side);
     return;
   }
-  intptr_t subscripts = side == OPERANDS ? subscripts_start(extent) : -1;
-  intptr_t fixed = subscripts >= 0               ? subscripts
-                   : extent->least < MOST_LABELS ? extent->least
-                                                 : MOST_LABELS;
+  intptr_t subscripts = side == SIDE_OPERANDS ? subscripts_start(summary) : -1;
+  intptr_t fixed = subscripts >= 0                ? subscripts
+                   : summary->least < MOST_LABELS ? summary->least
+                                                  : MOST_LABELS;
   for (intptr_t i = 0; i < fixed; i++)
-    add_label(labels, !i, label_for(value_on(extent->widest, side, i), side),
+    add_label(labels, !i, label_for(value_on(summary->widest, side, i), side),
               "");
   if (subscripts >= 0)
     add_label(labels, false, IDX, "...");
-  else if (extent->most == fixed + 1 && extent->least == fixed)
+  else if (summary->most == fixed + 1 && summary->least == fixed)
     add_label(labels, !fixed,
-              label_for(value_on(extent->widest, side, fixed), side), "?");
-  else if (extent->most > fixed)
+              label_for(value_on(summary->widest, side, fixed), side), "?");
+  else if (summary->most > fixed)
     add_label(labels, !fixed, REST, "...");
-}
-
-/// A declaration's name has a dialect, a dot, an op and no white space.
-static bool is_declarable(MlirStringRef name) {
-  for (size_t i = 0; i < name.length; i++)
-    if ((unsigned char)name.data[i] <= ' ')
-      return false;
-  const char *dot = memchr(name.data, '.', name.length);
-  return dot && dot > name.data && dot < name.data + name.length - 1;
 }
 
 static void add_op_name(struct text *text, MlirOperation op) {
@@ -269,16 +261,21 @@ static void add_op_name(struct text *text, MlirOperation op) {
                        text_sink, text);
 }
 
+static void add_type_list(struct text *types, MlirOperation op,
+                          enum side side) {
+  for (intptr_t i = 0; i < count_on(op, side) && types->length < LONGEST_TYPES;
+       i++) {
+    text_add(types, i ? STR(", ") : STR(""));
+    mlirTypePrint(mlirValueGetType(value_on(op, side, i)), text_sink, types);
+  }
+}
+
 static void add_types(struct text *text, MlirOperation op) {
   struct text types = {0};
-  for (enum side side = OPERANDS; side <= RESULTS; side++) {
-    text_add(&types, side == OPERANDS ? STR("(") : STR(") -> ("));
-    for (intptr_t i = 0; i < count_on(op, side) && types.length < LONGEST_TYPES;
-         i++) {
-      text_add(&types, i ? STR(", ") : STR(""));
-      mlirTypePrint(mlirValueGetType(value_on(op, side, i)), text_sink, &types);
-    }
-  }
+  text_add(&types, STR("("));
+  add_type_list(&types, op, SIDE_OPERANDS);
+  text_add(&types, STR(") -> ("));
+  add_type_list(&types, op, SIDE_RESULTS);
   MlirStringRef all = text_get(&types);
   bool whole = all.length < LONGEST_TYPES;
   MlirStringRef hidden = all;
@@ -306,20 +303,20 @@ static void add_draft(struct text *text, const struct draft *draft) {
         text,
         STR("\n## It always ends its block, so it may be a `terminator`."));
 
-  text_add(text, is_declarable(draft->name)
+  text_add(text, is_op_name(draft->name)
                      ? STR("\n# ")
                      : STR("\n## No declaration can have this name: "));
   add_op_name(text, draft->first);
-  struct labels labels = {.text = text};
+  struct label_writer labels = {.text = text};
   text_add(text, STR("("));
-  add_side(&labels, &draft->sides[OPERANDS], OPERANDS);
+  add_side(&labels, &draft->sides[SIDE_OPERANDS], SIDE_OPERANDS);
   text_add(text, STR(")"));
-  const struct extent *results = &draft->sides[RESULTS];
+  const struct side_summary *results = &draft->sides[SIDE_RESULTS];
   if (results->most) {
     bool bare =
         results->least == 1 && results->most == 1 && results->segments <= 0;
     text_add(text, bare ? STR(" -> ") : STR(" -> ("));
-    add_side(&labels, results, RESULTS);
+    add_side(&labels, results, SIDE_RESULTS);
     text_add(text, bare ? STR("") : STR(")"));
   }
   text_printf(text, " : unknown%s%s\n",
@@ -352,7 +349,7 @@ MlirLogicalResult opfxReportTemplate(MlirOperation op,
   struct drafts drafts = {0};
   struct text text = {0};
   bool done =
-      report_look(&r) && gather(&r, &drafts) &&
+      report_take_snapshot(&r) && gather(&r, &drafts) &&
       (!drafts.index.count || mlirLogicalResultIsSuccess(opfxReportExplain(
                                   op, NULL, take_remark, &drafts)));
   if (done)

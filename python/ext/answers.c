@@ -10,24 +10,25 @@ static bool raise_not_effects(PyObject *answer) {
   return false;
 }
 
-static bool read_effect(PyObject *item, MlirOperation op, struct reply reply) {
+static bool read_effect(PyObject *item, MlirOperation op,
+                        struct answer_sink sink) {
   bool ok = true;
-  if (item == unknown_answer && reply.unknown)
-    *reply.unknown = true;
+  if (item == unknown_answer && sink.unknown)
+    *sink.unknown = true;
   else if (item == unknown_answer)
     opfxAnswerUnknown();
   else
-    ok = report_effect(item, op,
-                       (MlirMemoryEffectInstancesCallback)reply.callback,
-                       reply.data);
+    ok = report_effect(
+        item, op, (MlirMemoryEffectInstancesCallback)sink.callback, sink.data);
   return ok;
 }
 
-static bool read_effects(PyObject *answer, View *view, struct reply reply) {
+static bool read_effects(PyObject *answer, View *view,
+                         struct answer_sink sink) {
   MlirOperation op = view_op(view);
   if (PyList_CheckExact(answer)) {
     for (Py_ssize_t i = 0; i < PyList_Size(answer); i++)
-      if (!read_effect(PyList_GetItem(answer, i), op, reply))
+      if (!read_effect(PyList_GetItem(answer, i), op, sink))
         return false;
     return true;
   }
@@ -40,7 +41,7 @@ static bool read_effects(PyObject *answer, View *view, struct reply reply) {
   PyObject *iterator = PyObject_GetIter(answer), *item;
   bool ok = iterator != NULL;
   while (ok && (item = PyIter_Next(iterator))) {
-    ok = read_effect(item, op, reply);
+    ok = read_effect(item, op, sink);
     Py_DECREF(item);
   }
   Py_XDECREF(iterator);
@@ -48,7 +49,7 @@ static bool read_effects(PyObject *answer, View *view, struct reply reply) {
 }
 
 static bool read_speculatability(PyObject *answer, View *Py_UNUSED(op),
-                                 struct reply reply) {
+                                 struct answer_sink sink) {
   static PyObject *enumeration;
   if (!enumeration && !(enumeration = call_python("opfx._interfaces.upstream",
                                                   "speculatability", "()")))
@@ -59,20 +60,20 @@ static bool read_speculatability(PyObject *answer, View *Py_UNUSED(op),
         answer);
     return false;
   }
-  *(MlirSpeculatability *)reply.data =
+  *(MlirSpeculatability *)sink.data =
       (MlirSpeculatability)PyLong_AsLong(answer);
   return true;
 }
 
-static bool read_parts(PyObject *answer, View *op, struct reply reply) {
+static bool read_parts(PyObject *answer, View *op, struct answer_sink sink) {
   PyObject *parts =
-      PyObject_CallFunctionObjArgs(reply.builtin->encode, answer, op, NULL);
+      PyObject_CallFunctionObjArgs(sink.builtin->encode, answer, op, NULL);
   Py_ssize_t count = parts ? PyTuple_Size(parts) : -1;
   bool ok = count >= 0;
   for (Py_ssize_t i = 0; ok && i < count; i++)
-    ok = report_fields(reply.builtin->layout, PyTuple_GetItem(parts, i),
-                       view_op(op), (OpfxAnswerCallback)reply.callback,
-                       reply.data);
+    ok = report_fields(sink.builtin->layout, PyTuple_GetItem(parts, i),
+                       view_op(op), (OpfxAnswerCallback)sink.callback,
+                       sink.data);
   Py_XDECREF(parts);
   return ok;
 }
@@ -81,7 +82,7 @@ static MlirSpeculatability get_speculatability(MlirOperation op,
                                                void *provider) {
   MlirSpeculatability result = MlirSpeculatabilityNotSpeculatable;
   provider_ask(provider, op, read_speculatability,
-               (struct reply){NULL, &result});
+               (struct answer_sink){NULL, &result});
   return result;
 }
 
@@ -89,15 +90,15 @@ static void get_effects(MlirOperation op,
                         MlirMemoryEffectInstancesCallback callback, void *data,
                         void *provider) {
   provider_ask(provider, op, read_effects,
-               (struct reply){(void (*)(void))callback, data});
+               (struct answer_sink){(void (*)(void))callback, data});
 }
 
 static void get_parts(MlirOperation op, OpfxAnswerCallback callback, void *data,
                       void *provider) {
-  provider_ask(
-      provider, op, read_parts,
-      (struct reply){(void (*)(void))callback, data,
-                     .builtin = ((struct provider *)provider)->builtin});
+  provider_ask(provider, op, read_parts,
+               (struct answer_sink){
+                   (void (*)(void))callback, data,
+                   .builtin = ((struct python_provider *)provider)->builtin});
 }
 
 static const char capsule_name[] = "opfx.builtin_interface";

@@ -2,14 +2,15 @@
 
 #include "provider.h"
 
-bool provider_attach(struct provider *provider, MlirStringRef op_name,
+bool provider_attach(struct python_provider *provider, MlirStringRef op_name,
                      OpfxInterface interface, const void *callbacks,
                      const OpfxAttachOptions *options) {
   return provider_attach_with(opfxAttach, provider, op_name, interface,
                               callbacks, options);
 }
 
-bool provider_attach_with(attach_function attach, struct provider *provider,
+bool provider_attach_with(attach_function attach,
+                          struct python_provider *provider,
                           MlirStringRef op_name, OpfxInterface interface,
                           const void *callbacks,
                           const OpfxAttachOptions *options) {
@@ -44,7 +45,7 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
   void (*function)(void) = builtin->method;
   if (PyTuple_Check(method) && !native_function(method, &function))
     return NULL;
-  struct provider *provider = provider_new(context, method);
+  struct python_provider *provider = provider_new(context, method);
   if (!provider)
     return NULL;
   provider->builtin = builtin;

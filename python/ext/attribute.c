@@ -234,7 +234,7 @@ static struct subclass subclasses[] = {
      .slots = (PyType_Slot[]){{Py_nb_bool, bool_value}, {0}}},
 };
 
-static void print_attribute(const void *ptr, struct buffer *text) {
+static void print_attribute(const void *ptr, struct byte_buffer *text) {
   mlirAttributePrint((MlirAttribute){ptr}, buffer_add, text);
 }
 
@@ -242,7 +242,7 @@ static const void *parse_attribute(MlirContext context, MlirStringRef text) {
   return opfxAttributeParse(context, text).ptr;
 }
 
-struct family attribute_family = {
+struct class_family attribute_family = {
     .name = "opfx.ir.Attribute",
     .doc = "A constant. Calling a subclass on one is a checked cast.",
     .kind = "Attribute",

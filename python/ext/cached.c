@@ -1,5 +1,5 @@
 // What a cache needs from a Python provider: its options, the kind of a
-// failure, and the word that a wait should end.
+// failure, and whether to stop waiting for an answer.
 
 #include "cached.h"
 
@@ -36,9 +36,10 @@ static bool is_interrupted(void *provider) {
   if (!Py_IsInitialized())
     return true;
   PyGILState_STATE gil = PyGILState_Ensure();
-  Context *context = ((struct provider *)provider)->context;
-  // A caller that holds the GIL, as upstream's pass manager does, would wait
-  // with it.
+  Context *context = ((struct python_provider *)provider)->context;
+  // A caller that holds the GIL, as upstream's pass manager does, would keep
+  // the event loop from answering. So the requests are finished here, without
+  // it.
   bool interrupted = !context || wait_must_end(context) ||
                      ((gil == PyGILState_LOCKED || !context->threads) &&
                       !requests_finish(context));
@@ -76,7 +77,7 @@ static PyObject *attach_cached(PyObject *Py_UNUSED(module), PyObject *args) {
   options.keyAttributes = names;
   options.numKeyAttributes = names ? PyTuple_Size(key) : 0;
 
-  struct provider *provider = provider_new(context, method);
+  struct python_provider *provider = provider_new(context, method);
   bool attached = false;
   if (provider) {
     provider->stand_ins = true;

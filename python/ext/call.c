@@ -8,8 +8,8 @@
 _Thread_local struct thread this_thread;
 
 bool raise_mlir_error(const char *message) {
-  Py_XDECREF(call_python("opfx._diagnostics", "conclude", "(s[]OO)", message,
-                         Py_None, Py_None));
+  Py_XDECREF(call_python("opfx._diagnostics", "conclude", "(s[]OiO)", message,
+                         Py_None, false, Py_None));
   return false;
 }
 
@@ -220,10 +220,11 @@ bool call_end(struct call *call, bool succeeded, const char *title) {
   }
   if (succeeded && !call->exception && !call->diagnostics)
     return true;
-  PyObject *result = call_python(
-      "opfx._diagnostics", "conclude", "(zNON)", succeeded ? NULL : title,
-      take_diagnostics(call), call->source ? call->source : Py_None,
-      Py_NewRef(call->exception ? call->exception : Py_None));
+  PyObject *result =
+      call_python("opfx._diagnostics", "conclude", "(zNOiN)",
+                  succeeded ? NULL : title, take_diagnostics(call),
+                  call->source ? call->source : Py_None, call->has_own_excerpts,
+                  Py_NewRef(call->exception ? call->exception : Py_None));
   Py_XDECREF(result);
   // Raised here, its traceback has no frame of ours.
   if (result && call->exception)

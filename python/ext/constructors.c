@@ -16,7 +16,7 @@
 #define UNWRAP(...) __VA_ARGS__
 
 /// Wraps `ptr`, which is null after an exception, and releases the context.
-static PyObject *finish(const struct family *family, Context *context,
+static PyObject *finish(const struct class_family *family, Context *context,
                         const void *ptr) {
   PyObject *result = ptr ? uniqued_new(family, context, ptr) : NULL;
   Py_DECREF(context);

@@ -21,7 +21,7 @@ typedef struct Request {
   struct call *call;
   /// While the request is held back: what starts it. It then owns itself.
   PyObject *starter;
-  /// No earlier than the cache's own.
+  /// No earlier than the cache's deadline for the same answer.
   double deadline;
   /// While set, the op is in use, and only the reader may end the request.
   bool reading;
@@ -107,7 +107,8 @@ static void request_dealloc(Request *self) {
   Py_DECREF(RequestType);
 }
 
-/// The collector does not track a callback's lease, so this speaks for it.
+/// The collector does not track a callback's lease, so the request reports the
+/// lease's reference to the context.
 static int request_traverse(Request *self, visitproc visit, void *arg) {
   Py_VISIT(RequestType);
   if (self->op)
@@ -124,7 +125,7 @@ static bool expire(const Context *context, bool all) {
     next = request->next;
     if (context_of(request) != context)
       continue;
-    // The cache knows an overdue failure for a time-out.
+    // The cache reports a failure that comes after the deadline as a time-out.
     if (time >= request->deadline)
       abandon(request, OpfxFailureKindPermanent, "timed out");
     else if (all)
@@ -195,15 +196,15 @@ static bool read_answer(Request *self, PyObject *answer, bool *unknown) {
   const struct builtin *builtin = self->builtin;
   if (builtin->interface.ptr == opfxSpeculatabilityInterfaceGet().ptr) {
     MlirSpeculatability result = MlirSpeculatabilityNotSpeculatable;
-    bool ok =
-        builtin->read(answer, self->op, (struct reply){NULL, &result, unknown});
+    bool ok = builtin->read(answer, self->op,
+                            (struct answer_sink){NULL, &result, unknown});
     opfxDeferredAnswerSetSpeculatability(self->answer, result);
     return ok;
   }
   void (*take)(void) = builtin->layout ? (void (*)(void))take_part
                                        : (void (*)(void))take_effects;
   return builtin->read(answer, self->op,
-                       (struct reply){take, self, unknown, builtin});
+                       (struct answer_sink){take, self, unknown, builtin});
 }
 
 static PyObject *request_complete(PyObject *object, PyObject *answer) {
@@ -274,24 +275,25 @@ static void start(Request *self, PyObject *starter) {
   Py_XDECREF(result);
 }
 
-struct question {
+struct new_request {
   /// Null once a request has taken it over.
   OpfxDeferredAnswer answer;
   double time;
 };
 
-static bool make_request(struct provider *provider, View *op, void *data) {
-  struct question *question = data;
+static bool make_request(struct python_provider *provider, View *op,
+                         void *data) {
+  struct new_request *asked = data;
   Context *context = provider->context;
   Request *self = (Request *)PyType_GenericAlloc(RequestType, 0);
   if (!self || !(self->op = lend_copy(op))) {
     Py_XDECREF((PyObject *)self);
     return false;
   }
-  self->answer = question->answer;
-  question->answer.ptr = NULL;
+  self->answer = asked->answer;
+  asked->answer.ptr = NULL;
   self->builtin = provider->builtin;
-  self->deadline = question->time + provider->timeout;
+  self->deadline = asked->time + provider->timeout;
   self->call = call_of_this_thread(context);
   self->next = pending;
   self->link = &pending;
@@ -310,10 +312,10 @@ static bool make_request(struct provider *provider, View *op, void *data) {
 
 void request_answer(MlirOperation signature, OpfxDeferredAnswer answer,
                     void *provider) {
-  struct question question = {answer, now()};
-  provider_run(provider, signature, make_request, &question);
-  // If the callback has failed, that counts instead.
-  if (question.answer.ptr)
+  struct new_request asked = {answer, now()};
+  provider_run(provider, signature, make_request, &asked);
+  // No request took the answer over. A failure of the callback outranks this.
+  if (asked.answer.ptr)
     opfxDeferredAnswerCompleteUnknown(answer);
 }
 

@@ -105,7 +105,7 @@ bool check_index(Py_ssize_t index, Py_ssize_t count);
 bool list_take(PyObject *list, PyObject *item);
 
 /// Collects what an MlirStringCallback receives. Needs no GIL. Zero it first.
-struct buffer {
+struct byte_buffer {
   char *data;
   size_t length, capacity;
   bool failed;
@@ -113,8 +113,8 @@ struct buffer {
 
 void buffer_add(MlirStringRef more, void *user);
 /// These two free the buffer.
-PyObject *buffer_to_str(struct buffer *buffer);
-PyObject *buffer_to_bytes(struct buffer *buffer);
+PyObject *buffer_to_str(struct byte_buffer *buffer);
+PyObject *buffer_to_bytes(struct byte_buffer *buffer);
 
 //===----------------------------------------------------------------------===//
 // Contexts (context.c)
@@ -135,7 +135,7 @@ typedef struct Context {
   /// How many forks had led to this process when the context was last used.
   unsigned forks;
   /// The Python providers, whose references this object owns and traverses.
-  struct provider *providers;
+  struct python_provider *providers;
   /// The outermost call in progress. Its thread holds `turn`.
   struct call *call;
   PyThread_type_lock turn;
@@ -256,7 +256,7 @@ static inline bool view_check(const View *view) {
 /// As view_check, and refuses a stand-in: `what` is no part of a signature.
 bool view_check_real(const View *view, const char *what);
 
-enum reach {
+enum inspection {
   /// Listing the blocks of the op's regions.
   REACH_CHILDREN,
   /// Visiting all that is nested in the op.
@@ -264,7 +264,8 @@ enum reach {
 };
 
 /// Whether a look inside `op` is safe from the passes on other threads.
-bool lease_check_reach(const Lease *lease, MlirOperation op, enum reach reach);
+bool lease_check_reach(const Lease *lease, MlirOperation op,
+                       enum inspection reach);
 
 static inline MlirOperation view_op(const View *view) {
   return (MlirOperation){view->ptr};
@@ -331,12 +332,12 @@ struct subclass {
 };
 
 /// A root class and its subclasses. A handle's class is the last that fits it.
-struct family {
+struct class_family {
   const char *name;
   const char *doc;
   /// The last part of `name`.
   const char *kind;
-  void (*print)(const void *ptr, struct buffer *text);
+  void (*print)(const void *ptr, struct byte_buffer *text);
   /// Null if there is no `parse` method.
   const void *(*parse)(MlirContext context, MlirStringRef text);
   PyGetSetDef *properties;
@@ -347,12 +348,12 @@ struct family {
   PyTypeObject *type;
 };
 
-bool add_family(PyObject *module, struct family *family);
+bool add_family(PyObject *module, struct class_family *family);
 /// None for a null handle.
-PyObject *uniqued_new(const struct family *family, Context *context,
+PyObject *uniqued_new(const struct class_family *family, Context *context,
                       const void *ptr);
 /// An argument that is of the family, or of the host's class of that name.
-Uniqued *uniqued_from(const struct family *family, PyObject *object);
+Uniqued *uniqued_from(const struct class_family *family, PyObject *object);
 PyObject *uniqued_get_context(PyObject *self, void *closure);
 PyObject *uniqued_get_capsule(PyObject *self, void *closure);
 
@@ -362,11 +363,11 @@ PyObject *uniqued_get_capsule(PyObject *self, void *closure);
     "_CAPIPtr", uniqued_get_capsule, NULL, "A capsule of the C handle.", NULL  \
   }
 
-extern struct family attribute_family, location_family, type_family;
+extern struct class_family attribute_family, location_family, type_family;
 
 /// Sets `handle`, an MlirAttribute or an MlirType, from such an argument, which
 /// must be of `context`.
-bool uniqued_in_context(MlirContext context, const struct family *family,
+bool uniqued_in_context(MlirContext context, const struct class_family *family,
                         PyObject *object, void *handle);
 
 PyObject *wrap_attribute(Context *context, MlirAttribute attribute);
@@ -429,15 +430,15 @@ struct diagnostic {
   MlirDiagnosticSeverity severity;
   /// Whether it belongs to the last diagnostic that is no note.
   bool is_note;
-  struct buffer message;
+  struct byte_buffer message;
   struct diagnostic *next;
 };
 
 /// A callback in progress on one of MLIR's worker threads.
-struct worker {
+struct worker_callback {
   unsigned long thread;
   bool interrupted;
-  struct worker *next;
+  struct worker_callback *next;
 };
 
 struct call {
@@ -447,6 +448,9 @@ struct call {
   Lease *lease;
   /// (name, bytes) of the text that diagnostics may point into; borrowed.
   PyObject *source;
+  /// Its diagnostics quote their source lines themselves, as those about
+  /// declarations do.
+  bool has_own_excerpts;
   /// The first exception from a callback. From then on, Python providers
   /// answer unknown without being asked.
   PyObject *exception;
@@ -458,8 +462,9 @@ struct call {
   bool on_main_thread;
   /// The call on the same thread that this one is nested in.
   struct call *outer;
-  struct worker *workers;
-  /// Whether it is the outermost call on its context, and so hears all threads.
+  struct worker_callback *workers;
+  /// Whether it is the outermost call on its context, and so collects the
+  /// diagnostics of all threads.
   bool has_turn;
   bool has_had_workers, watches_interrupts;
 };
@@ -474,7 +479,7 @@ struct thread {
   } *callback;
   /// Whether a provider has been asked on it before.
   bool seen;
-  /// How it has fared at the gate; see workers.c.
+  /// Its recent contention at the gate; see workers.c.
   unsigned collisions, calm, gave_up_on;
 };
 

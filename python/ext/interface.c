@@ -41,7 +41,7 @@ static bool raise_foreign_ir(void) {
 
 struct method_storage {
   OpfxCType parameters[MOST_PARAMETERS];
-  union c_value default_result;
+  union native_value default_result;
 };
 
 /// `row` is (name, result type, parameter types as bytes[, default]). What the
@@ -86,7 +86,7 @@ static PyObject *define(PyObject *Py_UNUSED(module), PyObject *args) {
   for (size_t i = 0; ok && i < count; i++)
     ok = read_method(name, PyTuple_GetItem(rows, (Py_ssize_t)i), &signatures[i],
                      &storage[i], owners);
-  struct buffer why = {0};
+  struct byte_buffer why = {0};
   OpfxInterface interface = {NULL};
   if (ok)
     interface = opfxInterfaceDefine(name, (intptr_t)count, signatures,
@@ -147,7 +147,7 @@ static bool store_result(const OpfxMethodSignature *signature, View *op,
                          const struct invocation *invocation,
                          PyObject *answer) {
   Context *context = op->lease->context;
-  union c_value value;
+  union native_value value;
   PyObject *owner = c_value_from(signature->result, answer, context, &value);
   bool ok = owner && (origin_of(signature, op, invocation->arguments, &value) <
                           signature->numParameters ||
@@ -163,7 +163,7 @@ static bool store_result(const OpfxMethodSignature *signature, View *op,
 }
 
 /// The provider's `method` is the pair (interface, tuple of functions).
-static bool run_method(struct provider *provider, View *op, void *data) {
+static bool run_method(struct python_provider *provider, View *op, void *data) {
   const struct invocation *invocation = data;
   OpfxInterface interface;
   if (!as_interface(PyTuple_GetItem(provider->method, 0), &interface))
@@ -203,8 +203,9 @@ static MlirLogicalResult attach_dynamic(MlirContext context,
 }
 
 /// `functions` are all native ones.
-static bool attach_native(struct provider *provider, MlirStringRef op_name,
-                          OpfxInterface interface, PyObject *functions,
+static bool attach_native(struct python_provider *provider,
+                          MlirStringRef op_name, OpfxInterface interface,
+                          PyObject *functions,
                           const OpfxAttachOptions *options) {
   intptr_t count = opfxInterfaceGetNumMethods(interface);
   union {
@@ -241,7 +242,7 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
       !as_interface(capsule, &interface))
     return NULL;
   PyObject *pair = PyTuple_Pack(2, capsule, functions);
-  struct provider *provider = pair ? provider_new(context, pair) : NULL;
+  struct python_provider *provider = pair ? provider_new(context, pair) : NULL;
   Py_XDECREF(pair);
   if (!provider)
     return NULL;
@@ -259,7 +260,7 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
 
 struct arguments {
   intptr_t count;
-  union c_value values[MOST_PARAMETERS];
+  union native_value values[MOST_PARAMETERS];
   const void *addresses[MOST_PARAMETERS];
   /// What c_value_from returned.
   PyObject *owners[MOST_PARAMETERS];
@@ -298,7 +299,7 @@ static const View *find_invalid(const OpfxMethodSignature *signature,
 
 static PyObject *wrap_result(const OpfxMethodSignature *signature, View *op,
                              const struct arguments *arguments,
-                             const union c_value *result) {
+                             const union native_value *result) {
   intptr_t origin = origin_of(signature, op, arguments->addresses, result);
   if (origin >= arguments->count) {
     raise_foreign_ir();
@@ -321,7 +322,7 @@ static PyObject *make_call(OpfxInterface interface, OpfxMethod method, View *op,
       view_raise_invalid(invalid);
     return NULL;
   }
-  union c_value result;
+  union native_value result;
   PyThreadState *state = PyEval_SaveThread();
   OpfxOutcome outcome = opfxMethodCall(method, view_op(op), arguments->count,
                                        arguments->addresses, &result);

@@ -11,7 +11,7 @@
 enum { MOST_PARAMETERS = 32 };
 
 /// A value of any OpfxCType.
-union c_value {
+union native_value {
   bool boolean;
   int32_t i32;
   uint32_t u32;
@@ -34,7 +34,7 @@ static inline bool is_ir_type(OpfxCType type) {
 /// `context`. Returns what keeps `*out` alive, which for an op or a value that
 /// is not None is its View.
 PyObject *c_value_from(OpfxCType type, PyObject *object, Context *context,
-                       union c_value *out);
+                       union native_value *out);
 
 /// `value` points to one of `type`. An op or a value is in the IR of `lease`.
 PyObject *c_value_wrap(OpfxCType type, const void *value, Lease *lease);

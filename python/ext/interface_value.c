@@ -35,7 +35,8 @@ static bool raise_unfit(PyObject *object, const char *what) {
   return false;
 }
 
-static bool integer_from(OpfxCType type, PyObject *object, union c_value *out) {
+static bool integer_from(OpfxCType type, PyObject *object,
+                         union native_value *out) {
   if (!PyIndex_Check(object))
     return raise_expected("an int", object) != NULL;
   PyObject *number = PyNumber_Index(object);
@@ -67,7 +68,8 @@ static bool integer_from(OpfxCType type, PyObject *object, union c_value *out) {
 
 /// A float is rounded, unless that would make it zero or infinite. An int must
 /// be exact.
-static bool real_from(OpfxCType type, PyObject *object, union c_value *out) {
+static bool real_from(OpfxCType type, PyObject *object,
+                      union native_value *out) {
   const char *name = type == OpfxCTypeFloat ? "float" : "double";
   double given = PyFloat_AsDouble(object), kept = given;
   if (given == -1 && PyErr_Occurred())
@@ -87,7 +89,7 @@ static bool real_from(OpfxCType type, PyObject *object, union c_value *out) {
   return exact > 0 || (!exact && raise_unfit(object, name));
 }
 
-static PyObject *string_from(PyObject *object, union c_value *out) {
+static PyObject *string_from(PyObject *object, union native_value *out) {
   if (!PyUnicode_Check(object))
     return raise_expected("a str", object);
   PyObject *bytes =
@@ -98,7 +100,7 @@ static PyObject *string_from(PyObject *object, union c_value *out) {
 }
 
 static PyObject *handle_from(OpfxCType type, PyObject *object, Context *context,
-                             union c_value *out) {
+                             union native_value *out) {
   PyObject *owner;
   const Context *home;
   if (is_ir_type(type)) {
@@ -131,8 +133,8 @@ static PyObject *handle_from(OpfxCType type, PyObject *object, Context *context,
 }
 
 PyObject *c_value_from(OpfxCType type, PyObject *object, Context *context,
-                       union c_value *out) {
-  *out = (union c_value){.string = {NULL, 0}};
+                       union native_value *out) {
+  *out = (union native_value){.string = {NULL, 0}};
   bool ok;
   switch (type) {
   case OpfxCTypeVoid:
@@ -164,14 +166,14 @@ PyObject *c_value_from(OpfxCType type, PyObject *object, Context *context,
 }
 
 /// Reads no more than a value of that type holds.
-static union c_value load(OpfxCType type, const void *value) {
-  union c_value copy = {.string = {NULL, 0}};
+static union native_value load(OpfxCType type, const void *value) {
+  union native_value copy = {.string = {NULL, 0}};
   memcpy(&copy, value, c_type_size(type));
   return copy;
 }
 
 PyObject *c_value_wrap(OpfxCType type, const void *value, Lease *lease) {
-  union c_value v = load(type, value);
+  union native_value v = load(type, value);
   switch (type) {
   case OpfxCTypeVoid:
     break;

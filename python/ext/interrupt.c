@@ -27,7 +27,7 @@ static void interrupt_callbacks(void) {
   PyGILState_STATE gil = PyGILState_Ensure();
   if (!watch.call->exception)
     watch.call->exception = PyObject_CallNoArgs(PyExc_KeyboardInterrupt);
-  for (struct worker *w = watch.call->workers; w; w = w->next) {
+  for (struct worker_callback *w = watch.call->workers; w; w = w->next) {
     w->interrupted = true;
     PyThreadState_SetAsyncExc(w->thread, PyExc_KeyboardInterrupt);
   }

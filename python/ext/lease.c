@@ -76,7 +76,7 @@ MlirOperation value_parent(MlirValue value) {
 }
 
 /// The innermost op whose passes may erase what `view` shows. May be null.
-static MlirOperation endangered_by(const View *view) {
+static MlirOperation erasable_under(const View *view) {
   switch (view->kind) {
   case VIEW_BLOCK:
   case VIEW_ARGUMENTS:
@@ -103,12 +103,13 @@ static void view_unlink(View *self) {
 void lease_end_views_inside(Lease *lease, MlirOperation anchor) {
   for (View *view = lease->views, *next; view; view = next) {
     next = view->next;
-    if (is_within(endangered_by(view), anchor))
+    if (is_within(erasable_under(view), anchor))
       view_unlink(view);
   }
 }
 
-bool lease_check_reach(const Lease *lease, MlirOperation op, enum reach reach) {
+bool lease_check_reach(const Lease *lease, MlirOperation op,
+                       enum inspection reach) {
   if (!lease->shared)
     return true;
   // Passes run in parallel on isolated ops only, so the nearest is all ours.
@@ -212,8 +213,8 @@ static PyObject *view_compare(PyObject *self, PyObject *other, int comparison) {
 }
 
 static Py_hash_t view_hash(View *self) {
-  // A stand-in's operands collide, so that a set cannot tell them apart
-  // unasked.
+  // A stand-in's operands share one hash, so that a set compares them, which
+  // raises.
   return self->lease->stand_in && self->kind == VIEW_VALUE
              ? 0
              : hash_address(self->ptr);

@@ -118,7 +118,7 @@ bool check_index(Py_ssize_t index, Py_ssize_t count) {
 }
 
 void buffer_add(MlirStringRef more, void *user) {
-  struct buffer *buffer = user;
+  struct byte_buffer *buffer = user;
   if (buffer->failed || !more.length)
     return;
   if (more.length > buffer->capacity - buffer->length) {
@@ -138,22 +138,22 @@ static PyObject *bytes_new(MlirStringRef bytes) {
   return PyBytes_FromStringAndSize(STR_ARG(bytes));
 }
 
-static PyObject *buffer_finish(struct buffer *buffer,
+static PyObject *buffer_finish(struct byte_buffer *buffer,
                                PyObject *(*convert)(MlirStringRef)) {
   PyObject *result =
       buffer->failed
           ? PyErr_NoMemory()
           : convert(mlirStringRefCreate(buffer->data, buffer->length));
   free(buffer->data);
-  *buffer = (struct buffer){0};
+  *buffer = (struct byte_buffer){0};
   return result;
 }
 
-PyObject *buffer_to_str(struct buffer *buffer) {
+PyObject *buffer_to_str(struct byte_buffer *buffer) {
   return buffer_finish(buffer, str_new);
 }
 
-PyObject *buffer_to_bytes(struct buffer *buffer) {
+PyObject *buffer_to_bytes(struct byte_buffer *buffer) {
   return buffer_finish(buffer, bytes_new);
 }
 

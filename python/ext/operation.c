@@ -286,7 +286,7 @@ static PyObject *operation_repr(PyObject *self) {
   const View *view = (View *)self;
   if (!view_is_valid(view))
     return view_repr_invalid(self);
-  struct buffer text = {0};
+  struct byte_buffer text = {0};
   MlirOperation op = view_op(view);
   buffer_add(mlirStringRefCreateFromCString("<opfx.ir.Operation "), &text);
   buffer_add(mlirIdentifierStr(mlirOperationGetName(op)), &text);

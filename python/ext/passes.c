@@ -82,7 +82,7 @@ static bool parse_pipeline(PassManager *self, MlirStringRef text,
   if (!check_nesting(text))
     return false;
   register_passes();
-  struct buffer why = {0};
+  struct byte_buffer why = {0};
   if (mlirLogicalResultIsSuccess(
           parse(mlirPassManagerGetAsOpPassManager(self->handle), text,
                 buffer_add, &why))) {
@@ -178,7 +178,7 @@ static PyObject *optimize(PyObject *Py_UNUSED(module), PyObject *op) {
 static PyObject *manager_str(PassManager *self) {
   if (!check_idle(self))
     return NULL;
-  struct buffer text = {0};
+  struct byte_buffer text = {0};
   mlirPrintPassPipeline(mlirPassManagerGetAsOpPassManager(self->handle),
                         buffer_add, &text);
   return buffer_to_str(&text);

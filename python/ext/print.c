@@ -31,7 +31,7 @@ static MlirOpPrintingFlags flags_for(struct printing options) {
   return flags;
 }
 
-static void print_to(struct buffer *text, MlirOperation op,
+static void print_to(struct byte_buffer *text, MlirOperation op,
                      struct printing options) {
   MlirOpPrintingFlags flags = flags_for(options);
   if (mlirLogicalResultIsFailure(
@@ -49,7 +49,7 @@ static bool begin_reading(struct call *call, const View *view,
 
 static PyObject *print(const View *view, MlirOperation op,
                        struct printing options) {
-  struct buffer text = {0};
+  struct byte_buffer text = {0};
   // Otherwise MLIR would number the values of the whole module, parts of which
   // other threads may be rewriting.
   options.local_scope |= view->lease->kind == LEASE_CALLBACK;
@@ -142,7 +142,7 @@ PyObject *operation_write_bytecode(PyObject *self, PyObject *args,
                ((opfxOperationGetTraits(view_op(view)) & OpfxTraitIsolated) &&
                 !mlirOperationGetNumOperands(view_op(view)) &&
                 !mlirOperationGetNumSuccessors(view_op(view)));
-  struct buffer bytes = {0};
+  struct byte_buffer bytes = {0};
   PyThreadState *state = PyEval_SaveThread();
   bool written = whole && mlirLogicalResultIsSuccess(opfxOperationWriteBytecode(
                               view_op(view), version, buffer_add, &bytes));

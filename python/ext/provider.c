@@ -6,10 +6,10 @@
 // Lifetime
 //===----------------------------------------------------------------------===//
 
-struct provider *provider_new(Context *context, PyObject *method) {
-  struct provider *self = calloc(1, sizeof *self);
+struct python_provider *provider_new(Context *context, PyObject *method) {
+  struct python_provider *self = calloc(1, sizeof *self);
   if (!self)
-    return (struct provider *)PyErr_NoMemory();
+    return (struct python_provider *)PyErr_NoMemory();
   self->context = context;
   self->method = Py_NewRef(method);
   self->next = context->providers;
@@ -23,14 +23,14 @@ struct provider *provider_new(Context *context, PyObject *method) {
 }
 
 void providers_keep_context(Context *context) {
-  for (struct provider *p = context->providers; p && !p->keeps_context;
+  for (struct python_provider *p = context->providers; p && !p->keeps_context;
        p = p->next) {
     p->keeps_context = true;
     Py_INCREF((PyObject *)context);
   }
 }
 
-static void provider_clear(struct provider *self) {
+static void provider_clear(struct python_provider *self) {
   *self->link = self->next;
   if (self->next)
     self->next->link = self->link;
@@ -38,7 +38,7 @@ static void provider_clear(struct provider *self) {
   PyObject *references[] = {self->method, self->key,
                             self->keeps_context ? (PyObject *)self->context
                                                 : NULL};
-  *self = (struct provider){0};
+  *self = (struct python_provider){0};
   for (size_t i = 0; i < COUNT_OF(references); i++)
     Py_XDECREF(references[i]);
 }
@@ -49,7 +49,7 @@ void providers_clear(Context *context) {
 }
 
 int providers_traverse(Context *context, visitproc visit, void *arg) {
-  for (struct provider *p = context->providers; p; p = p->next) {
+  for (struct python_provider *p = context->providers; p; p = p->next) {
     Py_VISIT(p->method);
     Py_VISIT(p->key);
   }
@@ -57,7 +57,7 @@ int providers_traverse(Context *context, visitproc visit, void *arg) {
 }
 
 void provider_destruct(void *provider) {
-  struct provider *self = provider;
+  struct python_provider *self = provider;
   if (self->context) {
     PyGILState_STATE gil = PyGILState_Ensure();
     if (self->context)
@@ -90,15 +90,17 @@ PyObject *exception_message(PyObject *exception, MlirStringRef *message) {
   return bytes;
 }
 
-/// Answers with the exception that is set, and sees that someone hears of it.
-static void fail(struct provider *provider, struct call *call) {
+/// Answers with the exception that is set, and passes it to the call that
+/// asked, or else to sys.unraisablehook.
+static void fail(struct python_provider *provider, struct call *call) {
   PyObject *exception = exception_take();
   OpfxFailureKind kind = failure_kind_of(exception);
   MlirStringRef message;
   PyObject *keeper = exception_message(exception, &message);
   opfxAnswerFailWithKind(kind, message);
   Py_XDECREF(keeper);
-  // The cache asks again, which a call with an exception would not allow.
+  // The cache will ask again, and a call that holds an exception asks no
+  // provider.
   if (provider->stand_ins && kind == OpfxFailureKindTransient) {
     Py_DECREF(exception);
     return;
@@ -111,8 +113,8 @@ static void fail(struct provider *provider, struct call *call) {
   if (!call &&
       PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt)) {
     PyErr_SetInterrupt();
-  } else if (!call && !provider->complained) {
-    provider->complained = true;
+  } else if (!call && !provider->has_reported) {
+    provider->has_reported = true;
     PyErr_Restore(Py_NewRef((PyObject *)Py_TYPE(exception)),
                   Py_NewRef(exception), PyException_GetTraceback(exception));
     PyErr_WriteUnraisable(provider->method);
@@ -120,8 +122,8 @@ static void fail(struct provider *provider, struct call *call) {
   Py_DECREF(exception);
 }
 
-static void worker_leave(struct call *call, struct worker *worker) {
-  struct worker **link = &call->workers;
+static void worker_leave(struct call *call, struct worker_callback *worker) {
+  struct worker_callback **link = &call->workers;
   while (*link != worker)
     link = &(*link)->next;
   *link = worker->next;
@@ -129,8 +131,9 @@ static void worker_leave(struct call *call, struct worker *worker) {
     PyThreadState_SetAsyncExc(worker->thread, NULL);
 }
 
-static void run_with_gil(struct thread *thread, struct provider *provider,
-                         MlirOperation op, provider_body body, void *data) {
+static void run_with_gil(struct thread *thread,
+                         struct python_provider *provider, MlirOperation op,
+                         provider_body body, void *data) {
   Context *context = provider->context;
   struct call *call = context ? call_of_this_thread(context) : NULL;
   struct call *outermost = context ? context->call : NULL;
@@ -152,10 +155,10 @@ static void run_with_gil(struct thread *thread, struct provider *provider,
   lease->stand_in = provider->stand_ins;
   lease->key = Py_XNewRef(provider->key);
   lease->shared = on_worker && outermost->mode == CALL_REWRITE;
-  struct worker worker;
+  struct worker_callback worker;
   if (on_worker) {
-    worker =
-        (struct worker){PyThread_get_thread_ident(), false, outermost->workers};
+    worker = (struct worker_callback){PyThread_get_thread_ident(), false,
+                                      outermost->workers};
     outermost->workers = &worker;
   }
   struct callback callback = {lease, thread->callback};
@@ -172,7 +175,7 @@ static void run_with_gil(struct thread *thread, struct provider *provider,
   lease_close(lease);
 }
 
-void provider_run(struct provider *provider, MlirOperation op,
+void provider_run(struct python_provider *provider, MlirOperation op,
                   provider_body body, void *data) {
   if (!Py_IsInitialized()) {
     opfxAnswerUnknown();
@@ -192,24 +195,25 @@ void provider_run(struct provider *provider, MlirOperation op,
     gate_leave();
 }
 
-struct question {
+struct answer_route {
   answer_reader read;
-  struct reply reply;
+  struct answer_sink sink;
 };
 
-static bool call_method(struct provider *provider, View *op, void *data) {
-  const struct question *question = data;
+static bool call_method(struct python_provider *provider, View *op,
+                        void *data) {
+  const struct answer_route *route = data;
   PyObject *answer = PyObject_CallFunctionObjArgs(provider->method, op, NULL);
   bool ok = answer != NULL;
   if (answer == unknown_answer)
     opfxAnswerUnknown();
   else if (answer)
-    ok = question->read(answer, op, question->reply);
+    ok = route->read(answer, op, route->sink);
   Py_XDECREF(answer);
   return ok;
 }
 
-void provider_ask(struct provider *provider, MlirOperation op,
-                  answer_reader read, struct reply reply) {
-  provider_run(provider, op, call_method, &(struct question){read, reply});
+void provider_ask(struct python_provider *provider, MlirOperation op,
+                  answer_reader read, struct answer_sink sink) {
+  provider_run(provider, op, call_method, &(struct answer_route){read, sink});
 }

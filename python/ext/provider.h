@@ -11,7 +11,7 @@
 /// The `userData` of a Python provider. The registry owns the struct, and the
 /// Context owns its references, so that the collector can see a provider that
 /// refers to its context.
-struct provider {
+struct python_provider {
   /// Null once the context has let go; the answer is then unknown.
   Context *context;
   /// What is called with the op.
@@ -25,19 +25,19 @@ struct provider {
   double timeout;
   /// Whether it holds a reference to `context`.
   bool keeps_context;
-  /// Whether an exception that no call could raise has been shown.
-  bool complained;
-  struct provider *next, **link;
+  /// Whether an exception that no call could raise has been reported.
+  bool has_reported;
+  struct python_provider *next, **link;
 };
 
 /// A provider that is not attached yet.
-struct provider *provider_new(Context *context, PyObject *method);
+struct python_provider *provider_new(Context *context, PyObject *method);
 /// The `destruct` of a Python provider. Needs no GIL.
 void provider_destruct(void *provider);
 
 /// opfxAttach, for `callbacks` whose `userData` is `provider` and whose
 /// `destruct` ends it. A refusal ends it too.
-bool provider_attach(struct provider *provider, MlirStringRef op_name,
+bool provider_attach(struct python_provider *provider, MlirStringRef op_name,
                      OpfxInterface interface, const void *callbacks,
                      const OpfxAttachOptions *options);
 
@@ -46,7 +46,8 @@ typedef MlirLogicalResult (*attach_function)(MlirContext, MlirStringRef,
                                              const OpfxAttachOptions *);
 
 /// provider_attach, with another function in the place of opfxAttach.
-bool provider_attach_with(attach_function attach, struct provider *provider,
+bool provider_attach_with(attach_function attach,
+                          struct python_provider *provider,
                           MlirStringRef op_name, OpfxInterface interface,
                           const void *callbacks,
                           const OpfxAttachOptions *options);
@@ -55,7 +56,7 @@ bool provider_attach_with(attach_function attach, struct provider *provider,
 bool native_function(PyObject *native, void (**function)(void));
 
 /// Where an answer goes.
-struct reply {
+struct answer_sink {
   /// The callback that the interface's method was given, and its data; or null
   /// and the address of the method's result.
   void (*callback)(void);
@@ -67,20 +68,22 @@ struct reply {
 };
 
 /// Hands on `answer`, which Python gave about `op` and is not opfx.UNKNOWN.
-typedef bool (*answer_reader)(PyObject *answer, View *op, struct reply reply);
+typedef bool (*answer_reader)(PyObject *answer, View *op,
+                              struct answer_sink sink);
 
 /// Does a provider's work in Python, given the view of the op.
-typedef bool (*provider_body)(struct provider *provider, View *op, void *data);
+typedef bool (*provider_body)(struct python_provider *provider, View *op,
+                              void *data);
 
 /// From a provider's method, on any thread and with or without the GIL: runs
 /// `body` with the GIL. If it raises, the answer is a failure and the call that
 /// led here raises the exception.
-void provider_run(struct provider *provider, MlirOperation op,
+void provider_run(struct python_provider *provider, MlirOperation op,
                   provider_body body, void *data);
 
 /// provider_run, to call the provider's method with the op and read its answer.
-void provider_ask(struct provider *provider, MlirOperation op,
-                  answer_reader read, struct reply reply);
+void provider_ask(struct python_provider *provider, MlirOperation op,
+                  answer_reader read, struct answer_sink sink);
 
 /// Sets `*message` to "TYPE: TEXT". Returns what keeps that alive, or null, and
 /// raises nothing.

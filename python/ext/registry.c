@@ -22,6 +22,7 @@ static PyObject *declare(PyObject *Py_UNUSED(module), PyObject *args) {
                         as_bytes, &name) ||
       !call_begin(&call, context, CALL_CONFIGURE))
     return NULL;
+  call.has_own_excerpts = true;
   return finish(&call, opfxDeclare(context->handle, text, name),
                 "Unable to apply declarations");
 }
@@ -35,6 +36,7 @@ static PyObject *load_with(MlirLogicalResult (*load)(MlirContext,
   if (!PyArg_ParseTuple(args, "O!O&", ContextType, &context, as_bytes, &path) ||
       !call_begin(&call, context, CALL_CONFIGURE))
     return NULL;
+  call.has_own_excerpts = true;
   // A library may do anything, and a pipe may take its time.
   PyThreadState *state = PyEval_SaveThread();
   MlirLogicalResult result = load(context->handle, path);

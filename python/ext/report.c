@@ -203,7 +203,7 @@ static PyObject *excerpt(PyObject *Py_UNUSED(module), PyObject *args) {
   Py_ssize_t column;
   if (!PyArg_ParseTuple(args, "O&n", as_bytes, &line, &column))
     return NULL;
-  struct buffer text = {0};
+  struct byte_buffer text = {0};
   opfxSourcePrintExcerpt(line, column, buffer_add, &text);
   return buffer_to_str(&text);
 }

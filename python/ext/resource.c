@@ -53,7 +53,7 @@ static PyObject *resource_new(PyTypeObject *Py_UNUSED(type), PyObject *args,
                                    names, as_string, &name, as_resource,
                                    &parent, &addressable))
     return NULL;
-  struct buffer why = {0};
+  struct byte_buffer why = {0};
   MlirSideEffectResource resource =
       opfxResourceGet(name, parent, addressable, buffer_add, &why);
   if (resource.ptr)

@@ -152,7 +152,7 @@ static struct subclass subclasses[] = {
                                    {0}}},
 };
 
-static void print_type(const void *ptr, struct buffer *text) {
+static void print_type(const void *ptr, struct byte_buffer *text) {
   mlirTypePrint((MlirType){ptr}, buffer_add, text);
 }
 
@@ -160,7 +160,7 @@ static const void *parse_type(MlirContext context, MlirStringRef text) {
   return opfxTypeParse(context, text).ptr;
 }
 
-static void print_location(const void *ptr, struct buffer *text) {
+static void print_location(const void *ptr, struct byte_buffer *text) {
   mlirLocationPrint((MlirLocation){ptr}, buffer_add, text);
 }
 
@@ -199,7 +199,7 @@ static PyMethodDef location_methods[] = {
 
 static PyGetSetDef properties[] = {UNIQUED_PROPERTIES, {0}};
 
-struct family type_family = {
+struct class_family type_family = {
     .name = "opfx.ir.Type",
     .doc = "The type of a value. Calling a subclass on one is a checked cast.",
     .kind = "Type",
@@ -210,7 +210,7 @@ struct family type_family = {
     .count = COUNT_OF(subclasses),
 };
 
-struct family location_family = {
+struct class_family location_family = {
     .name = "opfx.ir.Location",
     .doc = "Where an op or a diagnostic comes from.",
     .kind = "Location",

@@ -3,10 +3,10 @@
 
 #include "extension.h"
 
-static struct family *families[3];
+static struct class_family *families[3];
 static size_t family_count;
 
-static const struct family *family_of(PyTypeObject *type) {
+static const struct class_family *family_of(PyTypeObject *type) {
   size_t i = 0;
   while (!PyType_IsSubtype(type, families[i]->type))
     i++;
@@ -18,7 +18,7 @@ static bool fits(const struct subclass *subclass, const void *ptr) {
                            : subclass->is_attribute((MlirAttribute){ptr});
 }
 
-static bool is_a(const struct family *family, const PyTypeObject *type,
+static bool is_a(const struct class_family *family, const PyTypeObject *type,
                  const void *ptr) {
   for (size_t i = 0; i < family->count; i++)
     if (family->subclasses[i].type == type)
@@ -36,7 +36,7 @@ static PyObject *uniqued_alloc(PyTypeObject *type, Context *context,
   return (PyObject *)self;
 }
 
-PyObject *uniqued_new(const struct family *family, Context *context,
+PyObject *uniqued_new(const struct class_family *family, Context *context,
                       const void *ptr) {
   if (!ptr)
     Py_RETURN_NONE;
@@ -46,7 +46,7 @@ PyObject *uniqued_new(const struct family *family, Context *context,
   return uniqued_alloc(family->type, context, ptr);
 }
 
-Uniqued *uniqued_from(const struct family *family, PyObject *object) {
+Uniqued *uniqued_from(const struct class_family *family, PyObject *object) {
   if (PyObject_TypeCheck(object, family->type))
     return (Uniqued *)Py_NewRef(object);
   struct borrowed borrowed;
@@ -58,7 +58,7 @@ Uniqued *uniqued_from(const struct family *family, PyObject *object) {
   return (Uniqued *)self;
 }
 
-bool uniqued_in_context(MlirContext context, const struct family *family,
+bool uniqued_in_context(MlirContext context, const struct class_family *family,
                         PyObject *object, void *handle) {
   Uniqued *self = uniqued_from(family, object);
   if (!self)
@@ -74,7 +74,7 @@ bool uniqued_in_context(MlirContext context, const struct family *family,
 /// Class(object), which is a checked cast.
 static PyObject *cast(PyTypeObject *type, PyObject *args, PyObject *keywords) {
   static char *names[] = {"", NULL};
-  const struct family *family = family_of(type);
+  const struct class_family *family = family_of(type);
   PyObject *object;
   if (!PyArg_ParseTupleAndKeywords(args, keywords, "O", names, &object))
     return NULL;
@@ -96,7 +96,7 @@ static PyObject *cast(PyTypeObject *type, PyObject *args, PyObject *keywords) {
 }
 
 static PyObject *is_instance(PyObject *type, PyObject *object) {
-  const struct family *family = family_of((PyTypeObject *)type);
+  const struct class_family *family = family_of((PyTypeObject *)type);
   Uniqued *from = uniqued_from(family, object);
   if (!from)
     return NULL;
@@ -107,7 +107,7 @@ static PyObject *is_instance(PyObject *type, PyObject *object) {
 
 static PyObject *parse(PyObject *type, PyObject *args, PyObject *keywords) {
   static char *names[] = {"asm", "context", NULL};
-  const struct family *family = family_of((PyTypeObject *)type);
+  const struct class_family *family = family_of((PyTypeObject *)type);
   MlirStringRef text;
   PyObject *argument = NULL, *result = NULL;
   if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&|O:parse", names,
@@ -144,7 +144,7 @@ static int uniqued_traverse(Uniqued *self, visitproc visit, void *arg) {
 }
 
 static PyObject *uniqued_str(PyObject *self) {
-  struct buffer text = {0};
+  struct byte_buffer text = {0};
   family_of(Py_TYPE(self))->print(((Uniqued *)self)->ptr, &text);
   return buffer_to_str(&text);
 }
@@ -174,7 +174,7 @@ PyObject *uniqued_get_capsule(PyObject *self, void *Py_UNUSED(closure)) {
                      family_of(Py_TYPE(self))->kind, ((Uniqued *)self)->ptr);
 }
 
-static bool add_subclass(PyObject *module, const struct family *family,
+static bool add_subclass(PyObject *module, const struct class_family *family,
                          struct subclass *subclass) {
   PyType_Slot slots[16] = {{Py_tp_doc, (void *)subclass->doc},
                            {Py_tp_new, cast},
@@ -194,7 +194,7 @@ static bool add_subclass(PyObject *module, const struct family *family,
   return subclass->type != NULL;
 }
 
-bool add_family(PyObject *module, struct family *family) {
+bool add_family(PyObject *module, struct class_family *family) {
   static PyMethodDef methods[] = {
       {"parse", KEYWORDS(parse) | METH_CLASS,
        "parse($type, asm, context=None)\n--\n\n"

@@ -76,7 +76,7 @@ static PyObject *value_str(PyObject *self) {
   if (mlirValueIsAOpResult(value)) {
     inner = print_operation(view, mlirOpResultGetOwner(value));
   } else {
-    struct buffer text = {0};
+    struct byte_buffer text = {0};
     mlirValuePrint(value, buffer_add, &text);
     inner = buffer_to_str(&text);
   }
@@ -328,10 +328,10 @@ static bool add_instance_check(PyObject *module) {
   PyType_Slot slots[] = {{Py_tp_methods, methods}, {0}};
   PyTypeObject *metaclass =
       add_class(module, "opfx._opfx._ValueKind", 0, 0, slots, &PyType_Type);
-  for (enum view_kind kind = VIEW_RESULT; metaclass && kind <= VIEW_ARGUMENT;
-       kind++) {
+  static const enum view_kind kinds[] = {VIEW_RESULT, VIEW_ARGUMENT};
+  for (size_t i = 0; metaclass && i < COUNT_OF(kinds); i++) {
     Py_INCREF((PyObject *)metaclass);
-    Py_SET_TYPE((PyObject *)view_types[kind], metaclass);
+    Py_SET_TYPE((PyObject *)view_types[kinds[i]], metaclass);
   }
   return metaclass != NULL;
 }

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from enum import Enum
 
 from ._opfx import Location, decode, excerpt, places
 from ._sources import Source
-
-_CARET_LINE = r"(?m)^[ \t]*\^~*$"
 
 
 class DiagnosticSeverity(Enum):
@@ -57,7 +54,7 @@ class DiagnosticInfo:
     __module__ = "opfx.ir"
 
     def __init__(
-        self, severity: DiagnosticSeverity, location: Location, message: str, lines: _Lines
+        self, severity: DiagnosticSeverity, location: Location, message: str, lines: _Lines | None
     ) -> None:
         self.severity = severity
         self.location = location
@@ -81,8 +78,7 @@ class DiagnosticInfo:
             # Line 0 stands for the file as a whole.
             place = name + (f":{line}:{column}" if line else "")
             output.append(f"{place}: {label}: {message}")
-            # A mistake in a declaration quotes its own line.
-            if with_excerpt and not re.search(_CARET_LINE, message):
+            if with_excerpt and self._lines:
                 output += self._lines.excerpt(os.fsencode(name), line, column)
             label, message, with_excerpt = "note", "called from", True
         return output
@@ -129,10 +125,11 @@ def conclude(
     failure: str | None,
     raw: list[tuple[int, int, Location, str]],
     source: Source | None,
+    has_own_excerpts: bool,
     exception: BaseException | None,
 ) -> None:
     """Ends a call of the extension, which then raises `exception` itself if there is one."""
-    lines = _Lines(source)
+    lines = None if has_own_excerpts else _Lines(source)
     diagnostics: list[DiagnosticInfo] = []
     for is_note, severity, location, message in raw:
         info = DiagnosticInfo(DiagnosticSeverity(severity), location, message, lines)

@@ -192,7 +192,7 @@ def explain(op: OperationLike, *, line: int | None = None) -> list[Remark]:
 def check(op: OperationLike, *, disable: Iterable[str] = ()) -> list[Remark]:
     """What looks wrong in the descriptions of the ops, and uses and frees after a free.
 
-    `disable` holds names from FINDINGS. To hear of ops that do not fit their signatures, parse
+    `disable` holds names from FINDINGS. To find ops that do not fit their signatures, parse
     with `verify=False`, or describe the ops after parsing.
     """
     disabled = {disable} if isinstance(disable, str) else set(disable)

@@ -100,8 +100,8 @@ static struct answer_status call_provider(const struct cached *self,
 
   struct answer_status status = {frame_end_quietly(&call.frame),
                                  call.failure_kind, call.frame.message};
-  // What failed is another query, around or inside this one. That says nothing
-  // about the signature.
+  // A failure with no message comes from an enclosing or a nested query, and
+  // not from this signature, so the cache must not remember it.
   bool silent = !status.message.length && !status.message.failed;
   if (status.answer == ANSWER_FAILED && (silent || !called))
     status.kind = OpfxFailureKindInterrupted;

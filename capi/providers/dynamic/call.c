@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /// What an OpfxCall holds.
-struct __attribute__((may_alias)) call {
+struct __attribute__((may_alias)) method_call {
   void *user_data;
   /// Null once the call has ended.
   const struct method *method;
@@ -14,13 +14,13 @@ struct __attribute__((may_alias)) call {
   struct frame frame;
 };
 
-_Static_assert(sizeof(struct call) <= sizeof(OpfxCall) &&
-                   _Alignof(struct call) <= _Alignof(OpfxCall),
+_Static_assert(sizeof(struct method_call) <= sizeof(OpfxCall) &&
+                   _Alignof(struct method_call) <= _Alignof(OpfxCall),
                "OpfxCall is part of the ABI, and cannot grow");
 
 /// The provider to call; null if the default must do.
 static const struct provider *
-begin(struct call *call, const struct method *method, MlirOperation op) {
+begin(struct method_call *call, const struct method *method, MlirOperation op) {
   call->method = method;
   const struct entry *entry = method && op.ptr ? entry_of(op) : NULL;
   const struct provider *provider =
@@ -45,7 +45,7 @@ static void copy_result(const struct method *method, void *to,
     memcpy(to, from, c_type_of(method->signature.result)->size);
 }
 
-static OpfxOutcome end(struct call *call, void *result) {
+static OpfxOutcome end(struct method_call *call, void *result) {
   const struct method *method = call->method;
   struct frame *frame = &call->frame;
   if (frame->provider) {
@@ -64,7 +64,7 @@ OpfxFunction opfxCallBegin(OpfxCall *call, OpfxMethod method,
                            MlirOperation op) {
   if (!call)
     return NULL;
-  struct call *state = (struct call *)call;
+  struct method_call *state = (struct method_call *)call;
   const struct provider *provider = begin(state, method.ptr, op);
   state->user_data = provider ? provider->user_data : NULL;
   if (provider)
@@ -73,7 +73,7 @@ OpfxFunction opfxCallBegin(OpfxCall *call, OpfxMethod method,
 }
 
 OpfxOutcome opfxCallEnd(OpfxCall *call, void *result) {
-  struct call *state = (struct call *)call;
+  struct method_call *state = (struct method_call *)call;
   if (!state || !state->method)
     return OpfxOutcomeFailed;
   return end(state, result);
@@ -113,7 +113,7 @@ OpfxOutcome opfxMethodCall(OpfxMethod method, MlirOperation op,
     copy_result(called, result, &called->default_result);
     return OpfxOutcomeFailed;
   }
-  struct call call;
+  struct method_call call;
   union c_value value = {.string = {NULL, 0}};
   const struct provider *provider = begin(&call, called, op);
   if (provider) {

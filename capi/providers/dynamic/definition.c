@@ -2,6 +2,7 @@
 
 #include "interfaces/list.h"
 #include "support/memory.h"
+#include "support/sized.h"
 
 #include <inttypes.h>
 
@@ -21,7 +22,8 @@ static bool is_name(MlirStringRef name) {
 static bool check_name(MlirStringRef name, struct text *why) {
   if (!is_name(name))
     return refuse(why, "its name is empty or has a zero byte");
-  // The names of later built-in interfaces were free once, and so stay free.
+  // Only these were built in when first released. A user may have defined an
+  // interface with the name of a later one, and that must keep working.
   static const enum slot reserved[] = {SLOT_EFFECTS, SLOT_SPECULATABILITY,
                                        SLOT_ACCESS, SLOT_ALIASING, SLOT_SYNC};
   for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
@@ -33,25 +35,17 @@ static bool check_name(MlirStringRef name, struct text *why) {
 /// The caller's struct may be newer than ours, and so sets the array's stride.
 static bool read_signature(const OpfxMethodSignature *methods, size_t index,
                            OpfxMethodSignature *signature, struct text *why) {
-  enum { LARGEST = 4096 };
-  size_t size = methods->size;
-  if (size >= sizeof *signature && size <= LARGEST) {
-    const char *bytes = (const char *)methods + index * size;
-    memcpy(signature, bytes, sizeof *signature);
-    if (signature->size == size) {
-      for (size_t i = sizeof *signature; i < size; i++)
-        if (bytes[i])
-          return refuse(why, "method %zu sets a field that needs a newer opfx",
-                        index);
-      signature->size = sizeof *signature;
-      return true;
-    }
-    size = signature->size;
-  }
-  return refuse(why,
-                "the size of method %zu is %zu; set it to "
-                "sizeof(OpfxMethodSignature)",
-                index, size);
+  const OpfxMethodSignature *given =
+      (const void *)((const char *)methods + index * methods->size);
+  enum sized_outcome outcome =
+      sized_read(signature, sizeof *signature, sizeof *signature, given);
+  if (outcome == SIZED_MALFORMED || given->size != methods->size)
+    return refuse(why,
+                  "the size of method %zu is %zu; set it to "
+                  "sizeof(OpfxMethodSignature)",
+                  index, given->size);
+  return outcome == SIZED_READ ||
+         refuse(why, "method %zu sets a field that needs a newer opfx", index);
 }
 
 static bool check_types(const OpfxMethodSignature *signature,
