@@ -1,0 +1,198 @@
+// The questions of the analysis. opfx/analysis.py is the front, and holds an
+// analysis as a capsule.
+
+#include "providers/providers.h"
+
+#include "mlir-c/Opfx/Analysis.h"
+#include "mlir-c/Opfx/IR.h"
+#include "mlir-c/Opfx/Registry.h"
+
+static const char capsule_name[] = "opfx._opfx.analysis";
+
+static void destroy_capsule(PyObject *capsule) {
+  opfxAnalysisDestroy(
+      (OpfxAnalysis){PyCapsule_GetPointer(capsule, capsule_name)});
+}
+
+static int as_analysis(PyObject *capsule, void *analysis) {
+  void *ptr = PyCapsule_GetPointer(capsule, capsule_name);
+  *(OpfxAnalysis *)analysis = (OpfxAnalysis){ptr};
+  return ptr != NULL;
+}
+
+/// Analyses `root`, which is in the IR of `view`. Null with an exception set.
+static OpfxAnalysis create(const View *view, MlirOperation root) {
+  OpfxAnalysis analysis = {NULL};
+  struct call call;
+  if (!view_check_real(view, "an analysis") ||
+      !lease_check_reach(view->lease, root, REACH_ALL) ||
+      !call_begin_on(&call, view, CALL_READ))
+    return analysis;
+  PyThreadState *state = PyEval_SaveThread();
+  analysis = opfxAnalysisCreate(root);
+  PyEval_RestoreThread(state);
+  if (call_end(&call, analysis.ptr, "The analysis failed") && view_check(view))
+    return analysis;
+  opfxAnalysisDestroy(analysis);
+  return (OpfxAnalysis){NULL};
+}
+
+static PyObject *wrap_analysis(OpfxAnalysis analysis) {
+  PyObject *capsule =
+      analysis.ptr ? PyCapsule_New(analysis.ptr, capsule_name, destroy_capsule)
+                   : NULL;
+  if (!capsule)
+    opfxAnalysisDestroy(analysis);
+  return capsule;
+}
+
+static PyObject *analyse(PyObject *Py_UNUSED(module), PyObject *object) {
+  View *root = operation_from(object);
+  PyObject *capsule = root ? wrap_analysis(create(root, view_op(root))) : NULL;
+  Py_XDECREF((PyObject *)root);
+  return capsule;
+}
+
+static bool is_within(MlirOperation op, MlirOperation ancestor) {
+  while (op.ptr && op.ptr != ancestor.ptr)
+    op = mlirOperationGetParentOperation(op);
+  return op.ptr != NULL;
+}
+
+/// The innermost isolated op that is or is around both; or the top of the IR of
+/// `a`.
+static MlirOperation isolated_around(MlirOperation a, MlirOperation b) {
+  for (MlirOperation parent; (parent = mlirOperationGetParentOperation(a)).ptr;
+       a = parent)
+    if ((opfxOperationGetTraits(a) & OpfxTraitIsolated) && is_within(b, a))
+      break;
+  return a;
+}
+
+struct pair {
+  View *a, *b;
+};
+
+static bool pair_from(PyObject *a, PyObject *b, bool are_values,
+                      struct pair *pair) {
+  View *(*from)(PyObject *) = are_values ? value_from : operation_from;
+  pair->a = from(a);
+  pair->b = pair->a ? from(b) : NULL;
+  return pair->b && view_check_real(pair->a, "an analysis") &&
+         view_check_real(pair->b, "an analysis");
+}
+
+static void pair_release(struct pair pair) {
+  Py_XDECREF((PyObject *)pair.a);
+  Py_XDECREF((PyObject *)pair.b);
+}
+
+static PyObject *analyse_around(PyObject *Py_UNUSED(module), PyObject *args) {
+  PyObject *a, *b, *capsule = NULL;
+  int are_values;
+  if (!PyArg_ParseTuple(args, "OOp", &a, &b, &are_values))
+    return NULL;
+  struct pair pair;
+  if (pair_from(a, b, are_values, &pair))
+    capsule = wrap_analysis(
+        create(pair.a,
+               are_values ? isolated_around(value_parent(view_value(pair.a)),
+                                            value_parent(view_value(pair.b)))
+                          : isolated_around(view_op(pair.a), view_op(pair.b))));
+  pair_release(pair);
+  return capsule;
+}
+
+static PyObject *analysis_changes(PyObject *Py_UNUSED(module),
+                                  PyObject *object) {
+  View *root = operation_from(object);
+  PyObject *changes =
+      root ? PyLong_FromUnsignedLongLong(root->lease->context->changes) : NULL;
+  Py_XDECREF((PyObject *)root);
+  return changes;
+}
+
+static PyObject *analysis_tests(PyObject *Py_UNUSED(module), PyObject *args) {
+  OpfxAnalysis analysis;
+  const char *question;
+  PyObject *object;
+  if (!PyArg_ParseTuple(args, "O&sO", as_analysis, &analysis, &question,
+                        &object))
+    return NULL;
+  bool (*test)(OpfxAnalysis, MlirOperation) =
+      !strcmp(question, "pure")   ? opfxAnalysisIsPure
+      : !strcmp(question, "dead") ? opfxAnalysisIsDead
+                                  : opfxAnalysisIsSpeculatable;
+  View *op = operation_from(object);
+  PyObject *answer = op ? PyBool_FromLong(test(analysis, view_op(op))) : NULL;
+  Py_XDECREF((PyObject *)op);
+  return answer;
+}
+
+static PyObject *ask_pair(PyObject *args, bool are_values) {
+  OpfxAnalysis analysis;
+  PyObject *a, *b, *answer = NULL;
+  if (!PyArg_ParseTuple(args, "O&OO", as_analysis, &analysis, &a, &b))
+    return NULL;
+  struct pair pair;
+  if (pair_from(a, b, are_values, &pair))
+    answer = PyBool_FromLong(
+        are_values ? opfxAnalysisMayAlias(analysis, view_value(pair.a),
+                                          view_value(pair.b))
+                   : opfxAnalysisMayConflict(analysis, view_op(pair.a),
+                                             view_op(pair.b)));
+  pair_release(pair);
+  return answer;
+}
+
+static PyObject *may_alias(PyObject *Py_UNUSED(module), PyObject *args) {
+  return ask_pair(args, true);
+}
+
+static PyObject *may_conflict(PyObject *Py_UNUSED(module), PyObject *args) {
+  return ask_pair(args, false);
+}
+
+struct listing {
+  Lease *lease;
+  PyObject *list;
+};
+
+static void list_effects(intptr_t count, MlirMemoryEffectInstance *instances,
+                         void *user) {
+  struct listing *listing = user;
+  listing->list = PyList_New(0);
+  for (intptr_t i = 0; listing->list && i < count; i++)
+    if (!list_take(listing->list,
+                   wrap_effect_instance(listing->lease, instances[i])))
+      Py_CLEAR(listing->list);
+}
+
+static PyObject *recursive_effects(PyObject *Py_UNUSED(module),
+                                   PyObject *object) {
+  View *op = operation_from(object);
+  if (!op)
+    return NULL;
+  struct listing listing = {op->lease, NULL};
+  OpfxAnalysis analysis = create(op, view_op(op));
+  if (analysis.ptr)
+    opfxAnalysisGetRecursiveEffects(analysis, view_op(op), list_effects,
+                                    &listing);
+  opfxAnalysisDestroy(analysis);
+  Py_DECREF(op);
+  return listing.list;
+}
+
+bool analysis_init(PyObject *module) {
+  static PyMethodDef functions[] = {
+      {"analyse", analyse, METH_O, NULL},
+      {"analyse_around", analyse_around, METH_VARARGS, NULL},
+      {"analysis_changes", analysis_changes, METH_O, NULL},
+      {"analysis_tests", analysis_tests, METH_VARARGS, NULL},
+      {"analysis_may_alias", may_alias, METH_VARARGS, NULL},
+      {"analysis_may_conflict", may_conflict, METH_VARARGS, NULL},
+      {"recursive_effects", recursive_effects, METH_O, NULL},
+      {0},
+  };
+  return !PyModule_AddFunctions(module, functions);
+}

@@ -1,0 +1,92 @@
+// Ctrl-C for callbacks on MLIR's worker threads.
+//
+// A signal handler may do almost nothing, so it wakes a thread that takes the
+// GIL and raises KeyboardInterrupt in the callbacks. Only a call on the main
+// thread is watched, and only one at a time.
+
+#include "runtime/runtime.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+
+static struct {
+  struct call *call;
+  pthread_t thread;
+  sem_t wake;
+  atomic_bool over;
+  struct sigaction pythons;
+} watch;
+
+static void on_signal(int number) {
+  watch.pythons.sa_handler(number);
+  sem_post(&watch.wake);
+}
+
+static void interrupt_callbacks(void) {
+  PyGILState_STATE gil = PyGILState_Ensure();
+  if (!watch.call->exception)
+    watch.call->exception = PyObject_CallNoArgs(PyExc_KeyboardInterrupt);
+  for (struct worker_callback *w = watch.call->workers; w; w = w->next) {
+    w->interrupted = true;
+    PyThreadState_SetAsyncExc(w->thread, PyExc_KeyboardInterrupt);
+  }
+  PyErr_Clear();
+  PyGILState_Release(gil);
+}
+
+/// A callback may catch one KeyboardInterrupt, so every signal counts.
+static void *wait_for_signals(void *Py_UNUSED(unused)) {
+  for (;;) {
+    while (sem_wait(&watch.wake))
+      continue;
+    if (atomic_load(&watch.over))
+      return NULL;
+    interrupt_callbacks();
+  }
+}
+
+/// A program with a handler of its own has said that Ctrl-C means something
+/// else.
+static bool raises_keyboard_interrupt(void) {
+  PyObject *module = PyImport_ImportModule("_signal");
+  PyObject *standard =
+      module ? PyObject_GetAttrString(module, "default_int_handler") : NULL;
+  PyObject *handler =
+      standard ? PyObject_CallMethod(module, "getsignal", "i", SIGINT) : NULL;
+  bool same = handler && handler == standard;
+  Py_XDECREF(handler);
+  Py_XDECREF(standard);
+  Py_XDECREF(module);
+  PyErr_Clear();
+  return same;
+}
+
+void interrupt_watch(struct call *call) {
+  if (!call->on_main_thread || !raises_keyboard_interrupt() || watch.call ||
+      sigaction(SIGINT, NULL, &watch.pythons) ||
+      (watch.pythons.sa_flags & SA_SIGINFO) ||
+      watch.pythons.sa_handler == SIG_DFL ||
+      watch.pythons.sa_handler == SIG_IGN || sem_init(&watch.wake, 0, 0))
+    return;
+  atomic_store(&watch.over, false);
+  if (pthread_create(&watch.thread, NULL, wait_for_signals, NULL))
+    return;
+  watch.call = call;
+  call->watches_interrupts = true;
+  struct sigaction ours = watch.pythons;
+  ours.sa_handler = on_signal;
+  sigaction(SIGINT, &ours, NULL);
+}
+
+void interrupt_unwatch(void) {
+  struct sigaction present;
+  if (!sigaction(SIGINT, NULL, &present) && present.sa_handler == on_signal)
+    sigaction(SIGINT, &watch.pythons, NULL);
+  atomic_store(&watch.over, true);
+  sem_post(&watch.wake);
+  PyThreadState *state = PyEval_SaveThread();
+  pthread_join(watch.thread, NULL);
+  PyEval_RestoreThread(state);
+  watch.call = NULL;
+}
