@@ -32,10 +32,11 @@ static const char *check_access(MlirOperation op, void *part) {
       (access->hasFallback && !is_operand(op, access->fallback)) ||
       (access->hasLength && !is_operand(op, access->length)))
     return "an access whose mask, fallback or length is no operand";
-  if (is_whole(access)
-          ? access->numIndices || access->hasMask || access->isScattered
-          : access->hasLength)
-    return "indices or a mask for a whole buffer, or a length for one value";
+  if (is_whole(access) && (access->numIndices || access->hasMask ||
+                           access->isScattered || access->isWide))
+    return "indices or lanes for a whole buffer";
+  if (!is_whole(access) && access->hasLength)
+    return "a length for a load or a store";
   if (access->map.ptr && (!mlirAttributeIsAAffineMap(access->map) ||
                           mlirAffineMapGetNumInputs(mlirAffineMapAttrGetValue(
                               access->map)) != access->numIndices))

@@ -12,6 +12,7 @@ static const char *check_view(MlirOperation op, OpfxAlias *alias) {
     return "a view of neither an operand nor a symbol reference";
   if (alias->symbol.ptr) {
     alias->operand = -1;
+    alias->offsetKind = OpfxOffsetKindUnknown;
     return alias->numTerms ? "a view of a symbol, with terms" : NULL;
   }
   if ((unsigned)alias->offsetKind > OpfxOffsetKindWindow)

@@ -5,10 +5,45 @@
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 
-bool is_condition(MlirOperation op, intptr_t position) {
-  return is_operand(op, position) &&
-         bridge_integer_width(
-             mlirValueGetType(mlirOperationGetOperand(op, position))) == 1;
+static unsigned width_of(MlirValue value) {
+  return bridge_integer_width(mlirValueGetType(value));
+}
+
+unsigned operand_width(MlirOperation op, intptr_t position) {
+  return is_operand(op, position)
+             ? width_of(mlirOperationGetOperand(op, position))
+             : 0;
+}
+
+int64_t wrap_to_width(int64_t value, unsigned width) {
+  unsigned spare = width && width < 64 ? 64 - width : 0;
+  return (int64_t)((uint64_t)value << spare) >> spare;
+}
+
+static bool widths_differ(unsigned a, unsigned b) { return a && b && a != b; }
+
+static bool mixes_widths(MlirOperation op, const OpfxArithmetic *arithmetic) {
+  OpfxTerm a = arithmetic->a, b = arithmetic->b;
+  unsigned left = is_constant_term(a) ? 0 : operand_width(op, a.operand),
+           right = is_constant_term(b) ? 0 : operand_width(op, b.operand),
+           result = width_of(mlirOperationGetResult(op, 0));
+  switch (arithmetic->kind) {
+  case OpfxOperatorAdd:
+  case OpfxOperatorSub:
+  case OpfxOperatorMul:
+    return widths_differ(left, result) || widths_differ(right, result);
+  case OpfxOperatorShl:
+    return widths_differ(left, result);
+  case OpfxOperatorEq:
+  case OpfxOperatorNe:
+  case OpfxOperatorSlt:
+  case OpfxOperatorSle:
+  case OpfxOperatorUlt:
+  case OpfxOperatorUle:
+    return widths_differ(left, right);
+  default:
+    return false;
+  }
 }
 
 static const char *check_arithmetic(MlirOperation op, void *part) {
@@ -21,11 +56,16 @@ static const char *check_arithmetic(MlirOperation op, void *part) {
   if (!is_simple_term(arithmetic->a) || !is_simple_term(arithmetic->b) ||
       !is_simple_term(arithmetic->c))
     return "a term that is neither a constant nor simply an operand";
-  if (arithmetic->kind == OpfxOperatorConstant &&
-      !is_constant_term(arithmetic->a))
-    return "a constant that is an operand";
+  if (arithmetic->kind == OpfxOperatorConstant) {
+    if (!is_constant_term(arithmetic->a))
+      return "a constant that is an operand";
+    arithmetic->a.factor = wrap_to_width(
+        arithmetic->a.factor, width_of(mlirOperationGetResult(op, 0)));
+  }
   if (arithmetic->kind != OpfxOperatorMap)
-    return NULL;
+    return mixes_widths(op, arithmetic)
+               ? "arithmetic on integers of different widths"
+               : NULL;
   bool is_map =
       arithmetic->map.ptr && mlirAttributeIsAAffineMap(arithmetic->map);
   MlirAffineMap map = is_map ? mlirAffineMapAttrGetValue(arithmetic->map)
@@ -67,8 +107,7 @@ EXPORT_INTERFACE(Arithmetic, arithmetic_interface)
 EXPORT_QUERY(Arithmetic)
 
 bool integer_constant(MlirValue value, int64_t *result) {
-  if (!mlirValueIsAOpResult(value) ||
-      !bridge_integer_width(mlirValueGetType(value)))
+  if (!mlirValueIsAOpResult(value) || !width_of(value))
     return false;
   MlirOperation op = mlirOpResultGetOwner(value);
   if (mlirOperationGetNumOperands(op))

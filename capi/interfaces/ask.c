@@ -147,11 +147,14 @@ enum answer ask_one(MlirOperation op, const struct describers *by,
 
 static MlirWalkResult announce(MlirOperation op, void *unused) {
   const struct entry *entry = entry_of(op);
-  if (!entry || is_hidden_symbol(op, entry))
+  if (!entry)
     return MlirWalkResultAdvance;
+  // A symbol is asked only what it defines.
+  bool is_symbol = is_hidden_symbol(op, entry);
   for (size_t slot = 0; slot < SLOT_COUNT; slot++) {
     const struct provider *provider = entry->providers[slot];
-    if (provider && provider->start)
+    if (provider && provider->start &&
+        (!is_symbol || provider->interface->implied_traits & OpfxTraitSymbol))
       provider->start(op, provider->user_data);
   }
   return MlirWalkResultAdvance;

@@ -2,6 +2,19 @@
 
 #include "interfaces/arithmetic.h"
 #include "interfaces/layout.h"
+#include "interfaces/regions.h"
+
+static const char *check_yield(MlirOperation op, intptr_t region) {
+  intptr_t count = mlirOperationGetNumResults(op);
+  if (count && !entry_block(op, region).ptr)
+    return "results that are yielded, but a region is empty";
+  MlirOperation yield = described_yield(op, region);
+  bool fits = !yield.ptr || mlirOperationGetNumOperands(yield) == count;
+  for (intptr_t i = 0; yield.ptr && fits && i < count; i++)
+    fits = have_one_type(mlirOperationGetOperand(yield, i),
+                         mlirOperationGetResult(op, i));
+  return fits ? NULL : "results that differ from what a terminator yields";
+}
 
 static const char *check_branch(MlirOperation op, void *part) {
   OpfxBranch *branch = part;
@@ -15,10 +28,13 @@ static const char *check_branch(MlirOperation op, void *part) {
       return "a condition, but the op has more than two regions";
     branch->isExhaustive = regions == 2;
   }
-  return branch->yields && !branch->isExhaustive &&
-                 mlirOperationGetNumResults(op)
-             ? "results that are yielded, though no region may run"
-             : NULL;
+  branch->isVariadic &= branch->yields;
+  if (branch->yields && !branch->isExhaustive && mlirOperationGetNumResults(op))
+    return "results that are yielded, but it may be that no region runs";
+  const char *fault = NULL;
+  for (intptr_t i = 0; branch->yields && !fault && i < regions; i++)
+    fault = check_yield(op, i);
+  return fault;
 }
 
 #define ANSWER OpfxBranch
@@ -29,6 +45,7 @@ static const OpfxField fields[] = {
 const struct descriptor branch_interface = {
     INTERFACE(BRANCH, Branch, getBranch),
     .interface.implied_traits = OpfxTraitRecursive,
+    .interface.role = ROLE_CONTROL,
     .topic = "branch",
     .two_parts = "two branches",
     .layout = LAYOUT(OpfxBranch, fields),

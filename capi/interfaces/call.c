@@ -48,6 +48,7 @@ static const OpfxField fields[] = {FIELD(callee, Attribute),
 
 const struct descriptor call_interface = {INTERFACE(CALL, Call, getCall),
                                           .interface.model = MODEL_CALL,
+                                          .interface.role = ROLE_CALL,
                                           .topic = "call",
                                           .two_parts = "two calls",
                                           .layout =

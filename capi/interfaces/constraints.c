@@ -4,19 +4,31 @@
 #include "interfaces/conventions.h"
 #include "interfaces/layout.h"
 
-static const char *check_constraints(MlirOperation op, void *part) {
-  OpfxConstraints *constraints = part;
-  constraints->isKernel |=
-      mlirOperationGetNumRegions(op) && is_marked_as_kernel(op);
-  return NULL;
+struct constraints_reply {
+  part_sink sink;
+  void *user;
+  bool has_part;
+};
+
+static void add_kernel(const void *part, void *user) {
+  struct constraints_reply *reply = user;
+  OpfxConstraints constraints = *(const OpfxConstraints *)part;
+  constraints.isKernel = reply->has_part = true;
+  reply->sink(&constraints, reply->user);
 }
 
-static enum answer native_constraints(MlirOperation op, part_sink sink,
-                                      void *user) {
+static enum answer query_constraints(MlirOperation op,
+                                     const struct describers *by,
+                                     part_sink sink, void *user) {
   if (!mlirOperationGetNumRegions(op) || !is_marked_as_kernel(op))
-    return ANSWER_ABSENT;
-  sink(&(OpfxConstraints){.size = sizeof(OpfxConstraints), .isKernel = true},
-       user);
+    return ask_in_order(op, by, SLOT_CONSTRAINTS, sink, user);
+  struct constraints_reply reply = {sink, user};
+  enum answer answer =
+      ask_in_order(op, by, SLOT_CONSTRAINTS, add_kernel, &reply);
+  if (is_doubtful(answer))
+    return answer;
+  if (!reply.has_part)
+    add_kernel(&(OpfxConstraints){.size = sizeof(OpfxConstraints)}, &reply);
   return ANSWER_KNOWN;
 }
 
@@ -29,12 +41,9 @@ static const OpfxField fields[] = {FIELD(isSealed, Bool),
                                    STRUCT_FIELD(positive, operands_layout)};
 
 const struct descriptor constraints_interface = {
-    INTERFACE(CONSTRAINTS, Constraints, getConstraints),
-    .topic = "constraints",
+    INTERFACE(CONSTRAINTS, Constraints, getConstraints), .topic = "constraints",
     .two_parts = "two sets of constraints",
-    .layout = LAYOUT(OpfxConstraints, fields),
-    .check = check_constraints,
-    .native = native_constraints};
+    .layout = LAYOUT(OpfxConstraints, fields), .query = query_constraints};
 
 EXPORT_INTERFACE(Constraints, constraints_interface)
 EXPORT_QUERY(Constraints)

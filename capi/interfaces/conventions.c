@@ -12,6 +12,19 @@ static MlirStringRef string_attribute(MlirOperation op, MlirStringRef name) {
              : (MlirStringRef){NULL, 0};
 }
 
+bool is_set(MlirAttribute attribute) {
+  return attribute.ptr &&
+         (!mlirAttributeIsABool(attribute) || mlirBoolAttrGetValue(attribute));
+}
+
+intptr_t parameter_count(MlirOperation function) {
+  MlirBlock entry =
+      mlirOperationGetNumRegions(function)
+          ? mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0))
+          : (MlirBlock){NULL};
+  return entry.ptr ? mlirBlockGetNumArguments(entry) : 0;
+}
+
 MlirStringRef symbol_name_of(MlirOperation op) {
   return string_attribute(op, STR("sym_name"));
 }
@@ -28,7 +41,7 @@ bool argument_has(MlirOperation function, intptr_t index,
     return false;
   MlirAttribute own = mlirArrayAttrGetElement(all, index);
   return mlirAttributeIsADictionary(own) &&
-         mlirDictionaryAttrGetElementByName(own, attribute).ptr;
+         is_set(mlirDictionaryAttrGetElementByName(own, attribute));
 }
 
 /// `text` is as in `<other = read, argMem = none, inaccessibleMem = none>`. A
@@ -66,8 +79,8 @@ uint32_t promises_in_attributes(MlirOperation op) {
   uint32_t promises = str_starts_with(text, STR("#llvm.memory_effects<"))
                           ? promises_in_memory_effects(text)
                           : 0;
-  if (bridge_op_attribute(op, STR("no_unwind")).ptr &&
-      bridge_op_attribute(op, STR("will_return")).ptr)
+  if (is_set(bridge_op_attribute(op, STR("no_unwind"))) &&
+      is_set(bridge_op_attribute(op, STR("will_return"))))
     promises |= OpfxPromiseReturns;
   return promises;
 }

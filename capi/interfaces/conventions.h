@@ -5,12 +5,18 @@
 
 #include "mlir-c/IR.h"
 
+/// Whether the attribute is neither null nor `false`.
+bool is_set(MlirAttribute attribute);
+
+/// The arguments of its first block; zero if it has none.
+intptr_t parameter_count(MlirOperation function);
+
 /// The op's `sym_name`; its data is null if it has none.
 MlirStringRef symbol_name_of(MlirOperation op);
 
 bool has_private_visibility(MlirOperation op);
 
-/// Whether the entry of `arg_attrs` for that argument has the attribute.
+/// Whether the entry of `arg_attrs` for that argument sets the attribute.
 bool argument_has(MlirOperation function, intptr_t index,
                   MlirStringRef attribute);
 

@@ -83,6 +83,7 @@ struct descriptor {
 
 /// Defines opfxXInterfaceGet and opfxXAttach.
 #define EXPORT_INTERFACE(X, descriptor)                                        \
+  _Static_assert(sizeof(ANSWER) <= sizeof(struct any_part), "no room");        \
   OpfxInterface opfx##X##InterfaceGet(void) {                                  \
     return (OpfxInterface){&(descriptor).interface};                           \
   }                                                                            \

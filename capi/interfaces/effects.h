@@ -66,8 +66,8 @@ struct effect_list {
 };
 
 void effect_list_start(struct effect_list *list);
-/// A part_sink.
-void effect_list_add(const void *effect, void *list);
+/// A part_sink, whose `user` is the list.
+void effect_list_add(const void *effect, void *user);
 /// Calls `callback`, which may be null, once, and frees the list. Unless the
 /// effects `are_known` and memory lasted, gives unknown ones and returns false.
 bool effect_list_deliver(struct effect_list *list, bool are_known,

@@ -5,11 +5,6 @@
 #include "interfaces/layout.h"
 #include "support/vector.h"
 
-static intptr_t parameter_count(MlirOperation op) {
-  MlirBlock entry = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0));
-  return entry.ptr ? mlirBlockGetNumArguments(entry) : 0;
-}
-
 static const char *check_function(MlirOperation op, void *part) {
   const OpfxFunctionInfo *function = part;
   if (!mlirOperationGetNumRegions(op))
@@ -46,10 +41,12 @@ static void add_attributes(const void *part, void *user) {
   OpfxFunctionInfo function = *(const OpfxFunctionInfo *)part;
   intptr_t room[16], count = parameter_count(reply->op);
   VECTOR(intptr_t) noalias = VECTOR_IN(room);
+  const MlirStringRef marker = STR("llvm.noalias");
   for (intptr_t i = 0; count && i < function.numNoalias; i++)
-    reply->out_of_memory |= !VECTOR_PUSH(&noalias, function.noalias[i]);
+    if (!argument_has(reply->op, function.noalias[i], marker))
+      reply->out_of_memory |= !VECTOR_PUSH(&noalias, function.noalias[i]);
   for (intptr_t i = 0; i < count; i++)
-    if (argument_has(reply->op, i, STR("llvm.noalias")))
+    if (argument_has(reply->op, i, marker))
       reply->out_of_memory |= !VECTOR_PUSH(&noalias, i);
   function.noalias = noalias.items;
   function.numNoalias = (intptr_t)noalias.count;

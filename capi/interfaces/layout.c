@@ -59,12 +59,17 @@ static struct items items_of(const OpfxField *field, const void *answer) {
 
 bool layout_arrays_are_sound(const OpfxLayout *layout, const void *answer) {
   EACH_FIELD (layout, field) {
-    if (!field->isArray)
+    bool has_strings = field->kind == OpfxFieldKindStringRef;
+    if (!field->isArray && !has_strings)
       continue;
     struct items items = items_of(field, answer);
     if (items.count < 0 || items.count > LONGEST_ARRAY ||
         (items.count && !items.data))
       return false;
+    const MlirStringRef *strings = (const void *)items.data;
+    for (intptr_t i = 0; has_strings && i < items.count; i++)
+      if (strings[i].length && !strings[i].data)
+        return false;
   }
   return true;
 }

@@ -21,7 +21,8 @@
 
 extern const OpfxLayout term_layout, operands_layout;
 
-/// Whether no array has a negative or absurd length, or is null and not empty.
+/// Whether no array has a negative or absurd length, and no array or string is
+/// null and not empty.
 bool layout_arrays_are_sound(const OpfxLayout *layout, const void *answer);
 
 /// What does not fit the op, or null: a term or a range that is not among its

@@ -3,8 +3,6 @@
 #include "interfaces/effects.h"
 
 #include "interfaces/access.h"
-#include "mlir-c/Opfx/Branch.h"
-#include "mlir-c/Opfx/Loop.h"
 
 void report_untargeted(enum effect_kind kind, part_sink sink, void *user) {
   sink(&(struct effect_instance){.kind = kind,
@@ -32,33 +30,39 @@ bool entry_has_effects(const struct entry *entry) {
           OpfxTraitRecursive);
 }
 
-/// An op with no effects but those of its nested ops, or that only passes
-/// control on.
-static enum answer ask_recursion(MlirOperation op,
-                                 const struct describers *by) {
-  const struct entry *user = by->user;
-  uint32_t traits =
-      user ? user->traits | user->native.traits : bridge_op_info(op).traits;
-  if ((traits | (by->built_in ? by->built_in->traits : 0)) & OpfxTraitRecursive)
-    return ANSWER_KNOWN;
-  // A provider of loops, branches or destinations may have nothing to say of
-  // this op.
-  struct any_part part;
-  enum answer answer = ANSWER_ABSENT;
-  for (size_t slot = 0; user && slot < SLOT_COUNT; slot++)
-    if (user->providers[slot] && (descriptors[slot]->interface.implied_traits &
-                                  (OpfxTraitRecursive | OpfxTraitTerminator))) {
-      answer = ask_one(op, by, slot, &part);
-      if (*(size_t *)&part || answer == ANSWER_FAILED)
-        return answer;
-      answer = ANSWER_ABSENT;
-    }
-  return answer;
+/// Adds the `role` bits that a user's providers give the op. False if one of
+/// them failed, as it does when its answer does not fit.
+static bool ask_roles(MlirOperation op, const struct describers *by,
+                      unsigned *roles) {
+  for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
+    const struct provider *provider = by->user->providers[slot];
+    if (!provider || !provider->interface->role)
+      continue;
+    struct any_part part;
+    enum answer answer = ask_one(op, by, slot, &part);
+    if (answer == ANSWER_FAILED)
+      return false;
+    if (*(size_t *)&part)
+      *roles |= provider->interface->role;
+    else if (answer == ANSWER_UNKNOWN)
+      *roles |= provider->interface->role & ROLE_CALL;
+  }
+  return true;
+}
+
+static bool has_recursive_trait(MlirOperation op, const struct describers *by) {
+  uint32_t traits = by->user ? by->user->traits | by->user->native.traits
+                             : bridge_op_info(op).traits;
+  return (traits | (by->built_in ? by->built_in->traits : 0)) &
+         OpfxTraitRecursive;
 }
 
 static enum answer ask_effects_alone(MlirOperation op,
                                      const struct describers *by,
                                      part_sink sink, void *user) {
+  unsigned roles = 0;
+  if (by->user && by->user->roles && !ask_roles(op, by, &roles))
+    return ANSWER_FAILED;
   enum answer answer =
       ask_provider(op, by->user, user_provider(by, SLOT_EFFECTS), sink, user);
   if (answer != ANSWER_ABSENT)
@@ -68,7 +72,10 @@ static enum answer ask_effects_alone(MlirOperation op,
     answer = ask_provider(op, by->built_in, built_in, sink, user);
   if (answer == ANSWER_ABSENT || (answer == ANSWER_UNKNOWN && by->is_for_mlir))
     answer = effects_interface.native(op, sink, user);
-  return answer == ANSWER_ABSENT ? ask_recursion(op, by) : answer;
+  return answer == ANSWER_ABSENT && !(roles & ROLE_CALL) &&
+                 ((roles & ROLE_CONTROL) || has_recursive_trait(op, by))
+             ? ANSWER_KNOWN
+             : answer;
 }
 
 /// Passes answers on, and adds the effects of an access that are not among

@@ -2,14 +2,15 @@
 
 #include "interfaces/arithmetic.h"
 #include "interfaces/layout.h"
+#include "interfaces/regions.h"
 #include "support/vector.h"
 
 static bool fits_block(MlirOperation op, OpfxOperands passed, MlirBlock block) {
   if (passed.count != mlirBlockGetNumArguments(block))
     return false;
   for (intptr_t i = 0; i < passed.count; i++)
-    if (mlirValueGetType(mlirOperationGetOperand(op, passed.first + i)).ptr !=
-        mlirValueGetType(mlirBlockGetArgument(block, i)).ptr)
+    if (!have_one_type(mlirOperationGetOperand(op, passed.first + i),
+                       mlirBlockGetArgument(block, i)))
       return false;
   return true;
 }
@@ -90,6 +91,7 @@ const struct descriptor terminator_interface = {
     INTERFACE(TERMINATOR, Terminator, getTerminator),
     .interface.model = MODEL_SUCCESSORS,
     .interface.implied_traits = OpfxTraitTerminator,
+    .interface.role = ROLE_CONTROL,
     .topic = "destination",
     .two_parts = "two destinations",
     .layout = LAYOUT(OpfxTerminator, fields),

@@ -12,7 +12,10 @@ static uint32_t traits_named(MlirContext context, MlirStringRef text) {
   const struct entry *entry = registry_find(context, name);
   if (!entry)
     entry = built_in_entry(name);
-  return entry ? entry->traits : 0;
+  if (!entry)
+    return 0;
+  // With no name, memory ran out. A token is the type that promises least.
+  return entry->name.data ? entry->traits : TYPE_TOKEN;
 }
 
 uint32_t traits_of_type(MlirType type) {

@@ -101,11 +101,12 @@ static void make_step(MlirContext context, const struct change *change,
     step->provider = exchange(entry, change->interface, step->provider);
   else
     entry->traits = change->traits;
-  entry->implied_traits = 0;
-  for (size_t slot = 0; slot < MOST_SLOTS; slot++)
-    if (entry->providers[slot])
-      entry->implied_traits |=
-          entry->providers[slot]->interface->implied_traits;
+  entry->implied_traits = entry->roles = 0;
+  for (size_t slot = 0; slot < MOST_SLOTS; slot++) {
+    const struct provider *provider = entry->providers[slot];
+    entry->implied_traits |= provider ? provider->interface->implied_traits : 0;
+    entry->roles |= provider ? provider->interface->role : 0;
+  }
   if (entry->native.origin == ORIGIN_CPP)
     entry->implied_traits &= OpfxTraitRecursive;
   if (!change->is_of_type)

@@ -116,7 +116,9 @@ static bool check_traits(const struct change *change,
                 change->traits, STR_ARG(change->op_name));
     return false;
   }
-  uint32_t lacking = change->traits & ~native->traits;
+  // MLIR learns of nested effects through the interface that opfx overrides.
+  uint32_t lacking = change->traits & ~native->traits &
+                     ~(change->override_native ? OpfxTraitRecursive : 0);
   if (native->origin != ORIGIN_CPP || !lacking)
     return true;
   text_printf(why, "'%.*s' is defined in C++, so it cannot be made `%s`",
@@ -141,6 +143,11 @@ static bool check_provider(const struct change *change,
   if (change->override_native ||
       !has_native_model(change->op_name, native, interface))
     return true;
+  const struct entry *built_in = built_in_entry(change->op_name);
+  if (built_in && !built_in->name.data) {
+    text_printf(why, "out of memory");
+    return false;
+  }
   text_printf(
       why, "'%.*s' has a native model of %.*s; give `override` to replace it",
       STR_ARG(change->op_name), STR_ARG(interface->name));

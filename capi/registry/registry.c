@@ -153,5 +153,5 @@ void opfxContextForEachProvider(MlirContext context,
 uint32_t opfxTraitsGet(MlirContext context, MlirStringRef opName) {
   const struct entry *entry =
       context_fits(context) ? registry_find(context, opName) : NULL;
-  return entry ? entry->traits : 0;
+  return entry ? entry->traits | entry->implied_traits : 0;
 }

@@ -12,6 +12,14 @@
 /// An entry has a slot for each built-in interface.
 enum { MOST_SLOTS = 20, NO_SLOT = MOST_SLOTS };
 
+/// Bits for what an answer means for an op that nobody gives effects.
+enum role {
+  /// It only runs its regions or passes control on, so it has none of its own.
+  ROLE_CONTROL = 1 << 0,
+  /// It runs code from elsewhere, so it may have any, even with ROLE_CONTROL.
+  ROLE_CALL = 1 << 1,
+};
+
 /// What an OpfxInterface points to. Its address is its identity. The descriptor
 /// of a built-in interface and the definition of one that is made at run time
 /// both start with this.
@@ -25,6 +33,8 @@ struct interface {
   uint32_t model;
   /// The OpfxTrait bits that an op has while a provider is attached.
   uint32_t implied_traits;
+  /// A `role`, or 0.
+  uint32_t role;
   /// Whether listings leave it out.
   bool is_private;
 };
@@ -63,6 +73,8 @@ struct entry {
   MlirStringRef name;
   /// OpfxTrait bits that were given through opfx, and that providers imply.
   uint32_t traits, implied_traits;
+  /// The `role` bits of its providers' interfaces.
+  uint32_t roles;
   struct name_info native;
   /// Null unless the op is of a C++ dialect, and has a built-in description.
   const struct entry *built_in;

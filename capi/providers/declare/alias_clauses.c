@@ -85,9 +85,12 @@ bool parse_view(struct clauses *c, int variant) {
   struct declared_alias alias = {.kind = OpfxAliasKindView};
   if (!parse_base(p, &alias, VIEW_HINT))
     return false;
-  if (alias.source.kind != SUBJECT_SLOT ||
-      !(at_summand(p) || p->lexer.token.kind == '['))
+  if (!at_summand(p) && p->lexer.token.kind != '[')
     return add_alias(c, alias);
+  if (alias.source.kind != SUBJECT_SLOT)
+    return source_mistake(p->source, p->lexer.token.text,
+                          "a view of a symbol has no offset\nremove it; the "
+                          "offset is then unknown");
   alias.offset_kind = OpfxOffsetKindSubscripts;
   return (parser_accept(p, '[') ? parse_terms(p, ']', &alias.terms, OFFSET_HINT)
                                 : parse_sum(p, &alias)) &&
@@ -136,8 +139,13 @@ bool parse_result_fact(struct clauses *c, int kind) {
           p->source, c->keyword,
           "'noalias .attr' needs 'function' before it\nit names the attribute "
           "that marks such a parameter; for a result, write 'noalias r'");
-    return structure_of(c) &&
-           parser_name(p, lexer_take(&p->lexer), &c->line->structure->noalias);
+    if (!structure_of(c))
+      return false;
+    if (c->line->structure->noalias.data)
+      return source_mistake(p->source, c->keyword,
+                            "'noalias .attr' is given twice\none attribute "
+                            "marks such a parameter; keep one");
+    return parser_name(p, lexer_take(&p->lexer), &c->line->structure->noalias);
   }
   const struct label *label = parse_result(p, kind == OpfxAliasKindNoalias
                                                   ? "write 'noalias RESULT'"
@@ -156,7 +164,10 @@ bool parse_holds(struct clauses *c, int variant) {
     return parser_expected(p, "an attribute", HOLDS_HINT);
   if (c->line->topics & TOPIC_GLOBAL)
     return structure_of(c) &&
-           parser_name(p, lexer_take(&p->lexer), &c->line->structure->type);
+           parser_name(p, lexer_take(&p->lexer), &c->line->structure->type) &&
+           (p->lexer.token.kind != '[' ||
+            source_mistake(p->source, p->lexer.token.text,
+                           "a global holds one value\nremove the count"));
   const struct shape *results = &c->line->shapes[SIDE_RESULTS];
   if (results->slots != 1 || results->flexible)
     return source_mistake(p->source, c->keyword,

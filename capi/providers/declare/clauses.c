@@ -8,6 +8,7 @@
 enum group {
   GROUP_NONE,
   GROUP_UNKNOWN,
+  GROUP_NATIVE,
   GROUP_EFFECT,
   GROUP_ACCESS,
   GROUP_SYNC,
@@ -34,6 +35,8 @@ struct clause {
   bool (*parse)(struct clauses *c, int variant);
   int variant;
   const struct need *need;
+  /// A second one on a line would replace the first.
+  bool is_single;
 };
 
 const void *keep_items(struct parser *p, const void *items, size_t count,
@@ -64,15 +67,13 @@ bool parse_slot_list(struct clauses *c, const char *label_hint,
       return false;
     if (!VECTOR_PUSH(&c->slots, label->slot))
       return source_out_of_memory(p->source);
-    if (label->arity != ARITY_ONE)
-      parser_accept(p, label->arity == ARITY_ANY ? TOKEN_ELLIPSIS : '?');
     if (p->lexer.token.kind != ']' && !parser_accept(p, ','))
       return parser_expected(p, "',' or ']'", hint);
   }
   return true;
 }
 
-static const struct need an_access = {TOPIC_ACCESS, "a 'load' or a 'store'"},
+static const struct need an_access = {TOPIC_ELEMENT, "a 'load' or a 'store'"},
                          a_view = {TOPIC_VIEW, "a 'view'"},
                          a_loop = {TOPIC_LOOP, "'loop'"},
                          a_branch = {TOPIC_BRANCH, "'branch' or 'once'"},
@@ -92,6 +93,7 @@ enum {
   ARGUMENTS_ONLY = (NO_READS | NO_WRITES) &
                    ~(OpfxPromiseNoArgumentReads | OpfxPromiseNoArgumentWrites),
   EXACT = TOPIC_EFFECTS | TOPIC_ACCESS,
+  ELEMENT = EXACT | TOPIC_ELEMENT,
   DEFINITION = OpfxTraitIsolated | OpfxTraitSymbol,
 };
 
@@ -102,15 +104,15 @@ static const struct clause known_clauses[] = {
     {"unknown", GROUP_UNKNOWN, TOPIC_EFFECTS | TOPIC_UNKNOWN},
     {"speculatable", GROUP_CLAIM, TOPIC_SPECULATABLE},
     {"traps", GROUP_FREE, TOPIC_TRAPS},
-    {"native", GROUP_CLAIM},
+    {"native", GROUP_NATIVE, TOPIC_NATIVE},
     {"override", GROUP_FREE, TOPIC_OVERRIDE},
 
     {"read", GROUP_EFFECT, TOPIC_EFFECTS, .parse = parse_effect, EFFECT_READ},
     {"write", GROUP_EFFECT, TOPIC_EFFECTS, .parse = parse_effect, EFFECT_WRITE},
     {"allocate", GROUP_EFFECT, TOPIC_EFFECTS, .parse = parse_effect, EFFECT_ALLOCATE},
     {"free", GROUP_EFFECT, TOPIC_EFFECTS, .parse = parse_effect, EFFECT_FREE},
-    {"load", GROUP_ACCESS, EXACT, .parse = parse_access, OpfxAccessKindLoad},
-    {"store", GROUP_ACCESS, EXACT, .parse = parse_access, OpfxAccessKindStore},
+    {"load", GROUP_ACCESS, ELEMENT, .parse = parse_access, OpfxAccessKindLoad},
+    {"store", GROUP_ACCESS, ELEMENT, .parse = parse_access, OpfxAccessKindStore},
     {"overwrite", GROUP_ACCESS, EXACT, .parse = parse_whole_access, OpfxAccessKindOverwrite},
     {"copy", GROUP_ACCESS, EXACT, .parse = parse_whole_access, OpfxAccessKindCopy},
     {"ignore", GROUP_FREE, .parse = parse_ignore},
@@ -124,7 +126,7 @@ static const struct clause known_clauses[] = {
     {"inspects", GROUP_CLAIM, TOPIC_VALUES, .parse = parse_operand_use, OpfxAliasKindInspect},
     {"noalias", GROUP_CLAIM, .parse = parse_result_fact, OpfxAliasKindNoalias},
     {"distinct", GROUP_CLAIM, .parse = parse_result_fact, OpfxAliasKindDistinct},
-    {"holds", GROUP_CLAIM, .parse = parse_holds},
+    {"holds", GROUP_CLAIM, .parse = parse_holds, .is_single = true},
 
     {"sync", GROUP_SYNC, TOPIC_SYNC, .parse = parse_sync, false},
     {"barrier", GROUP_SYNC, TOPIC_SYNC, .parse = parse_sync, true},
@@ -132,12 +134,12 @@ static const struct clause known_clauses[] = {
 
     {"recursive", GROUP_CLAIM, .traits = OpfxTraitRecursive},
     {"loop", GROUP_ROLE, TOPIC_LOOP, OpfxTraitRecursive, .parse = parse_loop},
-    {"carries", GROUP_FREE, .parse = parse_carries, .need = &a_loop},
+    {"carries", GROUP_FREE, .parse = parse_carries, .need = &a_loop, .is_single = true},
     {"unsigned", GROUP_FREE, .flags = FLAG_UNSIGNED, .need = &a_loop},
     {"parallel", GROUP_FREE, .flags = FLAG_PARALLEL, .need = &a_loop},
     {"branch", GROUP_ROLE, TOPIC_BRANCH, OpfxTraitRecursive, .parse = parse_branch},
     {"once", GROUP_ROLE, TOPIC_BRANCH, OpfxTraitRecursive, FLAG_EXHAUSTIVE},
-    {"yields", GROUP_FREE, .parse = parse_yields, .need = &a_branch},
+    {"yields", GROUP_FREE, .parse = parse_yields, .need = &a_branch, .is_single = true},
     {"terminator", GROUP_FREE, .traits = OpfxTraitTerminator},
     {"exits", GROUP_DESTINATION, TOPIC_DESTINATION, OpfxTraitTerminator, .parse = parse_exits},
     {"jumps", GROUP_DESTINATION, TOPIC_DESTINATION, OpfxTraitTerminator, .parse = parse_jumps},
@@ -158,12 +160,12 @@ static const struct clause known_clauses[] = {
     {"nsw", GROUP_FREE, .flags = FLAG_NSW, .need = &arithmetic},
     {"nuw", GROUP_FREE, .flags = FLAG_NUW, .need = &arithmetic},
 
-    {"finite", GROUP_FREE, TOPIC_CONSTRAINTS, .flags = FLAG_FINITE},
-    {"sealed", GROUP_FREE, TOPIC_CONSTRAINTS, .flags = FLAG_SEALED},
-    {"per_thread", GROUP_FREE, TOPIC_CONSTRAINTS, .flags = FLAG_PER_THREAD},
-    {"kernel", GROUP_FREE, TOPIC_CONSTRAINTS, .flags = FLAG_KERNEL},
-    {"dynamic", GROUP_FREE, TOPIC_CONSTRAINTS, .parse = parse_constraint, false},
-    {"positive", GROUP_FREE, TOPIC_CONSTRAINTS, .parse = parse_constraint, true},
+    {"finite", GROUP_FREE, TOPIC_FINITE, .flags = FLAG_FINITE},
+    {"sealed", GROUP_FREE, TOPIC_SEALED, .flags = FLAG_SEALED},
+    {"per_thread", GROUP_FREE, TOPIC_PER_THREAD, .flags = FLAG_PER_THREAD},
+    {"kernel", GROUP_FREE, TOPIC_KERNEL, .flags = FLAG_KERNEL},
+    {"dynamic", GROUP_FREE, TOPIC_DYNAMIC, .parse = parse_constraint, false, .is_single = true},
+    {"positive", GROUP_FREE, TOPIC_POSITIVE, .parse = parse_constraint, true, .is_single = true},
 
     {"isolated", GROUP_FREE, .traits = OpfxTraitIsolated},
     {"graph", GROUP_FREE, .traits = OpfxTraitGraph},
@@ -188,17 +190,26 @@ bool is_clause_keyword(struct token token) {
   return find_clause(token) != NULL;
 }
 
+const char *keyword_of_topics(uint32_t topics) {
+  size_t i = 0;
+  while (i + 1 < CLAUSE_COUNT && !(known_clauses[i].topics & topics))
+    i++;
+  return known_clauses[i].keyword;
+}
+
 static bool unknown_clause(struct parser *p, MlirStringRef word) {
-  struct nearest nearest = {.word = word};
+  struct nearest nearest = {.word = word}, stem = nearest;
   for (size_t i = 0; i < CLAUSE_COUNT; i++) {
     MlirStringRef keyword =
         mlirStringRefCreateFromCString(known_clauses[i].keyword);
-    // A stem or an ending, as in `alloc` and `readonly`, beats any typing slip.
     size_t common = word.length < keyword.length ? word.length : keyword.length;
     if (common >= 4 && !memcmp(word.data, keyword.data, common))
-      nearest = (struct nearest){word, keyword, 0};
+      nearest_offer(&stem, keyword);
     nearest_offer(&nearest, keyword);
   }
+  // A stem or an ending, as in `alloc` and `readonly`, beats two typing slips.
+  if (stem.best.data && nearest.distance > 1)
+    nearest = (struct nearest){word, stem.best, 0};
   if (find_label(p, word) || find_own_resource(p, word))
     return source_mistake(p->source, word,
                           "unknown clause '%.*s'\neach target needs its own "
@@ -228,8 +239,10 @@ static const char *exclusion(enum group a, enum group b) {
     return only_one[a];
   if (a == GROUP_UNKNOWN && b != GROUP_FREE && b != GROUP_DESTINATION)
     return "'unknown' leaves the op undescribed, so remove one of the two";
-  if (a == GROUP_NONE &&
-      (b == GROUP_EFFECT || b == GROUP_ACCESS || b == GROUP_SYNC))
+  bool gives_effects = b == GROUP_EFFECT || b == GROUP_ACCESS;
+  if (a == GROUP_NATIVE && (gives_effects || b == GROUP_NONE))
+    return "'native' leaves the effects to MLIR, so remove one of the two";
+  if (a == GROUP_NONE && (gives_effects || b == GROUP_SYNC))
     return "'pure' and 'none' say that the op has no effects, so remove one of "
            "the two";
   return NULL;
@@ -291,19 +304,28 @@ static bool parse_clause(struct clauses *c, struct clause_checks *checks) {
     ok = source_mistake(p->source, token.text,
                         "an op that 'traps' is not speculatable\nremove one of "
                         "the two; 'pure' is 'none, speculatable'");
+  if (ok && clause->is_single && checks->used[clause - known_clauses].data)
+    return source_mistake(p->source, token.text,
+                          "'%s' is given twice\nkeep one; a label such as "
+                          "'x...' stands for several values",
+                          clause->keyword);
   c->line->topics |= clause->topics;
   c->line->traits |= clause->traits;
   c->keyword = checks->used[clause - known_clauses] = token.text;
   if ((clause->parse && !clause->parse(c, clause->variant)) ||
       (clause->flags && !add_flags(c, clause)))
     return false;
-  int next = p->lexer.token.kind;
-  if (next != ',' && next != TOKEN_END)
-    return parser_expected(p, "',' or the end of the line",
-                           next == '[' ? "for one element, write 'load' or "
-                                         "'store'"
-                                       : "put a comma between clauses");
-  return ok;
+  struct token next = p->lexer.token;
+  if (next.kind == ',' || next.kind == TOKEN_END)
+    return ok;
+  return parser_expected(
+      p, "',' or the end of the line",
+      next.kind == '[' && clause->group == GROUP_EFFECT
+          ? "for one element, write 'load' or 'store'"
+      : token_is(next, "if") || token_is(next, "when")
+          ? "for this clause, put 'when CONDITION' before the colon, and give "
+            "the other ops a line of their own"
+          : "put a comma between clauses");
 }
 
 /// Moves from the start of a clause to the comma after it.
@@ -332,15 +354,16 @@ static bool check_needs(struct parser *p, const struct clause_checks *checks) {
 }
 
 static bool keep_ignored(struct clauses *c) {
-  struct declared_access *access = c->line->access;
-  if (!access)
+  struct line *line = c->line;
+  if (!(line->topics & (TOPIC_ACCESS | TOPIC_VIEW)))
     return source_mistake(c->p->source, c->ignore_at,
-                          "'ignore' needs a 'load' or a 'store'\nonly an exact "
-                          "access has an address to leave attributes out of");
-  access->ignored_count = (uint32_t)c->ignored.count;
-  access->ignored = keep_items(c->p, c->ignored.items, c->ignored.count,
-                               sizeof(MlirStringRef));
-  return access->ignored != NULL;
+                          "'ignore' needs a 'load', a 'store' or a 'view'\n"
+                          "only those have an address to leave attributes out "
+                          "of");
+  line->ignored_count = (uint32_t)c->ignored.count;
+  line->ignored = keep_items(c->p, c->ignored.items, c->ignored.count,
+                             sizeof(MlirStringRef));
+  return line->ignored != NULL;
 }
 
 bool parse_clauses(struct parser *p) {

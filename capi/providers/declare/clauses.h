@@ -23,6 +23,11 @@ struct clauses {
 const void *keep_items(struct parser *p, const void *items, size_t count,
                        size_t size);
 
+static inline bool may_have_one_result(const struct line *line) {
+  struct counts counts = shape_counts(&line->shapes[SIDE_RESULTS]);
+  return counts.least <= 1 && counts.most >= 1;
+}
+
 /// Parses `@symbol` or `.attr`, if one comes next.
 bool parse_symbolic(struct parser *p, struct subject *subject);
 

@@ -2,6 +2,7 @@
 
 #include "providers/declare/parser.h"
 
+#include "interfaces/types.h"
 #include "mlir-c/BuiltinAttributes.h"
 
 #include <errno.h>
@@ -17,8 +18,17 @@
   "a literal is a number, true, false, a \"string\" in quotes, a @symbol or "  \
   "a #dialect.attribute<...>"
 
-/// MLIR's parser recurses, so what it is given must be short.
+/// MLIR's parser recurses, and a search for text may start over at each
+/// character, so what they are given must be short.
 enum { LITERAL_LIMIT = 512 };
+
+static bool check_length(struct parser *p, struct token token) {
+  return token.text.length <= LITERAL_LIMIT ||
+         source_mistake(p->source, token.text,
+                        "this literal is longer than %d bytes\n"
+                        "test something shorter, or attach a callback",
+                        LITERAL_LIMIT);
+}
 
 //===----------------------------------------------------------------------===//
 // Literals
@@ -91,11 +101,8 @@ static bool parse_literal(struct parser *p, struct literal *literal) {
     return parser_expected(p, "a literal", LITERAL_HINT);
 
   char text[LITERAL_LIMIT + 1] = {0};
-  if (token.text.length > LITERAL_LIMIT)
-    return source_mistake(p->source, token.text,
-                          "this literal is longer than %d bytes\n"
-                          "test a shorter attribute, or attach a callback",
-                          LITERAL_LIMIT);
+  if (!check_length(p, token))
+    return false;
   memcpy(text, token.text.data, token.text.length);
   if (token.kind == TOKEN_NUMBER)
     return read_number(p->context, text, literal) ||
@@ -120,10 +127,11 @@ static bool at_negation(const struct parser *p) {
   if (!token_is(p->lexer.token, "not"))
     return false;
   struct token next = lexer_peek(p->lexer, 1);
+  bool goes_on =
+      token_is(next, "is") || token_is(next, "has") || token_is(next, "and");
   return next.kind == TOKEN_ATTRIBUTE ||
          (next.kind == TOKEN_WORD &&
-          !((token_is(next, "is") || token_is(next, "has") ||
-             token_is(next, "and")) &&
+          !(goes_on && find_label(p, p->lexer.token.text) &&
             lexer_peek(p->lexer, 2).kind != ':'));
 }
 
@@ -163,6 +171,24 @@ static bool parse_subject(struct parser *p, struct subject *subject) {
   return label;
 }
 
+static bool parse_pattern(struct parser *p, struct condition *condition) {
+  struct token token = lexer_take(&p->lexer);
+  MlirStringRef name = printed_name(token.text);
+  if (!memchr(name.data, '.', name.length))
+    return source_mistake(p->source, token.text,
+                          "'%.*s' is not the name of a dialect's type\nwrite "
+                          "it in full, as '!my.ref', not by an alias",
+                          WORD_ARG(name));
+  char *pattern =
+      check_length(p, token) ? parser_alloc(p, token.text.length, 1) : NULL;
+  if (!pattern)
+    return false;
+  condition->test = TEST_TYPE;
+  condition->literal.string =
+      (MlirStringRef){pattern, lexer_compact(token.text, pattern)};
+  return true;
+}
+
 static bool parse_kind(struct parser *p, struct condition *condition) {
   static const struct {
     const char *word;
@@ -176,15 +202,8 @@ static bool parse_kind(struct parser *p, struct condition *condition) {
                {"buffer", TEST_BUFFER, SUBJECT_SLOT},
                {"identity", TEST_IDENTITY, SUBJECT_ATTRIBUTE},
                {"partial", TEST_PARTIAL, SUBJECT_ATTRIBUTE}};
-  condition->is_negated = parser_accept_word(p, "not");
-  struct token token = p->lexer.token;
-  if (parser_accept(p, TOKEN_TYPE)) {
-    condition->test = TEST_TYPE;
-    condition->literal.string = (MlirStringRef){
-        arena_copy(&p->unit->arena, token.text.data, token.text.length),
-        token.text.length};
-    return condition->literal.string.data || source_out_of_memory(p->source);
-  }
+  if (p->lexer.token.kind == TOKEN_TYPE)
+    return parse_pattern(p, condition);
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
     if (kinds[i].of == condition->subject.kind &&
         parser_accept_word(p, kinds[i].word)) {
@@ -199,36 +218,77 @@ static bool parse_kind(struct parser *p, struct condition *condition) {
 }
 
 static bool parse_word(struct parser *p, struct condition *condition) {
-  struct token next = lexer_peek(p->lexer, 1);
-  condition->test = TEST_HAS;
-  condition->is_negated =
-      (next.kind == TOKEN_STRING ||
-       (next.kind == TOKEN_WORD && !token_is(next, "and"))) &&
-      parser_accept_word(p, "no");
   struct token token = p->lexer.token;
+  condition->test = TEST_HAS;
   if ((token.kind != TOKEN_WORD && token.kind != TOKEN_STRING) ||
       !token.name.length)
     return parser_expected(
         p, "a word, or some text in quotes",
         "write 'p has volatile' or '.flags has no \"fast math\"'");
-  return parser_name(p, lexer_take(&p->lexer), &condition->literal.string);
+  return check_length(p, token) &&
+         parser_name(p, lexer_take(&p->lexer), &condition->literal.string);
 }
 
-static bool parse_comparison(struct parser *p, struct condition *condition) {
-  condition->test =
-      lexer_take(&p->lexer).kind == '=' ? TEST_EQUAL : TEST_GREATER;
-  if (condition->test == TEST_EQUAL &&
-      condition->subject.kind == SUBJECT_ATTRIBUTE)
+static bool parse_value(struct parser *p, struct condition *condition) {
+  condition->test = TEST_EQUAL;
+  if (condition->subject.kind == SUBJECT_ATTRIBUTE)
     return parse_literal(p, &condition->literal);
   condition->literal.kind = LITERAL_INTEGER;
   return parse_integer(p, &condition->literal.integer);
+}
+
+/// Parses `A or B or C`, each with `parse_one`.
+static bool parse_alternatives(struct parser *p, struct condition *condition,
+                               bool (*parse_one)(struct parser *,
+                                                 struct condition *)) {
+  while (parse_one(p, condition)) {
+    if (!parser_accept_word(p, "or"))
+      return true;
+    struct token next = p->lexer.token;
+    if (next.kind == TOKEN_ATTRIBUTE || token_is(next, "not") ||
+        (next.kind == TOKEN_WORD && find_label(p, next.text)))
+      return source_mistake(p->source, next.text,
+                            "'or' cannot start another test\nit lists words, "
+                            "kinds or values, as in 'x is integer or float'; "
+                            "give each other case a line");
+    if (!(condition->alternative = PARSER_NEW(p, struct condition)))
+      return false;
+    condition->alternative->subject = condition->subject;
+    condition = condition->alternative;
+  }
+  return false;
+}
+
+static bool parse_comparison(struct parser *p, struct condition *condition,
+                             MlirStringRef at) {
+  if (condition->subject.kind == SUBJECT_SLOT &&
+      condition->subject.side == SIDE_RESULTS)
+    return source_mistake(p->source, at,
+                          "'%.*s' is a result, so it is no constant yet\n"
+                          "compare an operand or a .attr",
+                          WORD_ARG(at));
+  if (lexer_take(&p->lexer).kind == '=')
+    return parse_alternatives(p, condition, parse_value);
+  bool parsed = parse_value(p, condition);
+  condition->test = TEST_GREATER;
+  return parsed;
+}
+
+/// `no` may be the word too, as in `when .answer has no :`.
+static bool accept_no(struct parser *p) {
+  struct token next = lexer_peek(p->lexer, 1);
+  return (next.kind == TOKEN_STRING ||
+          (next.kind == TOKEN_WORD && !token_is(next, "and") &&
+           !token_is(next, "or"))) &&
+         parser_accept_word(p, "no");
 }
 
 static bool parse_test(struct parser *p, struct condition *condition) {
   if (token_is(p->lexer.token, "natively") &&
       token_is(lexer_peek(p->lexer, 1), "pure")) {
     condition->test = TEST_NATIVELY_PURE;
-    return parser_accept(p, TOKEN_WORD) && parser_accept(p, TOKEN_WORD);
+    lexer_take(&p->lexer);
+    return parser_accept(p, TOKEN_WORD);
   }
   MlirStringRef start = p->lexer.token.text;
   bool negated = at_negation(p) && parser_accept(p, TOKEN_WORD);
@@ -239,11 +299,13 @@ static bool parse_test(struct parser *p, struct condition *condition) {
   int next = p->lexer.token.kind;
   bool parsed;
   if (next == '=' || (next == '>' && subject->kind == SUBJECT_SLOT)) {
-    parsed = parse_comparison(p, condition);
+    parsed = parse_comparison(p, condition, at);
   } else if (parser_accept_word(p, "is")) {
-    parsed = parse_kind(p, condition);
+    condition->is_negated = parser_accept_word(p, "not");
+    parsed = parse_alternatives(p, condition, parse_kind);
   } else if (parser_accept_word(p, "has")) {
-    parsed = parse_word(p, condition);
+    condition->is_negated = accept_no(p);
+    parsed = parse_alternatives(p, condition, parse_word);
   } else {
     condition->is_negated = negated;
     return subject->kind != SUBJECT_SLOT ||
@@ -253,11 +315,12 @@ static bool parse_test(struct parser *p, struct condition *condition) {
                           "'%.*s?' in the signature",
                           WORD_ARG(at), WORD_ARG(at));
   }
-  return parsed && (!negated ||
-                    source_mistake(
-                        p->source, start,
-                        "'not' cannot go with '=' or 'is'\nwrite 'is not' or "
-                        "'has no', or describe the other ops on a later line"));
+  return parsed &&
+         (!negated ||
+          source_mistake(p->source, start,
+                         "'not' cannot go with '=', '>', 'is' or 'has'\nwrite "
+                         "'is not' or 'has no', or describe the other ops on a "
+                         "later line"));
 }
 
 const struct condition *parse_condition(struct parser *p) {

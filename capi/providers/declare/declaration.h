@@ -27,6 +27,7 @@ struct shape {
   uint32_t slots;
   /// How many slots are optional or variadic, and the last such.
   uint32_t flexible, last_flexible;
+  bool has_variadic;
 };
 
 /// How many values a shape accepts.
@@ -35,8 +36,7 @@ struct counts {
 };
 
 static inline struct counts shape_counts(const struct shape *shape) {
-  bool is_open =
-      !shape->arities || memchr(shape->arities, ARITY_ANY, shape->slots);
+  bool is_open = !shape->arities || shape->has_variadic;
   return (struct counts){shape->slots - shape->flexible,
                          is_open ? UINT32_MAX : shape->slots};
 }
@@ -87,9 +87,9 @@ enum test {
   TEST_EQUAL,
   /// Every value is a constant above the literal.
   TEST_GREATER,
-  /// The literal is a string: a word of the printed type or attribute; or a
-  /// pattern for the type.
+  /// The literal is a string: a word of the printed type or attribute.
   TEST_HAS,
+  /// The literal is a string: a pattern, as lexer_compact leaves it.
   TEST_TYPE,
   TEST_MEMREF,
   TEST_TENSOR,
@@ -107,6 +107,9 @@ enum test {
 /// One test of a list, all of which must hold.
 struct condition {
   struct condition *next;
+  /// What follows `or`. Only its test and its literal count, and `is_negated`
+  /// is of them all.
+  struct condition *alternative;
   enum test test;
   bool is_negated;
   struct subject subject;
@@ -136,11 +139,10 @@ struct declared_effect {
 /// Operands are named by slot.
 struct declared_access {
   OpfxAccessKind kind;
-  uint32_t memory, value, mask, fallback, length, index_count, ignored_count;
+  uint32_t memory, value, mask, fallback, length, index_count;
   const uint32_t *indices;
   /// The attribute that maps the indices, if its data is not null.
   MlirStringRef map;
-  const MlirStringRef *ignored;
   const MlirSideEffectResource *resource;
 };
 
@@ -154,6 +156,8 @@ struct declared_alias {
   OpfxOffsetKind offset_kind;
   const struct declared_term *terms;
 };
+
+enum { MOST_SUCCESSORS = 16 };
 
 /// What a line says of regions, successors, calls and arithmetic.
 struct declared_structure {
@@ -171,6 +175,9 @@ struct declared_structure {
   OpfxOperator operator;
   const struct declared_term *inputs;
 };
+
+/// That of a line which says none of this.
+extern const struct declared_structure no_structure;
 
 /// Bits for the clauses that are one word, and may depend on a condition. The
 /// OpfxPromise bits come first.
@@ -224,13 +231,29 @@ enum topic {
   TOPIC_CALL = 1 << 15,
   TOPIC_GLOBAL = 1 << 16,
   TOPIC_ARITHMETIC = 1 << 17,
-  TOPIC_CONSTRAINTS = 1 << 18,
+  TOPIC_FINITE = 1 << 18,
+  TOPIC_SEALED = 1 << 19,
+  TOPIC_PER_THREAD = 1 << 20,
+  TOPIC_KERNEL = 1 << 21,
+  TOPIC_DYNAMIC = 1 << 22,
+  TOPIC_POSITIVE = 1 << 23,
+  /// Its access is a load or a store.
+  TOPIC_ELEMENT = 1 << 24,
+  TOPIC_NATIVE = 1 << 25,
+
+  TOPIC_CONSTRAINTS = TOPIC_SEALED | TOPIC_PER_THREAD | TOPIC_KERNEL |
+                      TOPIC_DYNAMIC | TOPIC_POSITIVE,
+  /// An op has at most one of these.
+  TOPIC_ROLES =
+      TOPIC_LOOP | TOPIC_BRANCH | TOPIC_FUNCTION | TOPIC_CALL | TOPIC_GLOBAL,
 };
 
 struct line {
   struct line *next;
   /// Null if the line always holds.
   const struct condition *condition;
+  /// Equal for the lines of an op that have the same condition.
+  uint32_t condition_number;
   struct shape shapes[2];
   uint32_t topics;
   /// OpfxTrait bits.
@@ -238,6 +261,9 @@ struct line {
   struct declared_effect *effects;
   struct declared_access *access;
   struct declared_alias *aliases;
+  /// The attributes that are no part of an address.
+  const MlirStringRef *ignored;
+  uint32_t ignored_count;
   OpfxSyncScope min_scope, max_scope;
   bool barrier;
   /// The memory spaces of a barrier: a string, or an attribute that lists them.

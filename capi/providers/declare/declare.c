@@ -76,6 +76,11 @@ static bool has_provided_effects(const struct op_changes *o) {
                      : o->entry->providers[SLOT_EFFECTS] != NULL;
 }
 
+/// Whether the new lines say nothing of the op's effects.
+static bool keeps_effects(const struct op_changes *o) {
+  return !(o->op->declaration->topics & (TOPIC_EFFECTS | TOPIC_NATIVE));
+}
+
 /// As settle. If the effects are left as they were, so are the interface's
 /// limits, without which they are not true.
 static bool settle_limits(struct op_changes *o, enum slot interface) {
@@ -84,8 +89,8 @@ static bool settle_limits(struct op_changes *o, enum slot interface) {
   const struct declaration *before = earlier(o, interface);
   uint32_t now = o->op->declaration->topics;
   uint32_t lost =
-      before && !(now & TOPIC_EFFECTS) ? before->topics & limits & ~now : 0;
-  if (lost && !(now & topics))
+      before && keeps_effects(o) ? before->topics & limits & ~now : 0;
+  if (lost && !(now & (topics & TOPIC_ROLES ? TOPIC_ROLES : topics)))
     return true;
   if (!lost || !has_provided_effects(o))
     return settle(o, interface, now & topics);
@@ -94,23 +99,30 @@ static bool settle_limits(struct op_changes *o, enum slot interface) {
       o->plan->parser->source, o->op->at,
       "this keeps the effects of '%.*s', but drops its '%s' from %.*s\n"
       "repeat that clause here, or give the op's effects anew",
-      WORD_ARG(o->op->name),
-      lost & TOPIC_SYNC       ? "sync"
-      : lost & TOPIC_CAPTURES ? "captures"
-                              : "convergent",
-      STR_ARG(place));
+      WORD_ARG(o->op->name), keyword_of_topics(lost), STR_ARG(place));
+}
+
+/// The traits of an op of a C++ dialect are fixed. These are asked for all the
+/// same, so that the lines are refused if they cannot be had.
+static uint32_t traits_to_insist_on(const struct op_changes *o) {
+  const struct declaration *declaration = o->op->declaration;
+  uint32_t traits = declaration->dialect ? OpfxTraitRecursive : UINT32_MAX;
+  for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
+    if (declaration->topics & declared_interfaces[slot].topics)
+      traits &= ~descriptors[slot]->interface.implied_traits;
+  return traits;
 }
 
 static bool plan_traits(struct op_changes *o) {
   struct declaration *declaration = o->op->declaration;
   const struct declaration *before = earlier(o, SLOT_SIGNATURE);
   uint32_t declared_before = before ? before->traits & o->entry->traits : 0;
-  if (!(declaration->topics & TOPIC_EFFECTS))
+  if (keeps_effects(o))
     declaration->traits |= declared_before;
   struct change change = o->common;
   change.traits = (o->entry->traits & ~declared_before) | declaration->traits;
-  if (declaration->dialect && o->native.origin == ORIGIN_CPP)
-    change.traits &= o->native.traits;
+  if (o->native.origin == ORIGIN_CPP)
+    change.traits &= o->native.traits | traits_to_insist_on(o);
   return change.traits == o->entry->traits ||
          add_change(o, change, "remove that clause");
 }
@@ -129,7 +141,7 @@ static void doubt_silent_lines(const struct op_changes *o) {
   bool repeated = before && same_lines(before->lines, lines);
   const struct line *same_line = repeated ? before->lines : NULL;
   for (struct line *line = lines; line; line = line->next) {
-    if (!(line->topics & TOPIC_EFFECTS) &&
+    if (!(line->topics & (TOPIC_EFFECTS | TOPIC_NATIVE)) &&
         (!same_line || same_line->topics & TOPIC_UNKNOWN))
       line->topics |= TOPIC_EFFECTS | TOPIC_UNKNOWN;
     same_line = same_line ? same_line->next : NULL;
@@ -144,7 +156,8 @@ static bool plan_providers(struct op_changes *o) {
     doubt_silent_lines(o);
   // The trait alone would leave an op that no line holds for with no effects.
   bool guards_trait = declaration->traits & OpfxTraitRecursive &&
-                      native.origin != ORIGIN_CPP && !has_provided_effects(o);
+                      !(native.models & MODEL_EFFECTS) &&
+                      !has_provided_effects(o);
   // Effects without `speculatable` say that the op is not, unless that is for
   // MLIR or a callback to say.
   bool spoken_for =
@@ -157,7 +170,8 @@ static bool plan_providers(struct op_changes *o) {
 
   // Every declaration has a signature provider, by which the next one knows it.
   bool ok = attach(o, SLOT_SIGNATURE) &&
-            (!(gives_effects || guards_trait) || attach(o, SLOT_EFFECTS)) &&
+            ((keeps_effects(o) && !guards_trait) ||
+             settle(o, SLOT_EFFECTS, gives_effects || guards_trait)) &&
             settle(o, SLOT_SPECULATABILITY, gives_speculatability);
   for (enum slot slot = 0; ok && slot < SLOT_COUNT; slot++)
     if (declared_interfaces[slot].topics && !descriptors[slot]->ask)

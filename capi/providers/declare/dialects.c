@@ -45,6 +45,12 @@ static bool parse_end(struct parser *p, const char *hint) {
 
 static bool parse_builder(struct parser *p, struct declared_dialect *dialect) {
   const char *what = "the name of an op";
+  struct token token = p->lexer.token;
+  if ((token_is(token, "jump") && dialect->jump.data) ||
+      (token_is(token, "guard") && dialect->guard.data))
+    return source_mistake(p->source, token.text,
+                          "'%.*s' is given twice\nkeep one",
+                          STR_ARG(token.text));
   if (parser_accept_word(p, "jump"))
     return parse_dotted_name(p, what, DIALECT_HINT, &dialect->jump);
   if (!parser_accept_word(p, "guard"))
@@ -87,36 +93,55 @@ static bool parse_dialect(struct parser *p) {
   return parse_end(p, DIALECT_HINT);
 }
 
-static bool add_type(struct parser *p, char sigil, MlirStringRef name,
-                     uint32_t traits) {
-  char *whole = parser_alloc(p, name.length + 2, 1);
-  if (!whole)
-    return false;
-  whole[0] = sigil;
-  memcpy(whole + 1, name.data, name.length);
-  return VECTOR_PUSH(&p->types,
-                     (struct parsed_type){{whole, name.length + 1}, traits}) ||
+static bool add_type(struct parser *p, struct parsed_type type,
+                     MlirStringRef at) {
+  uint32_t hash = hash_bytes(type.name.data, type.name.length);
+  TABLE_EACH (&p->type_index, hash, i)
+    if (str_equal(p->types.items[i].name, type.name))
+      return p->types.items[i].traits == type.traits ||
+             source_mistake(p->source, at,
+                            "'%.*s' is described in another way on line %u\n"
+                            "a type is plain or a token; keep one",
+                            WORD_ARG(at), p->types.items[i].line_number);
+  return (VECTOR_PUSH(&p->types, type) &&
+          table_insert(&p->type_index, hash, (uint32_t)p->types.count - 1)) ||
          source_out_of_memory(p->source);
 }
 
+/// Parses the name of a type or an attribute, and puts `sigil` before it.
+static bool parse_type_name(struct parser *p, char sigil, const char *what,
+                            const char *hint, MlirStringRef *whole) {
+  MlirStringRef name = STR("");
+  char *copy = parse_dotted_name(p, what, hint, &name)
+                   ? parser_alloc(p, name.length + 2, 1)
+                   : NULL;
+  if (!copy)
+    return false;
+  copy[0] = sigil;
+  memcpy(copy + 1, name.data, name.length);
+  *whole = (MlirStringRef){copy, name.length + 1};
+  return true;
+}
+
 bool parse_dialect_statement(struct parser *p) {
-  MlirStringRef name = {0};
   if (parser_accept_word(p, "dialect"))
     return parse_dialect(p);
-  if (parser_accept_word(p, "space"))
-    return parse_dotted_name(p, "the name of an attribute", SPACE_HINT,
-                             &name) &&
-           parse_end(p, SPACE_HINT) &&
-           add_type(p, '#', name, TYPE_MEMORY_SPACE);
-  lexer_take(&p->lexer);
-  if (!parse_dotted_name(p, "the name of a type, with no '!'", TYPE_HINT,
-                         &name))
+  bool is_space = token_is(lexer_take(&p->lexer), "space");
+  MlirStringRef at = p->lexer.token.text;
+  struct parsed_type type = {.traits = TYPE_MEMORY_SPACE,
+                             .line_number = p->line_number};
+  if (is_space)
+    return parse_type_name(p, '#', "the name of an attribute", SPACE_HINT,
+                           &type.name) &&
+           parse_end(p, SPACE_HINT) && add_type(p, type, at);
+  if (!parse_type_name(p, '!', "the name of a type, with no '!'", TYPE_HINT,
+                       &type.name))
     return false;
   if (!parser_accept(p, ':'))
     return parser_expected(p, "':'", TYPE_HINT);
-  uint32_t traits = parser_accept_word(p, "plain")   ? TYPE_PLAIN
-                    : parser_accept_word(p, "token") ? TYPE_TOKEN
-                                                     : 0;
-  return (traits || parser_expected(p, "'plain' or 'token'", TYPE_HINT)) &&
-         parse_end(p, TYPE_HINT) && add_type(p, '!', name, traits);
+  type.traits = parser_accept_word(p, "plain")   ? TYPE_PLAIN
+                : parser_accept_word(p, "token") ? TYPE_TOKEN
+                                                 : 0;
+  return (type.traits || parser_expected(p, "'plain' or 'token'", TYPE_HINT)) &&
+         parse_end(p, TYPE_HINT) && add_type(p, type, at);
 }

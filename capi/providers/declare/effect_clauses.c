@@ -56,12 +56,11 @@ bool parse_effect(struct clauses *c, int kind) {
     return parse_symbolic(p, &effect.target) && parse_place(p, &effect) &&
            add_effect(c, effect);
 
-  MlirStringRef name = lexer_take(&p->lexer).text;
-  const struct label *label = find_label(p, name);
-  if (label) {
-    effect.target = label_subject(label);
+  if (find_label(p, p->lexer.token.text)) {
+    effect.target = label_subject(parse_label(p, ""));
     return parse_place(p, &effect) && add_effect(c, effect);
   }
+  MlirStringRef name = lexer_take(&p->lexer).text;
   struct resource_use use;
   if (!find_resource(p, name, &use))
     return unknown_label(p, name, true);
@@ -147,7 +146,6 @@ bool parse_access(struct clauses *c, int kind) {
   access->index_count = (uint32_t)c->slots.count;
   access->indices =
       keep_items(p, c->slots.items, c->slots.count, sizeof(uint32_t));
-  const struct shape *results = &c->line->shapes[SIDE_RESULTS];
   if (kind == OpfxAccessKindStore) {
     if (!parser_accept(p, '='))
       return parser_expected(p, "'='", ACCESS_HINT);
@@ -156,8 +154,7 @@ bool parse_access(struct clauses *c, int kind) {
     if (!value)
       return false;
     access->value = value->slot;
-  } else if (results->arities &&
-             (!results->slots || results->slots - results->flexible > 1)) {
+  } else if (!may_have_one_result(c->line)) {
     return source_mistake(
         p->source, c->keyword,
         "a 'load' has one result, but this op has not\nuse 'read %.*s' instead",
@@ -165,6 +162,8 @@ bool parse_access(struct clauses *c, int kind) {
   }
   const char *hint =
       "write 'load p[] if mask else other' or 'store p[] = v if mask'";
+  if (token_is(p->lexer.token, "else"))
+    return parser_expected(p, "'if' and the mask", hint);
   return access->indices && parse_optional(p, "if", &access->mask, hint) &&
          (kind == OpfxAccessKindStore ||
           parse_optional(p, "else", &access->fallback, hint)) &&

@@ -131,8 +131,8 @@ static bool read_name(MlirStringRef *rest, struct token *token) {
   return false;
 }
 
-/// Skips `<...>`, or the rest of the line if it does not close.
-static void skip_angle_brackets(MlirStringRef *rest) {
+/// Skips `<...>`. False if it does not close on this line.
+static bool skip_angle_brackets(MlirStringRef *rest) {
   size_t depth = 0;
   do {
     struct token string;
@@ -143,6 +143,26 @@ static void skip_angle_brackets(MlirStringRef *rest) {
       depth = depth + (c == '<') - (c == '>');
     }
   } while (depth && rest->length);
+  return !depth;
+}
+
+static bool take_ellipsis(MlirStringRef *rest) {
+  return take(rest, "...") || take(rest, u8"\u2026");
+}
+
+size_t lexer_compact(MlirStringRef text, char *out) {
+  size_t length = 0;
+  for (skip_blanks(&text); text.length; skip_blanks(&text)) {
+    const char *start = text.data;
+    if (take_ellipsis(&text)) {
+      out[length++] = COMPACT_GAP;
+      continue;
+    }
+    take_first(&text);
+    memcpy(out + length, start, (size_t)(text.data - start));
+    length += (size_t)(text.data - start);
+  }
+  return length;
 }
 
 /// Whether only commas, semicolons and a comment are left.
@@ -161,9 +181,10 @@ static int read_token(MlirStringRef *rest, struct token *token, int previous) {
   if ((c == '!' || (c == '#' && previous == '=')) && is_letter(next)) {
     advance(rest, 1);
     skip_word(rest);
-    if (first(*rest) == '<')
-      skip_angle_brackets(rest);
-    return c == '!' ? TOKEN_TYPE : TOKEN_DIALECT_ATTRIBUTE;
+    bool closes = first(*rest) != '<' || skip_angle_brackets(rest);
+    return c == '#' ? TOKEN_DIALECT_ATTRIBUTE
+           : closes ? TOKEN_TYPE
+                    : TOKEN_OPEN_TYPE;
   }
   // Within a run of separators, its first has shown that more follows.
   if (previous != ',' && previous != ';' && is_over(*rest))
@@ -186,7 +207,7 @@ static int read_token(MlirStringRef *rest, struct token *token, int previous) {
   }
   if (take(rest, "->") || take(rest, u8"\u2192"))
     return TOKEN_ARROW;
-  if (take(rest, "...") || take(rest, u8"\u2026"))
+  if (take_ellipsis(rest))
     return TOKEN_ELLIPSIS;
   if (take(rest, ".."))
     return TOKEN_RANGE;

@@ -26,6 +26,7 @@ enum token_kind {
   TOKEN_ELLIPSIS,
   TOKEN_NESTED,
   TOKEN_OPEN_STRING,
+  TOKEN_OPEN_TYPE,
   TOKEN_STRAY,
 };
 
@@ -53,6 +54,12 @@ struct token lexer_take(struct lexer *lexer);
 
 /// The token `distance` after the current one.
 struct token lexer_peek(struct lexer lexer, int distance);
+
+/// What stands for an ellipsis in compact text.
+enum { COMPACT_GAP = '\n' };
+
+/// Copies a token's text to `out` without its spaces, and returns the length.
+size_t lexer_compact(MlirStringRef text, char *out);
 
 /// Whether the token is that word, given in lower case, in any case.
 bool token_is(struct token token, const char *keyword);

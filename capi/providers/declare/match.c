@@ -102,6 +102,11 @@ void match_explain(const struct match *match, const struct unit *unit,
   text_printf(why, " at %.*s:%u: ", STR_ARG(unit->source_name),
               match->line->number);
   bridge_print_escaped(match->line->text, text_sink, why);
+  if (match->shadowed)
+    text_printf(why,
+                "; it fits line %u, but that promises more than this line, "
+                "whose condition may hold",
+                match->shadowed->number);
 }
 
 /// Whether an op could fit both lines.
@@ -115,11 +120,59 @@ static bool signatures_overlap(const struct line *a, const struct line *b) {
   return true;
 }
 
+/// Bits for what a line lets passes assume of the op's own effects.
+static uint64_t promises_of(const struct line *line) {
+  enum {
+    CLAIMS = TOPIC_SPECULATABLE | TOPIC_ACCESS,
+    LIMITS = TOPIC_UNKNOWN | TOPIC_CAPTURES | TOPIC_SYNC | TOPIC_CONVERGENT |
+             TOPIC_TRAPS | TOPIC_CONSTRAINTS,
+  };
+  if (line->topics & TOPIC_UNKNOWN)
+    return 0;
+  uint64_t absent_kinds =
+      line->topics & (TOPIC_EFFECTS | TOPIC_LOOP | TOPIC_BRANCH) ||
+              line->traits & OpfxTraitRecursive
+          ? (1u << EFFECT_KIND_COUNT) - 1
+          : 0;
+  for (const struct declared_effect *effect = line->effects; effect;
+       effect = effect->next)
+    absent_kinds &= ~(1u << effect->kind);
+  return absent_kinds << 32 | (line->topics & CLAIMS) |
+         (~line->topics & LIMITS);
+}
+
+static bool tests_values(const struct condition *condition) {
+  while (condition && condition->subject.kind != SUBJECT_SLOT)
+    condition = condition->next;
+  return condition;
+}
+
+/// A line with a condition singles some ops out, and a slip in its signature
+/// must not hand them to a line that promises more. If one from `line` on may
+/// be meant for the op, makes it the line that the op does not fit.
+static bool skipped_an_exception(struct match *match, const struct line *line) {
+  const struct line *taken = match->line;
+  uint64_t promises = promises_of(taken);
+  for (; line != taken; line = line->next) {
+    struct match tried = {.op = match->op, .line = line, .shadowed = taken};
+    if (line->condition && line->condition_number != taken->condition_number &&
+        (promises & ~promises_of(line)) &&
+        (!tests_values(line->condition) || signatures_overlap(line, taken)) &&
+        test_condition(&tried, line->condition, TESTS_OF_THE_OP) == TRUTH_YES &&
+        !fits(&tried)) {
+      *match = tried;
+      return true;
+    }
+  }
+  return false;
+}
+
 /// Out of line, so that an op with one line does not pay for its registers.
 __attribute__((noinline)) static bool search_lines(struct match *match) {
-  // The first line that the op does not fit, and the first such with a
-  // condition.
-  struct match misfit = {0}, exception = {0};
+  // The first line that the op does not fit, and the first since one that it
+  // does.
+  const struct line *skipped = NULL;
+  struct match misfit = {0};
   for (; match->line; match->line = match->line->next) {
     // Tests of attributes come before the signature, so that lines for
     // different forms of an op may have different ones.
@@ -129,22 +182,17 @@ __attribute__((noinline)) static bool search_lines(struct match *match) {
     if (truth == TRUTH_NO)
       continue;
     if (truth == TRUTH_YES && !fits(match)) {
+      skipped = skipped ? skipped : match->line;
       if (!misfit.line)
         misfit = *match;
-      if (condition && (match->line->topics & TOPIC_UNKNOWN) && !exception.line)
-        exception = *match;
       continue;
-    }
-    // A line that was meant to single such an op out must not be passed over.
-    if (exception.line && signatures_overlap(exception.line, match->line)) {
-      *match = exception;
-      return false;
     }
     misfit.line = NULL;
     if (truth == TRUTH_YES)
       truth = test_condition(match, condition, TESTS_OF_VALUES);
     if (truth != TRUTH_NO)
-      return truth == TRUTH_YES;
+      return truth == TRUTH_YES &&
+             !(skipped && skipped_an_exception(match, skipped));
   }
   match->fit = FIT_OK;
   if (misfit.line)
@@ -157,6 +205,7 @@ bool match_op(struct match *match, const struct declaration *declaration,
   match->op = op;
   match->fit = FIT_OK;
   match->line = declaration->lines;
+  match->shadowed = NULL;
   return match->line->condition || match->line->next ? search_lines(match)
                                                      : fits(match);
 }

@@ -17,6 +17,8 @@ struct match {
   MlirOperation op;
   /// The line that holds, or that the op does not fit; null if there is none.
   const struct line *line;
+  /// Null, or a later line that the op fits, and that must not count.
+  const struct line *shadowed;
   enum fit fit;
   /// Which side does not fit, if one does not.
   enum side misfit;

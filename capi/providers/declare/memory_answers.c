@@ -98,8 +98,8 @@ DECLARED_METHOD(access) {
                        .kind = declared->kind,
                        .value = -1,
                        .indices = indices,
-                       .numIgnoredAttributes = declared->ignored_count,
-                       .ignoredAttributes = declared->ignored,
+                       .numIgnoredAttributes = line->ignored_count,
+                       .ignoredAttributes = line->ignored,
                        .resource = *declared->resource,
                        .isWide = flags & FLAG_WIDE,
                        .isScattered = flags & FLAG_SCATTERED};
@@ -129,18 +129,27 @@ struct alias_terms {
   MlirStringRef attributes[16];
 };
 
+/// False if the place is not known.
 static bool fill_terms(const struct match *match,
-                       const struct declared_term *term, OpfxAlias *alias,
+                       const struct declared_alias *declared, OpfxAlias *alias,
                        struct alias_terms *room) {
+  enum { MOST_NAMED = sizeof room->attributes / sizeof *room->attributes };
   room->list.count = 0;
-  intptr_t named = 0;
-  for (; term; term = term->next) {
-    if (!expand_term(match, term, &room->list) ||
-        named == sizeof room->attributes / sizeof *room->attributes)
+  intptr_t named = 0, rank = 0, lists = 0;
+  for (const struct declared_term *term = declared->terms; term;
+       term = term->next) {
+    if (!expand_term(match, term, &room->list) || named == MOST_NAMED)
+      return false;
+    rank = lists++ ? rank : room->list.count;
+    if (declared->offset_kind == OpfxOffsetKindWindow &&
+        room->list.count != lists * rank)
       return false;
     if (term->attribute.data)
       room->attributes[named++] = term->attribute;
   }
+  for (uint32_t i = 0; i < match->line->ignored_count && named < MOST_NAMED;
+       i++)
+    room->attributes[named++] = match->line->ignored[i];
   alias->terms = room->list.terms;
   alias->numTerms = room->list.count;
   alias->ignoredAttributes = room->attributes;
@@ -160,7 +169,10 @@ static void report_alias(const struct match *match,
       alias->kind != OpfxAliasKindInspect)
     results = match_span(match, SIDE_RESULTS, declared->result);
   bool in_pairs =
-      alias->kind == OpfxAliasKindView && operands.end - operands.start > 1;
+      alias->kind == OpfxAliasKindView &&
+      declared->source.kind == SUBJECT_SLOT &&
+      match->line->shapes[SIDE_OPERANDS].arities[declared->source.slot] ==
+          ARITY_ANY;
   if (in_pairs &&
       operands.end - operands.start != results.end - results.start) {
     opfxAnswerUnknown();
@@ -182,11 +194,12 @@ DECLARED_METHOD(aliases) {
   struct match match;
   const struct line *line = known_line(
       &match, op, declaration, declared_interfaces[SLOT_ALIASING].topics);
+  bool is_in_bounds = line && match_flags(&match) & FLAG_IN_BOUNDS;
   for (const struct declared_alias *declared = line ? line->aliases : NULL;
        declared; declared = declared->next) {
     struct alias_terms room;
     OpfxAlias alias = {.size = sizeof alias, .kind = declared->kind};
-    bool has_terms = fill_terms(&match, declared->terms, &alias, &room);
+    bool has_terms = fill_terms(&match, declared, &alias, &room);
     if (alias.kind == OpfxAliasKindHolds) {
       alias.type = match_type(&match, declared->source.attribute);
       if (!alias.type.ptr || !has_terms || alias.numTerms > 1)
@@ -200,7 +213,7 @@ DECLARED_METHOD(aliases) {
       }
     } else if (alias.kind == OpfxAliasKindView && has_terms) {
       alias.offsetKind = declared->offset_kind;
-      alias.isInBounds = match_flags(&match) & FLAG_IN_BOUNDS;
+      alias.isInBounds = is_in_bounds;
     }
     report_alias(&match, declared, &alias, sink, user);
   }

@@ -3,6 +3,7 @@
 #include "mlir-c/BuiltinAttributes.h"
 
 #define STATEMENT_HINT "a declaration reads like 'my.add(a, b) -> r : pure'"
+#define ONE_LINE_HINT "a statement cannot go on over several lines"
 
 //===----------------------------------------------------------------------===//
 // What every part of the parser uses
@@ -36,6 +37,13 @@ bool parser_expected(struct parser *p, const char *what, const char *hint) {
     return source_mistake(p->source, token.text,
                           "this string does not end\n"
                           "close it with a quote, on the same line");
+  case TOKEN_OPEN_TYPE:
+    return source_mistake(p->source, token.text,
+                          "this type does not end\n"
+                          "close each '<'; '...' stands for any text");
+  case '\\':
+    hint = ONE_LINE_HINT;
+    break;
   case '/':
     hint = "a comment starts with '#'";
     break;
@@ -139,6 +147,8 @@ static bool bad_op_name(struct parser *p, struct token token) {
   nearest_offer(&nearest, STR("resource"));
   nearest_offer(&nearest, STR("state"));
   nearest_offer(&nearest, STR("dialect"));
+  nearest_offer(&nearest, STR("type"));
+  nearest_offer(&nearest, STR("space"));
   if (nearest_is_close(&nearest))
     return source_mistake(p->source, token.text,
                           "unknown statement '%.*s'\ndid you mean '%.*s'?",
@@ -147,7 +157,7 @@ static bool bad_op_name(struct parser *p, struct token token) {
       p->source, token.text, "'%.*s' is not the name of an op\n%s",
       WORD_ARG(token.name),
       is_clause_keyword(token)
-          ? "a statement cannot go on over several lines"
+          ? ONE_LINE_HINT
           : "write the dialect, a dot and the op, as in 'my.add'");
 }
 
@@ -181,8 +191,8 @@ static struct parsed_op *parse_op_name(struct parser *p) {
   return &p->ops.items[p->ops.count - 1];
 }
 
-/// A trait belongs to the op's name. The verifier holds every op to the other
-/// three, but `recursive` on an op that it was not meant for would go unseen.
+/// A trait belongs to the op's name. The verifier holds every op to most of
+/// them, but `recursive` on an op that it was not meant for would go unseen.
 static void check_recursive(struct parser *p, struct parsed_op *op,
                             MlirStringRef at) {
   if (p->line->traits & OpfxTraitRecursive) {
@@ -194,8 +204,9 @@ static void check_recursive(struct parser *p, struct parsed_op *op,
   if (op->recursive_line && op->not_recursive.data) {
     source_mistake(p->source, op->not_recursive,
                    "this line is not 'recursive', but line %u of the same op "
-                   "is\n'recursive' cannot depend on a condition: add it here, "
-                   "or make this line 'unknown'",
+                   "is\n'recursive', which a loop or a branch implies, cannot "
+                   "depend on a condition: add it here, or make this line "
+                   "'unknown'",
                    op->recursive_line);
     op->not_recursive.data = NULL;
   }
@@ -287,6 +298,7 @@ void parser_free(struct parser *p) {
   VECTOR_FREE(&p->labels);
   table_free(&p->resource_index);
   table_free(&p->op_index);
+  table_free(&p->type_index);
   table_free(&p->condition_index);
   table_free(&p->label_index);
   arena_free(&p->scratch);

@@ -36,7 +36,7 @@ struct closed_signature {
 struct parsed_type {
   /// With its `!` or `#`.
   MlirStringRef name;
-  uint32_t traits;
+  uint32_t traits, line_number;
 };
 
 struct parsed_op {
@@ -64,7 +64,7 @@ struct label {
 /// A condition that an earlier line of an op had.
 struct seen_condition {
   MlirStringRef key;
-  uint32_t line_number;
+  const struct line *line;
 };
 
 /// Zero it, then set the first three fields. A built-in description has no
@@ -81,7 +81,7 @@ struct parser {
   VECTOR(struct parsed_type) types;
   struct declared_dialect *dialects;
   VECTOR(struct seen_condition) conditions;
-  struct table resource_index, op_index, condition_index;
+  struct table resource_index, op_index, type_index, condition_index;
   struct arena scratch;
   const MlirSideEffectResource *default_resource;
 
@@ -130,7 +130,8 @@ bool parse_symbol(struct parser *p, MlirAttribute *symbol);
 bool parse_signature(struct parser *p);
 struct label *find_label(const struct parser *p, MlirStringRef name);
 
-/// Parses a label of this line's signature; null after a mistake.
+/// Parses a label of this line's signature, with or without its `...` or `?`;
+/// null after a mistake.
 struct label *parse_label(struct parser *p, const char *hint);
 
 /// The same, for an operand. If `single` names a role, that needs exactly one
@@ -200,5 +201,7 @@ bool check_reachable(struct parser *p, struct parsed_op *op, MlirStringRef at);
 /// Parses the rest of the line.
 bool parse_clauses(struct parser *p);
 bool is_clause_keyword(struct token token);
+/// The first clause that speaks of one of those topics.
+const char *keyword_of_topics(uint32_t topics);
 
 #endif

@@ -3,10 +3,12 @@
 #include "providers/declare/match.h"
 
 #include "interfaces/arithmetic.h"
+#include "interfaces/conventions.h"
 #include "interfaces/types.h"
 #include "mlir-c/AffineMap.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
+#include "providers/declare/lexer.h"
 
 #include <ctype.h>
 
@@ -93,25 +95,31 @@ static bool has_words(MlirStringRef text, MlirStringRef words) {
   return false;
 }
 
-/// A pattern with no parameters fits any, and `...` stands for any text.
+/// A pattern with no parameters fits any. Spaces do not count, since an opaque
+/// type keeps those that it was written with.
 static bool fits_pattern(MlirStringRef text, MlirStringRef pattern) {
   if (!memchr(pattern.data, '<', pattern.length))
     return str_equal(printed_name(text), pattern);
-  const char *gap;
-  for (bool is_first = true;
-       (gap = memmem(pattern.data, pattern.length, "...", 3));
-       is_first = false) {
-    size_t length = (size_t)(gap - pattern.data);
-    const char *found = memmem(text.data, text.length, pattern.data, length);
-    if (!found || (is_first && found != text.data))
+  // After a mismatch, the last gap takes one more character.
+  size_t in_pattern = 0, after_gap = 0, gap_end = 0;
+  for (size_t in_text = 0; in_text < text.length;) {
+    int wanted = in_pattern < pattern.length ? pattern.data[in_pattern] : 0;
+    if (isspace((unsigned char)text.data[in_text])) {
+      in_text++;
+    } else if (wanted == COMPACT_GAP) {
+      after_gap = ++in_pattern;
+      gap_end = in_text;
+    } else if (wanted && wanted == text.data[in_text]) {
+      in_pattern++;
+      in_text++;
+    } else if (after_gap) {
+      in_pattern = after_gap;
+      in_text = ++gap_end;
+    } else {
       return false;
-    text = (MlirStringRef){found + length,
-                           text.length - (size_t)(found + length - text.data)};
-    pattern = (MlirStringRef){gap + 3, pattern.length - length - 3};
-    if (!memmem(pattern.data, pattern.length, "...", 3))
-      return str_ends_with(text, pattern);
+    }
   }
-  return str_equal(text, pattern);
+  return in_pattern == pattern.length;
 }
 
 static enum truth test_attribute(MlirAttribute value,
@@ -137,9 +145,28 @@ static enum truth test_attribute(MlirAttribute value,
   case TEST_PARTIAL:
     return truth_of(bridge_may_divide_by_zero(value));
   default:
-    return truth_of(!mlirAttributeIsABool(value) ||
-                    mlirBoolAttrGetValue(value));
+    return truth_of(is_set(value));
   }
+}
+
+static enum truth test_alternatives(MlirAttribute value,
+                                    const struct condition *condition) {
+  enum truth any = TRUTH_NO;
+  for (; condition && any != TRUTH_YES; condition = condition->alternative) {
+    enum truth truth = test_attribute(value, condition);
+    any = truth == TRUTH_NO ? any : truth;
+  }
+  return any;
+}
+
+/// As for an attribute, the literal may be signed or unsigned.
+static bool is_constant(MlirValue value, int64_t literal) {
+  int64_t constant;
+  unsigned width = bridge_integer_width(mlirValueGetType(value));
+  return integer_constant(value, &constant) &&
+         constant == (width < 64 && !(literal >> width)
+                          ? wrap_to_width(literal, width)
+                          : literal);
 }
 
 static bool test_value(MlirValue value, const struct condition *condition) {
@@ -147,8 +174,7 @@ static bool test_value(MlirValue value, const struct condition *condition) {
   int64_t constant;
   switch (condition->test) {
   case TEST_EQUAL:
-    return integer_constant(value, &constant) &&
-           constant == condition->literal.integer;
+    return is_constant(value, condition->literal.integer);
   case TEST_GREATER:
     return integer_constant(value, &constant) &&
            constant > condition->literal.integer;
@@ -179,11 +205,15 @@ static enum truth test_values(const struct match *match,
   enum side side = condition->subject.side;
   struct positions at = match_span(match, side, condition->subject.slot);
   intptr_t holding = 0, count = at.end - at.start;
-  for (intptr_t i = at.start; i < at.end; i++)
-    holding +=
-        test_value(side == SIDE_OPERANDS ? mlirOperationGetOperand(match->op, i)
-                                         : mlirOperationGetResult(match->op, i),
-                   condition);
+  for (intptr_t i = at.start; i < at.end; i++) {
+    MlirValue value = side == SIDE_OPERANDS
+                          ? mlirOperationGetOperand(match->op, i)
+                          : mlirOperationGetResult(match->op, i);
+    const struct condition *one = condition;
+    while (one && !test_value(value, one))
+      one = one->alternative;
+    holding += one != NULL;
+  }
   if (condition->test == TEST_GREATER)
     return truth_of(holding == count);
   if (!holding || holding == count)
@@ -207,7 +237,7 @@ static enum truth test_one(const struct match *match,
   enum truth truth =
       condition->subject.kind == SUBJECT_SLOT
           ? test_values(match, condition)
-          : test_attribute(
+          : test_alternatives(
                 bridge_op_attribute(match->op, condition->subject.attribute),
                 condition);
   return condition->is_negated && truth != TRUTH_DOUBTFUL

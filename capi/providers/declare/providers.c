@@ -40,8 +40,8 @@ const struct declared_interface declared_interfaces[SLOT_COUNT] = {
     [SLOT_CALL] = {declared_call, TOPIC_CALL, TOPIC_CALL},
     [SLOT_GLOBAL] = {declared_global, TOPIC_GLOBAL, TOPIC_GLOBAL},
     [SLOT_ARITHMETIC] = {declared_arithmetic, TOPIC_ARITHMETIC},
-    [SLOT_CONSTRAINTS] = {declared_constraints, TOPIC_CONSTRAINTS,
-                          TOPIC_CONSTRAINTS},
+    [SLOT_CONSTRAINTS] = {declared_constraints,
+                          TOPIC_CONSTRAINTS | TOPIC_FINITE, TOPIC_CONSTRAINTS},
     [SLOT_SIGNATURE] = {declared_signature},
 };
 

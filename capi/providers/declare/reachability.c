@@ -4,56 +4,90 @@
 
 #include <inttypes.h>
 
-/// So many closed signatures of an op are looked at, which keeps the time
-/// linear.
-enum { MOST_SIGNATURES = 16 };
+/// So many signatures of an op or of a condition, and so many tests of a line,
+/// are looked at, which keeps the time linear.
+enum { MOST_COMPARED = 16 };
 
-/// Equal for two lines of an op if their signatures accept the same counts and
-/// they make the same tests, `first` being taken for the line's first. Labels
-/// count by position, as their names may differ from line to line.
-static void add_key(struct text *key, const struct parser *p,
-                    const struct parsed_op *op, const struct condition *first) {
-  text_printf(key, "%td", op - p->ops.items);
+static bool accepts_all_of(const struct shape *wide,
+                           const struct shape *narrow) {
   for (enum side side = 0; side < 2; side++) {
-    struct counts counts = shape_counts(&p->line->shapes[side]);
-    text_printf(key, " %u-%u", counts.least, counts.most);
+    const struct shape *outer = &wide[side], *inner = &narrow[side];
+    if (shape_counts(inner).least < shape_counts(outer).least ||
+        shape_counts(inner).most > shape_counts(outer).most)
+      return false;
+    // With several optional parts, an op without segments does not fit.
+    if (outer->flexible > 1 &&
+        !str_equal((MlirStringRef){outer->arities, outer->slots},
+                   (MlirStringRef){inner->arities, inner->slots}))
+      return false;
   }
-  for (const struct condition *c = first; c; c = c->next) {
-    const struct subject *subject = &c->subject;
-    const struct literal *literal = &c->literal;
-    text_printf(key, " %d %d ", (int)c->test, c->is_negated);
-    if (subject->kind == SUBJECT_SLOT) {
-      const struct shape *shape = &p->line->shapes[subject->side];
-      text_printf(key, "%d %u ", (int)subject->side, subject->slot);
-      text_add(key, (MlirStringRef){shape->arities, shape->slots});
-    } else {
-      text_printf(key, ".%zu ", subject->attribute.length);
-      text_add(key, subject->attribute);
-    }
-    text_printf(key, " %d %" PRIu64 " %" PRId64 " %a %p %zu ",
-                (int)literal->kind, literal->magnitude, literal->integer,
-                literal->real, literal->attribute.ptr, literal->string.length);
+  return true;
+}
+
+static void add_test(struct text *key, const struct condition *test) {
+  const struct subject *subject = &test->subject;
+  text_printf(key, " %d %d ", test->is_negated, (int)subject->kind);
+  if (subject->kind == SUBJECT_SLOT) {
+    text_printf(key, "%d %u", (int)subject->side, subject->slot);
+  } else {
+    text_printf(key, "%zu ", subject->attribute.length);
+    text_add(key, subject->attribute);
+  }
+  for (; test; test = test->alternative) {
+    const struct literal *literal = &test->literal;
+    text_printf(key, "|%d %d %" PRIu64 " %" PRId64 " %a %p %zu ",
+                (int)test->test, (int)literal->kind, literal->magnitude,
+                literal->integer, literal->real, literal->attribute.ptr,
+                literal->string.length);
     text_add(key, literal->string);
   }
 }
 
-/// The earlier line of `op` with that condition, or zero. With `remember`,
-/// later lines find this one if there is none.
+/// Equal for two lines of an op if they make the same tests. Labels count by
+/// position, as their names may differ from line to line.
+static void add_key(struct text *key, const struct parser *p,
+                    const struct parsed_op *op, const struct condition *test) {
+  bool is_tested[2] = {false, false};
+  text_printf(key, "%td", op - p->ops.items);
+  for (; test; test = test->next) {
+    add_test(key, test);
+    if (test->subject.kind == SUBJECT_SLOT)
+      is_tested[test->subject.side] = true;
+  }
+  for (enum side side = 0; side < 2; side++) {
+    const struct shape *shape = &p->line->shapes[side];
+    text_add(key, STR(";"));
+    if (is_tested[side])
+      text_add(key, (MlirStringRef){shape->arities, shape->slots});
+  }
+}
+
+/// An earlier line of `op` with that condition, whose signature accepts all
+/// that this line's does; or zero. With `remember`, later lines find this one
+/// if there is none.
 static uint32_t earlier_line(struct parser *p, const struct parsed_op *op,
                              const struct condition *condition, bool remember) {
   struct text text = {0};
   add_key(&text, p, op, condition);
   MlirStringRef key = text_get(&text);
-  uint32_t hash = hash_bytes(key.data, key.length), found = 0;
-  TABLE_EACH (&p->condition_index, hash, i)
-    if (str_equal(p->conditions.items[i].key, key))
-      found = p->conditions.items[i].line_number;
+  uint32_t hash = hash_bytes(key.data, key.length), found = 0, alike = 0,
+           number = p->line_number;
+  TABLE_EACH (&p->condition_index, hash, i) {
+    const struct line *line = p->conditions.items[i].line;
+    if (!str_equal(p->conditions.items[i].key, key))
+      continue;
+    alike++;
+    number = line->condition_number;
+    if (accepts_all_of(line->shapes, p->line->shapes))
+      found = line->number;
+  }
   bool ok = !text.failed;
-  if (ok && remember && !found) {
+  if (remember)
+    p->line->condition_number = number;
+  if (ok && remember && !found && alike < MOST_COMPARED) {
     key.data = arena_copy(&p->scratch, key.data, key.length);
     ok = key.data &&
-         VECTOR_PUSH(&p->conditions,
-                     (struct seen_condition){key, p->line_number}) &&
+         VECTOR_PUSH(&p->conditions, (struct seen_condition){key, p->line}) &&
          table_insert(&p->condition_index, hash,
                       (uint32_t)p->conditions.count - 1);
   }
@@ -69,7 +103,7 @@ static struct condition implied_by(struct condition test) {
   struct condition presence = {.test = TEST_PRESENT, .subject = test.subject};
   test.next = NULL;
   if (test.is_negated || test.test == TEST_GREATER ||
-      test.test == TEST_NATIVELY_PURE)
+      test.test == TEST_NATIVELY_PURE || test.alternative)
     return test;
   if (test.test != TEST_EQUAL || test.subject.kind == SUBJECT_SLOT)
     return presence;
@@ -81,9 +115,9 @@ static struct condition implied_by(struct condition test) {
 
 /// An earlier line that holds whenever this one does, or zero.
 static uint32_t covering_line(struct parser *p, const struct parsed_op *op) {
-  uint32_t earlier = 0;
-  for (const struct condition *c = p->line->condition; c && !earlier;
-       c = c->next) {
+  uint32_t earlier = 0, tests = 0;
+  for (const struct condition *c = p->line->condition;
+       c && !earlier && tests++ < MOST_COMPARED; c = c->next) {
     struct condition alone = *c, implied = implied_by(*c);
     alone.next = NULL;
     earlier = earlier_line(p, op, &implied, false);
@@ -91,22 +125,6 @@ static uint32_t covering_line(struct parser *p, const struct parsed_op *op) {
       earlier = earlier_line(p, op, &alone, false);
   }
   return earlier ? earlier : earlier_line(p, op, p->line->condition, true);
-}
-
-static bool accepts_all_of(const struct shape *wide,
-                           const struct shape *narrow) {
-  for (enum side side = 0; side < 2; side++) {
-    struct counts outer = shape_counts(&wide[side]),
-                  inner = shape_counts(&narrow[side]);
-    if (inner.least < outer.least || inner.most > outer.most)
-      return false;
-    // With several optional parts, an op without segments does not fit.
-    if (wide[side].flexible > 1 &&
-        (wide[side].slots != narrow[side].slots ||
-         memcmp(wide[side].arities, narrow[side].arities, wide[side].slots)))
-      return false;
-  }
-  return true;
 }
 
 static bool close_signature(struct parser *p, struct parsed_op *op,
@@ -126,7 +144,7 @@ bool check_reachable(struct parser *p, struct parsed_op *op, MlirStringRef at) {
   const struct closed_signature *closed = op->closed;
   for (int i = 1; closed && !accepts_all_of(closed->shapes, p->line->shapes);
        i++)
-    closed = i < MOST_SIGNATURES ? closed->next : NULL;
+    closed = i < MOST_COMPARED ? closed->next : NULL;
   if (closed && closed->lines[1])
     return source_mistake(
         p->source, at,

@@ -48,6 +48,8 @@ struct label *parse_label(struct parser *p, const char *hint) {
   struct label *label = find_label(p, token.text);
   if (!label)
     unknown_label(p, token.text, false);
+  else if (label->arity != ARITY_ONE)
+    parser_accept(p, label->arity == ARITY_ANY ? TOKEN_ELLIPSIS : '?');
   return label;
 }
 
@@ -108,6 +110,7 @@ static bool parse_shape(struct parser *p, enum side side) {
   char *arities = parser_alloc(p, shape->slots, 1);
   for (uint32_t i = 0; arities && i < shape->slots; i++) {
     arities[i] = (char)p->labels.items[start + i].arity;
+    shape->has_variadic |= arities[i] == ARITY_ANY;
     if (arities[i] != ARITY_ONE) {
       shape->flexible++;
       shape->last_flexible = i;
@@ -137,7 +140,8 @@ const struct label *parse_operand(struct parser *p, const char *single,
   else if (label && single && label->arity != ARITY_ONE)
     source_mistake(p->source, at,
                    "'%.*s' is optional or variadic, so it cannot be %s\n"
-                   "use 'read' or 'write', which take any number of operands",
+                   "give the op a line for each form; 'read' and 'write' take "
+                   "any number of operands",
                    WORD_ARG(at), single);
   else
     return label;

@@ -5,6 +5,7 @@
 
 #include "interfaces/conventions.h"
 #include "interfaces/layout.h"
+#include "mlir-c/AffineMap.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/Opfx/Branch.h"
 #include "mlir-c/Opfx/Call.h"
@@ -13,27 +14,34 @@
 #include "mlir-c/Opfx/Loop.h"
 #include "providers/declare/match.h"
 
-enum { MOST_RANGES = 16, MOST_SUCCESSORS = 16, MOST_NOALIAS = 256 };
+/// A loop with more ranges is reported with none, and further parameters as not
+/// `noalias`.
+enum { MOST_RANGES = 16, MOST_NOALIAS = 256 };
 
 /// What the line that speaks of `topic` says; null if the answer has been
 /// given.
 static const struct declared_structure *
 structure_for(struct match *match, MlirOperation op,
               const struct declaration *declaration, uint32_t topic) {
-  static const struct declared_structure nothing = {.carried = NO_LABEL,
-                                                    .yielded = NO_LABEL,
-                                                    .condition = NO_LABEL,
-                                                    .arguments = NO_LABEL,
-                                                    .dynamic = NO_LABEL,
-                                                    .positive = NO_LABEL};
   const struct line *line = line_for(match, op, declaration, topic);
-  return !line ? NULL : line->structure ? line->structure : &nothing;
+  return !line ? NULL : line->structure ? line->structure : &no_structure;
 }
 
 static const struct declared_dialect *
 dialect_of(const struct declaration *declaration) {
   static const struct declared_dialect nothing;
   return declaration->dialect ? declaration->dialect : &nothing;
+}
+
+static bool check_map_inputs(MlirAttribute map,
+                             const struct declared_term *term,
+                             OpfxOperands inputs) {
+  intptr_t wanted = mlirAffineMapGetNumInputs(mlirAffineMapAttrGetValue(map));
+  if (wanted != inputs.count)
+    frame_fail(frame_current(),
+               "the map in '%.*s' takes %td operands, but is given %td",
+               STR_ARG(term->attribute), wanted, inputs.count);
+  return wanted == inputs.count;
 }
 
 static bool expand_bound(const struct match *match,
@@ -43,9 +51,9 @@ static bool expand_bound(const struct match *match,
   *map = map_of_term(match, term);
   if (!map->ptr)
     return expand_term(match, term, list);
-  list->terms[list->count++] =
-      (OpfxTerm){match_operands(match, term->slot).first, 0};
-  return true;
+  OpfxOperands inputs = match_operands(match, term->slot);
+  list->terms[list->count++] = (OpfxTerm){inputs.first, 0};
+  return check_map_inputs(*map, term, inputs);
 }
 
 /// A single constant serves every range. None are given unless all are known.
@@ -131,8 +139,7 @@ DECLARED_METHOD(terminator) {
   OpfxTerminator terminator = {
       .size = sizeof terminator,
       .destination = said->destination,
-      .numSuccessors =
-          said->successor_count <= MOST_SUCCESSORS ? said->successor_count : 0,
+      .numSuccessors = said->successor_count,
       .successors = successors,
       .hasCondition = said->condition != NO_LABEL,
       .condition = match_operands(&match, said->condition).first,
@@ -157,7 +164,8 @@ DECLARED_METHOD(function) {
                                flags & FLAG_PROMISES,
                                0,
                                noalias};
-  for (intptr_t i = 0; said->noalias.data && i < MOST_NOALIAS; i++)
+  intptr_t count = said->noalias.data ? parameter_count(op) : 0;
+  for (intptr_t i = 0; i < count && function.numNoalias < MOST_NOALIAS; i++)
     if (argument_has(op, i, said->noalias))
       noalias[function.numNoalias++] = i;
   sink(&function, user);
@@ -207,9 +215,13 @@ DECLARED_METHOD(arithmetic) {
   OpfxTerm *inputs[] = {&arithmetic.a, &arithmetic.b, &arithmetic.c};
   struct term_list list;
   size_t count = 0;
-  if (said->operator == OpfxOperatorMap &&
-      !(arithmetic.map = map_of_term(&match, said->inputs)).ptr)
-    return;
+  if (said->operator == OpfxOperatorMap) {
+    arithmetic.map = map_of_term(&match, said->inputs);
+    if (!arithmetic.map.ptr ||
+        !check_map_inputs(arithmetic.map, said->inputs,
+                          match_operands(&match, said->inputs->slot)))
+      return;
+  }
   // A constant that is no integer has no term.
   bool has_terms =
       said->operator != OpfxOperatorMap &&
@@ -228,8 +240,8 @@ DECLARED_METHOD(arithmetic) {
 
 DECLARED_METHOD(constraints) {
   struct match match;
-  const struct declared_structure *said =
-      structure_for(&match, op, declaration, TOPIC_CONSTRAINTS);
+  const struct declared_structure *said = structure_for(
+      &match, op, declaration, declared_interfaces[SLOT_CONSTRAINTS].topics);
   if (!said)
     return;
   uint32_t flags = match_flags(&match);

@@ -14,15 +14,19 @@
 #define COMPUTES_HINT                                                          \
   "write 'computes add(a, b)', 'computes .value' or 'computes .map(operands)'"
 
+const struct declared_structure no_structure = {.carried = NO_LABEL,
+                                                .yielded = NO_LABEL,
+                                                .condition = NO_LABEL,
+                                                .arguments = NO_LABEL,
+                                                .dynamic = NO_LABEL,
+                                                .positive = NO_LABEL,
+                                                .operator =
+                                                    OpfxOperatorConstant};
+
 struct declared_structure *structure_of(struct clauses *c) {
   if (!c->line->structure &&
       (c->line->structure = PARSER_NEW(c->p, struct declared_structure)))
-    *c->line->structure = (struct declared_structure){.carried = NO_LABEL,
-                                                      .yielded = NO_LABEL,
-                                                      .condition = NO_LABEL,
-                                                      .arguments = NO_LABEL,
-                                                      .dynamic = NO_LABEL,
-                                                      .positive = NO_LABEL};
+    *c->line->structure = no_structure;
   return c->line->structure;
 }
 
@@ -66,10 +70,17 @@ bool parse_loop(struct clauses *c, int variant) {
     return false;
   if (!parser_accept_word(p, "by"))
     return parser_expected(p, "'by' and the step", LOOP_HINT);
-  if (!(upper->next = parse_simple_term(p, LOOP_HINT)) || !structure_of(c))
+  MlirStringRef at = p->lexer.token.text;
+  const struct declared_term *step = upper->next =
+      parse_simple_term(p, LOOP_HINT);
+  if (!step || !structure_of(c))
     return false;
   c->line->structure->range = lower;
-  return true;
+  return step->factor > 0 ||
+         (step->factor && (c->line->flags & FLAG_INCLUSIVE)) ||
+         source_mistake(p->source, at,
+                        "this step does not lead to the upper bound\na step is "
+                        "not 0, and only a loop with 'through' counts down");
 }
 
 bool parse_carries(struct clauses *c, int variant) {
@@ -121,15 +132,25 @@ bool parse_exits(struct clauses *c, int variant) {
 
 bool parse_jumps(struct clauses *c, int variant) {
   struct parser *p = c->p;
-  if (parser_accept(p, '[')) {
-    if (!parse_slot_list(c, JUMPS_HINT, JUMPS_HINT) || !structure_of(c))
-      return false;
-    c->line->structure->successor_count = (uint32_t)c->slots.count;
-    if (!(c->line->structure->successors =
-              keep_items(p, c->slots.items, c->slots.count, sizeof(uint32_t))))
-      return false;
-  }
-  return parse_on(c, JUMPS_HINT);
+  if (!parser_accept(p, '['))
+    return parse_on(c, JUMPS_HINT);
+  if (!parse_slot_list(c, JUMPS_HINT, JUMPS_HINT) || !structure_of(c))
+    return false;
+  size_t count = c->slots.count;
+  if (count > MOST_SUCCESSORS)
+    return source_mistake(p->source, c->keyword,
+                          "this lists more than %d successors\nleave the list "
+                          "out, or attach a callback",
+                          MOST_SUCCESSORS);
+  if (count != 2 && token_is(p->lexer.token, "on"))
+    return source_mistake(
+        p->source, p->lexer.token.text,
+        "a condition chooses between two successors, not %zu\n" JUMPS_HINT,
+        count);
+  c->line->structure->successor_count = (uint32_t)count;
+  c->line->structure->successors =
+      keep_items(p, c->slots.items, count, sizeof(uint32_t));
+  return c->line->structure->successors && parse_on(c, JUMPS_HINT);
 }
 
 bool parse_call(struct clauses *c, int variant) {
@@ -176,7 +197,7 @@ static bool parse_operator(struct clauses *c,
   for (const struct declared_term *term = structure->inputs; term;
        term = term->next, count++)
     if (term->slot != NO_LABEL &&
-        (term->factor != 1 ||
+        (term->factor != 1 || term->attribute.data ||
          c->line->shapes[SIDE_OPERANDS].arities[term->slot] != ARITY_ONE))
       return source_mistake(
           p->source, parser_since(p, name.text),
@@ -194,6 +215,10 @@ bool parse_computes(struct clauses *c, int variant) {
   struct declared_structure *structure = structure_of(c);
   if (!structure)
     return false;
+  if (!may_have_one_result(c->line))
+    return source_mistake(p->source, c->keyword,
+                          "'computes' is of one result, but this op has "
+                          "not\nremove it, or correct the signature");
   if (p->lexer.token.kind == TOKEN_WORD)
     return parse_operator(c, structure);
   const struct declared_term *term = structure->inputs =
@@ -208,11 +233,6 @@ bool parse_constraint(struct clauses *c, int is_positive) {
   if (!structure)
     return false;
   uint32_t *slot = is_positive ? &structure->positive : &structure->dynamic;
-  if (*slot != NO_LABEL)
-    return source_mistake(
-        c->p->source, c->keyword,
-        "'%.*s' is given twice\ngive the operands one label, as 'x...'",
-        STR_ARG(c->keyword));
   return parse_slot_into(c->p, slot, NULL,
                          "write 'dynamic OPERANDS' or 'positive OPERANDS'");
 }

@@ -5,6 +5,7 @@
 
 #include "interfaces/layout.h"
 #include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/BuiltinTypes.h"
 
 static bool parse_atom(struct parser *p, struct declared_term *term,
                        const char *hint) {
@@ -74,6 +75,19 @@ MlirAttribute map_of_term(const struct match *match,
                                                    : (MlirAttribute){NULL};
 }
 
+/// Unlike a signless one, an unsigned integer or a bool is never negative.
+static bool integer_in(MlirAttribute attribute, int64_t *value) {
+  if (!bridge_integer_attribute(attribute, value))
+    return false;
+  MlirType type = mlirAttributeGetType(attribute);
+  unsigned width = bridge_integer_width(type);
+  if (*value >= 0 || !mlirTypeIsAInteger(type) ||
+      !(width == 1 || mlirIntegerTypeIsUnsigned(type)))
+    return true;
+  return width < 63 &&
+         !__builtin_add_overflow(*value, INT64_C(1) << width, value);
+}
+
 /// An entry that is the least integer of its type stands for the next operand.
 static bool expand_list(MlirAttribute entries, struct positions operands,
                         int64_t factor, struct term_list *list) {
@@ -102,7 +116,7 @@ bool expand_term(const struct match *match, const struct declared_term *term,
                            : (MlirAttribute){NULL};
   int64_t value = 1;
   if (attribute.ptr &&
-      !(term->slot == NO_LABEL && bridge_integer_attribute(attribute, &value)))
+      !(term->slot == NO_LABEL && integer_in(attribute, &value)))
     return expand_list(attribute, operands, term->factor, list);
   if (term->slot == NO_LABEL)
     return (attribute.ptr || !term->attribute.data) &&

@@ -154,7 +154,8 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxTraitsSet(MlirContext context,
                                                    MlirStringRef opName,
                                                    uint32_t traits);
 
-/// The traits that opfx gave to the ops named `opName`.
+/// The traits that opfx gave to the ops named `opName`, with those that their
+/// providers imply.
 MLIR_CAPI_EXPORTED uint32_t opfxTraitsGet(MlirContext context,
                                           MlirStringRef opName);
 
