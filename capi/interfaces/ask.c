@@ -46,7 +46,8 @@ const char *read_part(const struct descriptor *descriptor, const void *given,
   case SIZED_READ:
     if (layout_arrays_are_sound(layout, copy))
       return NULL;
-    text_printf(scratch, "an %s with a count out of range or a null array",
+    text_printf(scratch,
+                "an %s with a count out of range, or a null array or string",
                 layout->name);
   }
   return text_get(scratch).data;

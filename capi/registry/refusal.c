@@ -140,14 +140,15 @@ static bool check_provider(const struct change *change,
       return false;
     }
   }
-  if (change->override_native ||
-      !has_native_model(change->op_name, native, interface))
-    return true;
-  const struct entry *built_in = built_in_entry(change->op_name);
+  const struct entry *built_in =
+      native->origin == ORIGIN_CPP ? built_in_entry(change->op_name) : NULL;
   if (built_in && !built_in->name.data) {
     text_printf(why, "out of memory");
     return false;
   }
+  if (change->override_native ||
+      !has_native_model(change->op_name, native, interface))
+    return true;
   text_printf(
       why, "'%.*s' has a native model of %.*s; give `override` to replace it",
       STR_ARG(change->op_name), STR_ARG(interface->name));

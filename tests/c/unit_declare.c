@@ -2,7 +2,7 @@
 // to it is refused whole, and so is running out of memory. Set OPFX_SEED to try
 // other random texts.
 
-#include "answers.h"
+#include "facts.h"
 
 #include "support/memory.h"
 #include "support/table.h"
@@ -33,24 +33,37 @@ static const char *meaning(MlirStringRef text) {
   MlirModule module = parse_op(&f, the_op);
   bool applied = declare_bytes(&f, text);
   CHECK_EQ(applied, f.errors == 0);
-  const char *result = answers(op_in(module));
+  static struct chars result;
+  result.length = 0;
+  buffer_add(ref(answers(op_in(module))), &result);
+  OpfxInterface iface;
+  for (intptr_t i = 0; (iface = opfxInterfaceGetBuiltin(i)).ptr; i++) {
+    const char *said =
+        opfxInterfaceGetLayout(iface) ? facts(op_in(module), iface) : "";
+    buffer_add(ref(*said == '{' ? said : ""), &result);
+  }
+  buffer_add(ref("."), &result);
   if (!applied) {
-    check_same("a refused text", result, "unknown");
+    check_same("a refused text", result.data, "unknown.");
     CHECK_EQ(count_providers(f.context), 0);
     CHECK_CONTAINS(f.log.data, "\nhint: ");
   }
   mlirModuleDestroy(module);
   fixture_close(&f);
-  return applied ? result : "refused";
+  return applied ? result.data : "refused";
 }
 
 /// A valid text, with spaces between tokens and a `^` before each keyword.
 static void invent(struct chars *out) {
   static const char *const signatures[] = {
       "( p , i... ) -> r", "( p , i , v? ) -> ( r )", "( p , ... , i ) -> r"};
-  static const char *const conditions[] = {" ^when .k = 2", " ^when ^not .k",
-                                           " ^when p ^is ^memref",
-                                           " ^when .name"};
+  static const char *const conditions[] = {
+      " ^when .k = 2",
+      " ^when ^not .k",
+      " ^when p ^is ^memref",
+      " ^when .name",
+      " ^when p ^has ^no a ^or b ^and .k",
+      " ^when r ^is !my.t< ... > ^or ^memref"};
   static const char *const effects[] = {"^pure",
                                         "^none , ^convergent",
                                         "^read p ^in near , ^write dice",
@@ -58,9 +71,17 @@ static void invent(struct chars *out) {
                                         "^store p [ ] = p",
                                         "^free p , ^allocate r",
                                         "^sync ^subgroup .. ^device",
+                                        "^copy p ^to p ^for p",
+                                        "^none , ^call .name ( i )",
                                         "^read .name , ^barrier ^workgroup"};
-  static const char *const more[] = {"", " , ^view r ^of p", " , ^captures i",
-                                     " , ^isolated"};
+  static const char *const more[] = {
+      "",
+      " , ^view r ^of p",
+      " , ^captures i",
+      " , ^isolated",
+      " , ^view r ^of p + 4 * i ^elements",
+      " , ^computes ^add ( 1 , .k ) , ^nsw ^if .k = 2",
+      " , ^per_thread"};
   out->length = 0;
   buffer_add(ref("^resource near ^in far\n^resource far\n^state dice"), out);
   for (int line = (int)draw(2); line < 2; line++) {
@@ -160,6 +181,12 @@ static void damage_is_applied_whole_or_not_at_all(void) {
 static const char everything[] =
     "resource inner in outer\nresource outer\nstate log\n"
     "my.op(p, i...) -> r when .k = \"x\" : read @a::@b, write log\n"
+    "dialect my : guard my.if with my.yield, jump my.br\n"
+    "type my.t : plain\nspace my.space\n"
+    "my.for(a, b, s...) : loop from a to .map(b) by 1, carries s, finite if a "
+    "is !my.t<...> or integer and .k has no x or y\n"
+    "my.br(c, x) : jumps [x, x] on c\n"
+    "my.at(p, i) -> r : view r of p + 4 * i, computes add(i, 1), holds .t[i]\n"
     "my.op(p, i...) -> r when not .k : unknown\n"
     "my.op(p, i...) -> r : load p[i] in inner, ignore .a .b .c .d .e,"
     " view r of .name, captures p, convergent, graph\n";
