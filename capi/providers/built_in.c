@@ -43,10 +43,23 @@ static struct entry *add_entry(struct built_in_dialect *dialect,
   return added ? &dialect->entries.items[number] : NULL;
 }
 
+static bool has_view_of_symbol(const struct declaration *declaration) {
+  for (const struct line *line = declaration->lines; line; line = line->next)
+    for (const struct declared_alias *alias = line->aliases; alias;
+         alias = alias->next)
+      if (alias->kind == OpfxAliasKindView &&
+          alias->source.kind != SUBJECT_SLOT)
+        return true;
+  return false;
+}
+
 /// Whether the answer replaces MLIR's own. One that promises less, such as
-/// `unknown`, always does; any other needs `override`.
+/// `unknown`, always does; any other needs `override`. A view of an operand
+/// counts as MLIR's only for an op that is view-like.
 static bool is_correction(const struct declaration *declaration,
                           enum slot slot) {
+  if (slot == SLOT_ALIASING && !has_view_of_symbol(declaration))
+    return false;
   uint32_t doubts = slot == SLOT_EFFECTS           ? TOPIC_UNKNOWN
                     : slot == SLOT_SPECULATABILITY ? TOPIC_TRAPS
                                                    : 0;

@@ -434,6 +434,7 @@ static void ops_of_cpp_dialects(void) {
        "convergent, speculatable"},
       {NULL, "dialect arith\narith.addi : read, isolated\narith.new : pure",
        ADD, "read"},
+      {NULL, "sparse_tensor.convert(t) : captures t", ADD, "speculatable"},
       {"Loop", "tensor.generate : loop, parallel", PAD, "{isParallel}"},
       {"Global", "memref.global : global, constant",
        "memref.global @g : !m //# memref.global", "{isConstant}"},
