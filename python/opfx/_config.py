@@ -24,9 +24,13 @@ def _join(flags: list[str]) -> str:
     return shlex.join(flags)
 
 
+def mlir_include_dirs() -> list[str]:
+    return [_path(folder) for folder in MLIR_INCLUDE_DIRS]
+
+
 def cflags() -> str:
     """Compiler flags for opfx's headers and MLIR's C API; ours must come first."""
-    return _join([f"-I{_path(folder)}" for folder in ["include", *MLIR_INCLUDE_DIRS]])
+    return _join([f"-I{folder}" for folder in [_path("include"), *mlir_include_dirs()]])
 
 
 def libs() -> str:

@@ -101,15 +101,19 @@ class Maker:
         capsule = ctypes.py_object(thing._CAPIPtr)
         return self.ffi.cast("void *", self.pointer_of(capsule, self.name_of(capsule)))
 
-    def insert(self, op, operand, before):
-        """Puts `op` before another, and makes its result that one's first operand, if any."""
+    def insert(self, op, operand, before, *, others=()):
+        """Puts `op` before another, and makes its result that one's first operand, if any.
+
+        Its operands are `others`, as far as they go, and then `operand`.
+        """
         c, user, value = self.c, self.handle(before), self.handle(operand)
+        values = [*map(self.handle, others), *[value] * op.operands][: op.operands]
         name, segments = (
             self.ffi.new("char[]", s.encode()) for s in (op.name, "operandSegmentSizes")
         )
         location = c.mlirOperationGetLocation(user)
         state = self.ffi.new("State *", c.mlirOperationStateGet([name, len(name) - 1], location))
-        c.mlirOperationStateAddOperands(state, op.operands, [value] * op.operands)
+        c.mlirOperationStateAddOperands(state, op.operands, values)
         c.mlirOperationStateAddResults(state, op.results, [c.mlirValueGetType(value)] * op.results)
         made = c.mlirOperationCreate(state)
         if "AttrSizedOperandSegments" in op.traits:

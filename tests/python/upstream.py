@@ -1,6 +1,5 @@
 """What the installed MLIR says of its ops, and how tests/upstream/ops.txt classifies them."""
 
-import json
 import re
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from helpers import ROOT, run
+from opfx.cli import _ods
 
 CLASSIFICATION = ROOT / "tests" / "upstream" / "ops.txt"
 
@@ -48,36 +48,15 @@ class Op:
         )
 
 
-def read_op(records: dict, record: dict) -> Op:
-    def resolve(reference):
-        return records[reference["def"]]
-
-    def flatten(references):
-        for trait in map(resolve, references):
-            is_list = "TraitList" in trait["!superclasses"]
-            yield from flatten(trait["traits"]) if is_list else [trait]
-
-    def count_values(arguments):
-        constraints = [resolve(a["constraint"]) if "constraint" in a else a for a in arguments]
-        return sum("TypeConstraint" in c["!superclasses"] for c in constraints)
-
-    arguments, results = (
-        [resolve(argument) for argument, _ in record[part]["args"]]
-        for part in ("arguments", "results")
-    )
-    traits = list(flatten(record["traits"]))
-    decorators = [resolve(d) for a in arguments + results for d in a.get("decorators", [])]
+def summarise(op: _ods.Op) -> Op:
     return Op(
-        name=f"{resolve(record['opDialect'])['name']}.{record['opName']}",
-        cpp_class=f"{record['cppNamespace']}::{record['!name'].split('_', 1)[-1]}".lstrip(":"),
-        operands=count_values(arguments),
-        results=count_values(results),
-        regions=len(record["regions"]["args"]),
-        traits=frozenset(
-            "effects" if "effects" in t else t.get("trait", "").removesuffix("::Trait")
-            for t in traits
-        ),
-        has_effects=any(t.get("effects") for t in traits) or any("effect" in d for d in decorators),
+        name=op.name,
+        cpp_class=op.cpp_class,
+        operands=len(op.operands),
+        results=len(op.results),
+        regions=op.regions,
+        traits=op.traits | ({"effects"} if op.effects is not None else set()),
+        has_effects=bool(op.effects) or any(part.effects for part in op.parts),
     )
 
 
@@ -93,9 +72,7 @@ def read_ops(tblgen: str, include: Path) -> list[Op]:
 
     def read_file(header):
         source = header.with_suffix("").with_suffix(".td")
-        dump = run(tblgen, "--dump-json", "-I", include, "-I", source.parent, source).stdout
-        records = json.loads(dump)
-        return [read_op(records, records[name]) for name in records["!instanceof"]["Op"]]
+        return map(summarise, _ods.read(source.read_bytes(), str(source), [include], tblgen).ops)
 
     with ThreadPoolExecutor(2) as pool:
         files = pool.map(read_file, [header for header, names in headers.items() if names])

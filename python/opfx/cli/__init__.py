@@ -22,6 +22,7 @@ COMMANDS = {
     "explain": "say why opfx-optimize leaves an op where it is",
     "check": "find descriptions that look wrong, and uses after a free",
     "graph": "draw the dependences between the ops with effects",
+    "ods": "draft descriptions from the TableGen file of a dialect",
     "config": "print the flags and paths that other programs need",
 }
 

@@ -11,6 +11,7 @@ from opfx import _config
 from upstream import generated_ops
 
 CORPUS = sorted(HERE.glob("corpus/*.f90"))
+INCLUDE = Path(shutil.which("flang")).resolve().parents[1] / "include/flang/Optimizer"
 ACCESS = re.compile(r'"(?:fir\.load|fir\.store|hlfir\.assign)"')
 
 each_program = pytest.mark.parametrize("program", CORPUS, ids=lambda path: path.stem)
@@ -59,6 +60,18 @@ def test_the_same_file_serves_fir_opt(expected, tmp_path, program, form):
 
 
 def test_every_op_has_a_line():
-    include = Path(shutil.which("flang")).resolve().parents[1] / "include/flang/Optimizer"
-    headers = [include / "Dialect/FIROps.h.inc", include / "HLFIR/HLFIROps.h.inc"]
+    headers = [INCLUDE / "Dialect/FIROps.h.inc", INCLUDE / "HLFIR/HLFIROps.h.inc"]
     assert {name for header in headers for name in generated_ops(header)} == described_ops("fir")
+
+
+@each_form
+def test_drafts_from_ods_load_and_fit(expected, tmp_path, form):
+    sources = []
+    for path in "Dialect/FIROps.td", "HLFIR/HLFIROps.td":
+        sources += ["-e", tmp_path / f"{Path(path).stem}.opfx"]
+        run_opfx("ods", INCLUDE / path, "-I", INCLUDE.parents[1], "-o", sources[-1])
+    program = HERE / "corpus/control.f90"
+    before = emit(program, tmp_path, form=form)
+    after = run_opfx("opt", "-", *sources, "--generic", input=before).stdout
+    assert after.count('"fir.') < before.count('"fir.')
+    assert execute(after, tmp_path) == expected(program)
