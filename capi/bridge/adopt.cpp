@@ -11,6 +11,7 @@
 
 #include "bridge/anchor.hpp"
 #include "bridge/append_name.hpp"
+#include "bridge/shown.hpp"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/CAPI/IR.h"
@@ -25,8 +26,9 @@ using namespace opfx;
 namespace {
 
 // Out of line, so that hasTrait is a few instructions for an op with no traits.
-LLVM_ATTRIBUTE_NOINLINE bool grants(uint32_t traits, bool noTerminator,
+LLVM_ATTRIBUTE_NOINLINE bool grants(const claim &owner, bool noTerminator,
                                     TypeID id) {
+  uint32_t traits = owner.traits;
   auto is = [&](OpfxTrait trait, TypeID candidate) {
     return (traits & trait) && id == candidate;
   };
@@ -38,6 +40,8 @@ LLVM_ATTRIBUTE_NOINLINE bool grants(uint32_t traits, bool noTerminator,
          is(OpfxTraitSymbolTable, TypeID::get<OpTrait::SymbolTable>()) ||
          is(OpfxTraitCommutative, TypeID::get<OpTrait::IsCommutative>()) ||
          is(OpfxTraitAffineScope, TypeID::get<OpTrait::AffineScope>()) ||
+         ((owner.shown & SHOWN_FUNCTION) &&
+          id == TypeID::get<OpTrait::AutomaticAllocationScope>()) ||
          ((noTerminator ||
            (traits & (OpfxTraitGraph | OpfxTraitNoTerminator))) &&
           id == TypeID::get<OpTrait::NoTerminator>());
@@ -96,7 +100,7 @@ public:
 
   bool hasTrait(TypeID id) override {
     return (owner().traits || hasRegions()) &&
-           grants(owner().traits, hasRegions(), id);
+           grants(owner(), hasRegions(), id);
   }
   LogicalResult verifyInvariants(Operation *op) override {
     if (op->getNumRegions() && !hasRegions())
@@ -136,11 +140,11 @@ class AdoptedDynamicOp final : public SurvivingOp {
 public:
   AdoptedDynamicOp(const claim &owner,
                    std::unique_ptr<DynamicOpDefinition> moved)
-      : SurvivingOp(moved->getName(), moved->getDialect(), moved->getTypeID(),
-                    std::move(moved->getInterfaceMap())),
+      : SurvivingOp(moved->getName(), showingTwin(moved->getDialect()),
+                    moved->getTypeID(), std::move(moved->getInterfaceMap())),
         owner(owner), definition(std::move(moved)) {}
 
-  bool hasTrait(TypeID id) override { return grants(owner.traits, false, id); }
+  bool hasTrait(TypeID id) override { return grants(owner, false, id); }
   LogicalResult verifyInvariants(Operation *op) override {
     return failed(definition->verifyInvariants(op)) ? failure()
                                                     : verifyClaim(owner, op);

@@ -28,6 +28,8 @@
 
 #include "bridge/places.h"
 
+#include "bridge/shown.h"
+
 #include "bridge/signature.h"
 
 #include "bridge/structure.h"

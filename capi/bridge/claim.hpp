@@ -17,6 +17,10 @@ struct claim {
   name_info native;
   uint32_t traits = 0;
   bool effects = false, speculatability = false, views = false;
+  bool adopted = false;
+  /// Null until bridge_claim_show; and `shown_model` bits.
+  const struct model_hooks *models = nullptr;
+  uint32_t shown = 0;
   /// Accessed atomically.
   mutable bool hasRegions = false;
 };

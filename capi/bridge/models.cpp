@@ -1,5 +1,7 @@
 #include "bridge/models.h"
 
+#include "bridge/ops.h"
+
 #include "mlir/CAPI/IR.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -12,6 +14,12 @@ namespace {
 std::optional<int64_t> integerIn(Attribute attribute) {
   auto integer = dyn_cast_if_present<IntegerAttr>(attribute);
   return integer ? integer.getValue().trySExtValue() : std::nullopt;
+}
+
+/// Null if the model is one that opfx shows, which would ask opfx again.
+template <typename Interface> Interface native(MlirOperation op, model bit) {
+  auto found = dyn_cast<Interface>(unwrap(op));
+  return found && (bridge_op_info(op).models & bit) ? found : Interface();
 }
 
 bool toTerm(Operation *op, OpFoldResult bound, OpfxTerm &term) {
@@ -35,7 +43,7 @@ OpfxOperands toRange(OperandRange operands, bool isVariadic) {
 
 intptr_t bridge_loop_ranges(MlirOperation op, OpfxRange *ranges, size_t room) {
   Operation *operation = unwrap(op);
-  auto loop = dyn_cast<LoopLikeOpInterface>(operation);
+  auto loop = native<LoopLikeOpInterface>(op, MODEL_LOOP);
   if (!loop || operation->getNumRegions() != 1 ||
       loop.getLoopRegions().size() != 1)
     return -1;
@@ -55,7 +63,7 @@ intptr_t bridge_loop_ranges(MlirOperation op, OpfxRange *ranges, size_t room) {
 }
 
 bool bridge_successor_operands(MlirOperation op, OpfxOperands *ranges) {
-  auto branch = dyn_cast<BranchOpInterface>(unwrap(op));
+  auto branch = native<BranchOpInterface>(op, MODEL_SUCCESSORS);
   if (!branch)
     return false;
   for (unsigned i = 0; i < branch->getNumSuccessors(); i++) {
@@ -70,7 +78,7 @@ bool bridge_successor_operands(MlirOperation op, OpfxOperands *ranges) {
 
 bool bridge_call(MlirOperation op, MlirAttribute *callee,
                  OpfxOperands *arguments) {
-  auto call = dyn_cast<CallOpInterface>(unwrap(op));
+  auto call = native<CallOpInterface>(op, MODEL_CALL);
   if (!call)
     return false;
   *callee = wrap(Attribute(

@@ -1,6 +1,6 @@
 #include "bridge/anchor.hpp"
-#include "bridge/claim.hpp"
 #include "bridge/kept.hpp"
+#include "bridge/shown.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -22,12 +22,12 @@ namespace {
 /// Stands for a dialect that MLIR has no definition of, since only an op of a
 /// loaded dialect can be registered. Its types, attributes and other ops stay
 /// as opaque as they were.
-class ShellDialect final : public Dialect {
+class ShellDialect final : public ShowingDialect {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ShellDialect)
 
   ShellDialect(StringRef name, MLIRContext *context)
-      : Dialect(name, context, TypeID::get<ShellDialect>()) {
+      : ShowingDialect(name, context, TypeID::get<ShellDialect>(), nullptr) {
     allowUnknownOperations();
     allowUnknownTypes();
   }
@@ -156,16 +156,21 @@ claim *bridge_name_claim(MlirContext context, MlirStringRef name,
             StringAttr::get(unwrapped, SymbolTable::getSymbolAttrName()),
             describe(opName)});
   if (owner->native.origin == ORIGIN_UNKNOWN)
-    adoptUnregistered(
-        *owner,
-        ShellDialect::load(opName.getStringRef().split('.').first, unwrapped));
-  else if (owner->native.origin == ORIGIN_IRDL)
-    adoptDynamic(*owner);
+    ShellDialect::load(opName.getStringRef().split('.').first, unwrapped);
   return owner;
 }
 
 void bridge_claim_update(claim *owner, bool effects, bool speculatability,
                          bool views, uint32_t traits) {
+  if (!std::exchange(owner->adopted, true)) {
+    OperationName name = owner->name;
+    if (owner->native.origin == ORIGIN_UNKNOWN)
+      adoptUnregistered(*owner,
+                        ShellDialect::load(name.getStringRef().split('.').first,
+                                           name.getContext()));
+    else if (owner->native.origin == ORIGIN_IRDL)
+      adoptDynamic(*owner);
+  }
   routeEffects(*owner, effects);
   routeSpeculatability(*owner, speculatability);
   routeViews(*owner, views);
@@ -223,7 +228,8 @@ MlirOperation bridge_misplaced_symbol(MlirOperation op) {
   for (Region &region : unwrap(op)->getRegions())
     for (Operation &nested : region.getOps())
       if (auto symbol = dyn_cast<SymbolOpInterface>(nested);
-          symbol && (!symbol.isOptionalSymbol() || symbol.getNameAttr()))
+          symbol && nested.getName().hasInterface<SymbolOpInterface>() &&
+          (!symbol.isOptionalSymbol() || symbol.getNameAttr()))
         return wrap(&nested);
   return {nullptr};
 }

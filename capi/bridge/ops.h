@@ -66,13 +66,14 @@ struct name_hooks {
 /// An op name that opfx has claimed. Lasts as long as the context.
 struct claim;
 
-/// Claims a name that is neither missing nor claimed, in a prepared context. An
-/// op of an unknown dialect becomes registered, existing ops included.
+/// Claims a name that is neither missing nor claimed, in a prepared context.
+/// MLIR treats its ops as before, and accepts those of an unknown dialect.
 struct claim *bridge_name_claim(MlirContext context, MlirStringRef name,
                                 const struct name_hooks *hooks, void *data);
 
 /// Chooses which interfaces MLIR asks the hooks about; the others are native or
-/// absent again. `traits` (OpfxTrait bits) are ignored for C++ ops.
+/// absent again. `traits` (OpfxTrait bits) are ignored for C++ ops. An op of an
+/// unknown dialect becomes registered for good, existing ops included.
 void bridge_claim_update(struct claim *owner, bool effects,
                          bool speculatability, bool views, uint32_t traits);
 

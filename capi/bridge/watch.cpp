@@ -1,6 +1,7 @@
 #include "bridge/watch.h"
 
 #include "bridge/anchor.hpp"
+#include "bridge/shown.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -30,7 +31,8 @@ struct FailingPass : Pass {
 // A library cannot instrument its host's pass manager, but each pass runs as an
 // action of the context.
 void bridge_watch_passes(MlirContext context,
-                         bool (*may_run)(MlirStringRef, MlirOperation)) {
+                         bool (*may_run)(MlirStringRef, MlirOperation),
+                         uint32_t (*shown_to)(MlirStringRef)) {
   if (unwrap(context)->hasActionHandler())
     return;
   unwrap(context)->registerActionHandler([=](function_ref<void()> act,
@@ -42,8 +44,11 @@ void bridge_watch_passes(MlirContext context,
     RunningPass current{pass, unwrap(context), pass->getArgument(), false};
     llvm::SaveAndRestore scope(running, &current);
     // MLIR notices the failure of a pass only at the end of its action.
-    if (may_run(wrap(current.name), wrap(execution.getOp())) || current.failed)
-      act();
+    if (!may_run(wrap(current.name), wrap(execution.getOp())) &&
+        !current.failed)
+      return;
+    opfx::Showing models(shown_to(wrap(current.name)), execution.getOp());
+    act();
   });
 }
 

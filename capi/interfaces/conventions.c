@@ -90,3 +90,29 @@ bool is_marked_as_kernel(MlirOperation op) {
          bridge_op_attribute(op, STR("nvvm.kernel")).ptr ||
          bridge_op_attribute(op, STR("rocdl.kernel")).ptr;
 }
+
+static bool contains(MlirStringRef text, const char *part) {
+  return memmem(text.data, text.length, part, strlen(part));
+}
+
+static bool says_no_inline(MlirStringRef text) {
+  return contains(text, "noinline") || contains(text, "no_inline");
+}
+
+/// As in `no_inline`, `noinline = true`, `passthrough = ["noinline"]` and
+/// `inline_kind = #x.inline<never>`.
+bool is_marked_no_inline(MlirOperation op) {
+  MlirAttribute all = bridge_op_attributes(op, NULL, NULL);
+  for (intptr_t i = 0, n = mlirDictionaryAttrGetNumElements(all); i < n; i++) {
+    MlirNamedAttribute one = mlirDictionaryAttrGetElement(all, i);
+    MlirStringRef name = mlirIdentifierStr(one.name);
+    if (!contains(name, "inline") && !contains(name, "passthrough"))
+      continue;
+    MlirStringRef value = bridge_attribute_text(one.attribute);
+    if (says_no_inline(name)
+            ? !str_equal(value, STR("false"))
+            : says_no_inline(value) || contains(value, "never"))
+      return true;
+  }
+  return false;
+}

@@ -26,4 +26,7 @@ uint32_t promises_in_attributes(MlirOperation op);
 
 bool is_marked_as_kernel(MlirOperation op);
 
+/// Whether an attribute of a function or a call forbids inlining it.
+bool is_marked_no_inline(MlirOperation op);
+
 #endif

@@ -5,6 +5,8 @@
 #include "mlir/guards.h"
 
 #include "interfaces/effects.h"
+#include "mlir-c/BuiltinAttributes.h"
+#include "mlir/placement.h"
 #include "registry/resource.h"
 #include "registry/state.h"
 
@@ -105,10 +107,19 @@ static bool returns_unexplained_memref(MlirOperation op) {
   return false;
 }
 
+/// MLIR would keep the buffers of such a function on its stack.
+static bool ends_described_function(MlirOperation op) {
+  MlirOperation parent = mlirOperationGetParentOperation(op);
+  const struct entry *entry = parent.ptr ? entry_of(parent) : NULL;
+  return entry && entry->native.origin != ORIGIN_CPP &&
+         entry->providers[SLOT_FUNCTION] &&
+         !mlirOperationGetNextInBlock(op).ptr;
+}
+
 /// Whether a local buffer may outlast the op other than as a described view.
 static bool passes_buffer_on(MlirOperation op, const void *unused) {
   const struct entry *entry = entry_of(op);
-  if (!entry_is_described(entry))
+  if (!entry_is_described(entry) && !ends_described_function(op))
     return false;
   bool local = false, local_memref = false;
   for (intptr_t i = 0, n = mlirOperationGetNumOperands(op); i < n; i++) {
@@ -120,13 +131,31 @@ static bool passes_buffer_on(MlirOperation op, const void *unused) {
   if (local &&
       (is_doubtful(ask_aliases(op, note_alias, &flow)) || flow.captures))
     return true;
-  return local_memref && entry->native.origin != ORIGIN_CPP &&
-         ((entry_traits(entry) & OpfxTraitTerminator) ||
+  return local_memref && bridge_op_info(op).origin != ORIGIN_CPP &&
+         ((op_traits(op) & OpfxTraitTerminator) ||
           returns_unexplained_memref(op));
 }
 
 static MlirOperation guard_lifetimes(MlirOperation root) {
   return find(root, passes_buffer_on, NULL);
+}
+
+static bool makes_memref(MlirOperation op, const void *unused) {
+  for (intptr_t i = 0, n = mlirOperationGetNumResults(op); i < n; i++)
+    if (is_memref(mlirOperationGetResult(op, i)) &&
+        (own_effect_kinds(op) & 1u << EFFECT_ALLOCATE))
+      return true;
+  return false;
+}
+
+/// The pass takes a loop-like op to be sequential, and to carry no buffer.
+static bool shares_buffer_if_hoisted(MlirOperation op, const void *unused) {
+  return passes_buffer_on(op, NULL) ||
+         (bridge_op_is_shown_loop(op) && find(op, makes_memref, NULL).ptr);
+}
+
+static MlirOperation guard_buffer_hoisting(MlirOperation root) {
+  return find(root, shares_buffer_if_hoisted, NULL);
 }
 
 //===----------------------------------------------------------------------===//
@@ -309,7 +338,97 @@ static MlirOperation guard_parallel_fusion(MlirOperation root) {
 }
 
 //===----------------------------------------------------------------------===//
+// Passes that follow values out of regions and through calls
+//===----------------------------------------------------------------------===//
 
+/// Whether the op gives results to a native loop or function in `*root`, from
+/// further in than MLIR looks.
+static bool exits_with_values(MlirOperation op, const void *root) {
+  OpfxTerminator terminator;
+  const struct entry *entry = entry_of(op);
+  if (!entry || !entry->providers[SLOT_TERMINATOR] ||
+      !has_answer(op, SLOT_TERMINATOR, &terminator) ||
+      terminator.destination == OpfxDestinationNext)
+    return false;
+  MlirOperation target = exit_target(op, terminator.destination);
+  return target.ptr && target.ptr != mlirOperationGetParentOperation(op).ptr &&
+         target.ptr != ((const MlirOperation *)root)->ptr &&
+         bridge_op_info(target).origin == ORIGIN_CPP &&
+         (mlirOperationGetNumOperands(op) ||
+          mlirOperationGetNumResults(target));
+}
+
+static MlirOperation guard_propagation(MlirOperation root) {
+  return find(root, exits_with_values, &root);
+}
+
+/// Whether the op would have to change with the type of a native function.
+static bool calls_or_returns(MlirOperation op, const void *unused) {
+  const struct entry *entry = entry_of(op);
+  OpfxTerminator terminator;
+  if (!entry || entry->native.origin == ORIGIN_CPP)
+    return false;
+  return entry->providers[SLOT_CALL] ||
+         (entry->providers[SLOT_TERMINATOR] &&
+          has_answer(op, SLOT_TERMINATOR, &terminator) &&
+          terminator.destination == OpfxDestinationCaller);
+}
+
+static MlirOperation guard_signatures(MlirOperation root) {
+  return find(root, calls_or_returns, NULL);
+}
+
+static bool may_call(MlirOperation op) {
+  MlirAttribute all = bridge_op_attributes(op, NULL, NULL);
+  for (intptr_t i = 0, n = mlirDictionaryAttrGetNumElements(all); i < n; i++)
+    if (mlirAttributeIsASymbolRef(
+            mlirDictionaryAttrGetElement(all, i).attribute))
+      return own_effect_kinds(op);
+  return false;
+}
+
+/// The pass takes a terminator with no effects to use nothing, and removes
+/// arguments of blocks and functions without telling the op that passes them.
+static bool passes_values_on(MlirOperation op, const void *unused) {
+  const struct entry *entry = entry_of(op);
+  if (!entry || !entry->is_shown || entry->native.origin == ORIGIN_CPP)
+    return false;
+  return calls_or_returns(op, NULL) || may_call(op) ||
+         ((entry_traits(entry) & OpfxTraitTerminator) &&
+          (mlirOperationGetNumOperands(op) ||
+           mlirOperationGetNumSuccessors(op)));
+}
+
+static MlirOperation guard_dead_values(MlirOperation root) {
+  return find(root, passes_values_on, NULL);
+}
+
+/// Older versions of symbol-dce empty a table that is inside an op that is no
+/// table.
+static bool is_symbol_out_of_reach(MlirOperation op, const void *root) {
+  const struct entry *entry = entry_of(op);
+  if (!entry || entry->native.origin == ORIGIN_CPP ||
+      !(entry_traits(entry) & OpfxTraitSymbol))
+    return false;
+  for (bool is_in_table = false;
+       op.ptr != ((const MlirOperation *)root)->ptr;) {
+    op = mlirOperationGetParentOperation(op);
+    if (op_traits(op) & OpfxTraitSymbolTable)
+      is_in_table = true;
+    else
+      return is_in_table;
+  }
+  return false;
+}
+
+static MlirOperation guard_symbols(MlirOperation root) {
+  return find(root, is_symbol_out_of_reach, &root);
+}
+
+//===----------------------------------------------------------------------===//
+
+#define CALLS "calls a function or returns from one"
+#define EXITS "leaves several regions at once"
 #define KEEPS_BUFFER "may keep a buffer or pass it on"
 #define TOUCHES_MEMORY "has an effect that limits how ops may be reordered"
 
@@ -321,11 +440,20 @@ static const struct guard {
 } guards[] = {
     {"optimize-allocation-liveness", guard_lifetimes, KEEPS_BUFFER},
     {"promote-buffers-to-stack", guard_lifetimes, KEEPS_BUFFER},
-    {"buffer-loop-hoisting", guard_lifetimes, KEEPS_BUFFER},
+    {"buffer-loop-hoisting", guard_buffer_hoisting, KEEPS_BUFFER},
     {"affine-loop-invariant-code-motion", guard_affine_hoisting,
      TOUCHES_MEMORY},
     {"affine-loop-fusion", guard_affine_fusion, TOUCHES_MEMORY},
     {"scf-parallel-loop-fusion", guard_parallel_fusion, TOUCHES_MEMORY},
+    {"remove-dead-values", guard_dead_values, "passes values on"},
+    {"drop-equivalent-buffer-results", guard_signatures, CALLS},
+    {"buffer-results-to-out-params", guard_signatures, CALLS},
+    {"duplicate-function-elimination", guard_signatures, CALLS},
+    {"symbol-dce", guard_symbols, "is a symbol that may be in use"},
+    {"sccp", guard_propagation, EXITS},
+    {"int-range-optimizations", guard_propagation, EXITS},
+    {"arith-int-range-narrowing", guard_propagation, EXITS},
+    {"arith-unsigned-when-equivalent", guard_propagation, EXITS},
 };
 
 bool guards_allow(MlirStringRef pass, MlirOperation root) {

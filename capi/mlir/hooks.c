@@ -6,6 +6,8 @@
 #include "interfaces/signature.h"
 #include "interfaces/speculatability.h"
 #include "mlir/guards.h"
+#include "mlir/models.h"
+#include "mlir/placement.h"
 #include "registry/resource.h"
 #include "registry/state.h"
 
@@ -66,7 +68,9 @@ static unsigned nested_kinds(MlirOperation op, int depth) {
                             &sync) != ANSWER_KNOWN ||
             sync.maxScope)
           return READS | WRITES;
-        kinds |= sync.convergent ? READS : 0;
+        if (leaves_parent(nested, &by))
+          return READS | WRITES;
+        kinds |= sync.convergent || is_pinned(nested, &by) ? READS : 0;
         if (!(kinds & WRITES) && mlirOperationGetNumRegions(nested) &&
             (opfxOperationGetTraits(nested) & OpfxTraitRecursive))
           kinds |= nested_kinds(nested, depth + 1);
@@ -139,9 +143,15 @@ static void effects_for_mlir(MlirOperation op, void *data, part_sink sink,
   if (ask_own_effects(op, &by, &(struct effect_sinks){translate, .user = &to},
                       &sync) == ANSWER_KNOWN) {
     report_sync_effects(&sync, translate, &to);
-    // MLIR treats a read as it must a convergent op: never hoisted, merged only
+    // MLIR expects control to reach the op after this one's parent. Code that
+    // is reached instead may read what the rest would have overwritten.
+    if (leaves_parent(op, &by)) {
+      report_untargeted(EFFECT_READ, translate, &to);
+      report_untargeted(EFFECT_WRITE, translate, &to);
+    }
+    // MLIR treats a read as it must these ops: never hoisted, merged only
     // within a block, deleted when unused.
-    if (sync.convergent && !to.kinds)
+    if (!to.kinds && (sync.convergent || is_pinned(op, &by)))
       report_untargeted(EFFECT_READ, translate, &to);
     if (entry_traits(entry) & OpfxTraitRecursive)
       tell_nested(op, &to);
@@ -222,18 +232,41 @@ static bool verify_for_mlir(MlirOperation op, void *data) {
          verify_no_symbols(op, data);
 }
 
+/// Whether more is attached than interfaces that were defined at run time.
+static bool has_meaning(const struct entry *entry) {
+  for (size_t slot = 0; slot < SLOT_COUNT; slot++)
+    if (entry->providers[slot])
+      return true;
+  return entry->traits;
+}
+
+/// Whether MLIR would move an op that has its native effects, but must stay.
+static bool limits_native_effects(const struct entry *entry) {
+  return (entry->providers[SLOT_CONSTRAINTS] ||
+          entry->providers[SLOT_TERMINATOR]) &&
+         (entry->native.models & MODEL_EFFECTS) &&
+         !(entry->native.traits & OpfxTraitRecursive);
+}
+
 void show_to_mlir(MlirContext context, struct entry *entry) {
   static const struct name_hooks hooks = {effects_for_mlir,
                                           speculatability_for_mlir,
                                           aliases_for_mlir, verify_for_mlir};
   if (!entry->claim) {
     entry->claim = bridge_name_claim(context, entry->name, &hooks, entry);
-    bridge_watch_passes(context, guards_allow);
+    bridge_watch_passes(context, guards_allow, models_shown_to);
   }
-  bridge_claim_update(entry->claim, entry_has_effects(entry),
-                      entry->providers[SLOT_SPECULATABILITY],
-                      entry->providers[SLOT_ALIASING],
-                      entry->traits | entry->implied_traits);
+  // MLIR accepts less of a registered op, and these providers tell it nothing.
+  entry->is_shown |= has_meaning(entry);
+  if (!entry->is_shown)
+    return;
+  bridge_claim_update(
+      entry->claim, entry_has_effects(entry) || limits_native_effects(entry),
+      entry->providers[SLOT_SPECULATABILITY], entry->providers[SLOT_ALIASING],
+      entry->traits | entry->implied_traits);
+  show_models(entry);
   entry->registry->has_native_signatures |=
       entry->native.origin == ORIGIN_CPP && entry->providers[SLOT_SIGNATURE];
+  entry->registry->has_constraints |=
+      entry->providers[SLOT_CONSTRAINTS] != NULL;
 }

@@ -70,6 +70,9 @@ struct entry {
   struct provider *others;
   struct registry *registry;
   struct claim *claim;
+  /// Whether it has ever had a trait or a provider of a built-in interface.
+  /// Until then, MLIR and the analysis take its ops as they would without it.
+  bool is_shown;
   MlirStringRef name;
   /// OpfxTrait bits that were given through opfx, and that providers imply.
   uint32_t traits, implied_traits;

@@ -28,6 +28,8 @@ struct registry {
   /// Whether an op of a C++ dialect has ever had a signature, which MLIR's
   /// verifier cannot check.
   bool has_native_signatures;
+  /// Whether an op has ever had a provider of constraints.
+  bool has_constraints;
 
   /// Runs, listings and changes in progress. Each of them forbids a change.
   atomic_int users;

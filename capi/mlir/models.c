@@ -1,0 +1,178 @@
+#include "mlir/models.h"
+
+#include "interfaces/effects.h"
+#include "mlir-c/Opfx/Branch.h"
+#include "mlir-c/Opfx/Call.h"
+#include "mlir-c/Opfx/Global.h"
+#include "mlir/inlining.h"
+#include "mlir/placement.h"
+#include "mlir/promotion.h"
+
+static bool keeps_constants(MlirOperation op) {
+  return entry_of(op)->providers[SLOT_CONSTRAINTS] &&
+         constraints_of(op).isSealed;
+}
+
+//===----------------------------------------------------------------------===//
+// Control flow
+//===----------------------------------------------------------------------===//
+
+/// Whether each way out of the region is one that MLIR is shown.
+static bool only_yields_or_exits(MlirOperation branch, MlirRegion region) {
+  MlirBlock block = mlirRegionGetFirstBlock(region);
+  if (!block.ptr)
+    return false;
+  for (; block.ptr; block = mlirBlockGetNextInRegion(block)) {
+    MlirOperation last = mlirBlockGetTerminator(block);
+    if (!last.ptr)
+      return false;
+    if (mlirOperationGetNumSuccessors(last))
+      continue;
+    struct describers by = describers_of(last);
+    if (!by.user || by.user->native.origin == ORIGIN_CPP ||
+        own_effect_kinds(last) == EFFECTS_UNKNOWN)
+      return false;
+    // An exit whose operands fit is taken for a yield too, which loses nothing
+    // but precision.
+    if (!operands_fit_results(last, branch) && !leaves_parent(last, &by))
+      return false;
+  }
+  return true;
+}
+
+static bool branch_passage(MlirOperation op, struct passage *passage) {
+  OpfxBranch branch;
+  if (!has_answer(op, SLOT_BRANCH, &branch))
+    return false;
+  passage->condition = branch.hasCondition ? branch.condition : -1;
+  passage->yields = branch.yields && branch.isExhaustive;
+  for (intptr_t i = 0; passage->yields && i < mlirOperationGetNumRegions(op);
+       i++)
+    passage->yields = only_yields_or_exits(op, mlirOperationGetRegion(op, i));
+  return true;
+}
+
+struct jump_reply {
+  struct passage *passage;
+  OpfxOperands *ranges;
+  bool has_ranges;
+};
+
+static void take_jump(const void *part, void *user) {
+  const OpfxTerminator *terminator = part;
+  struct jump_reply *reply = user;
+  reply->passage->condition =
+      terminator->hasCondition ? terminator->condition : -1;
+  reply->has_ranges = terminator->numSuccessors;
+  for (intptr_t i = 0; i < terminator->numSuccessors; i++)
+    reply->ranges[i] = terminator->successors[i];
+}
+
+static bool jump_passage(MlirOperation op, struct passage *passage,
+                         OpfxOperands *ranges) {
+  struct describers by = describers_of(op);
+  struct jump_reply reply = {passage, ranges};
+  if (ask(op, &by, SLOT_TERMINATOR, take_jump, &reply) != ANSWER_KNOWN)
+    return false;
+  // Where no successor has arguments, it is known what they are passed.
+  for (intptr_t i = 0;
+       !reply.has_ranges && i < mlirOperationGetNumSuccessors(op); i++)
+    if (mlirBlockGetNumArguments(mlirOperationGetSuccessor(op, i)))
+      return false;
+  return true;
+}
+
+//===----------------------------------------------------------------------===//
+// Symbols
+//===----------------------------------------------------------------------===//
+
+static bool is_symbol(MlirOperation op, bool *is_private) {
+  const struct entry *entry = entry_of(op);
+  OpfxFunctionInfo function;
+  OpfxGlobal global;
+  if (entry->providers[SLOT_FUNCTION] &&
+      has_answer(op, SLOT_FUNCTION, &function))
+    *is_private = function.isPrivate;
+  else if (entry->providers[SLOT_GLOBAL] &&
+           has_answer(op, SLOT_GLOBAL, &global))
+    *is_private = global.isPrivate;
+  else
+    return !entry->providers[SLOT_FUNCTION] && !entry->providers[SLOT_GLOBAL];
+  return true;
+}
+
+static MlirAttribute callee_of(MlirOperation op) {
+  OpfxCallInfo call;
+  has_answer(op, SLOT_CALL, &call);
+  return call.callee;
+}
+
+struct symbol_reply {
+  symbol_sink sink;
+  void *user;
+};
+
+static void note_viewed_symbol(const void *part, void *user) {
+  const OpfxAlias *alias = part;
+  const struct symbol_reply *to = user;
+  if (alias->symbol.ptr)
+    to->sink(alias->symbol, to->user);
+}
+
+static void note_affected_symbol(const void *part, void *user) {
+  const struct effect_instance *effect = part;
+  const struct symbol_reply *to = user;
+  if (effect->target_kind == TARGET_SYMBOL)
+    to->sink(effect->target.symbol, to->user);
+}
+
+void each_described_symbol(MlirOperation op, symbol_sink sink, void *user) {
+  struct describers by = describers_of(op);
+  struct symbol_reply to = {sink, user};
+  MlirAttribute callee = callee_of(op);
+  if (callee.ptr)
+    sink(callee, user);
+  ask_provider(op, by.user, user_provider(&by, SLOT_ALIASING),
+               note_viewed_symbol, &to);
+  ask_provider(op, by.user, user_provider(&by, SLOT_EFFECTS),
+               note_affected_symbol, &to);
+}
+
+//===----------------------------------------------------------------------===//
+
+void show_models(const struct entry *entry) {
+  static const struct model_hooks hooks = {.is_open_loop = is_open_loop,
+                                           .may_hoist = licm_may_hoist,
+                                           .keeps_constants = keeps_constants,
+                                           .slot_type = slot_type,
+                                           .is_slot_access = is_slot_access,
+                                           .branch = branch_passage,
+                                           .jump = jump_passage,
+                                           .symbol = is_symbol,
+                                           .symbol_uses = each_described_symbol,
+                                           .callee = callee_of,
+                                           .may_inline_call = may_inline_call,
+                                           .may_inline_into = may_inline_into,
+                                           .may_inline_op = may_inline_op};
+  static const uint32_t by_slot[SLOT_COUNT] = {
+      [SLOT_EFFECTS] = SHOWN_ALLOCATION, [SLOT_ACCESS] = SHOWN_ACCESS,
+      [SLOT_LOOP] = SHOWN_LOOP,          [SLOT_BRANCH] = SHOWN_BRANCH,
+      [SLOT_FUNCTION] = SHOWN_FUNCTION,  [SLOT_CALL] = SHOWN_CALL};
+  uint32_t traits = entry_traits(entry);
+  uint32_t shown = (traits & OpfxTraitSymbol ? SHOWN_SYMBOL : 0) |
+                   (traits & OpfxTraitTerminator ? SHOWN_TERMINATOR : 0);
+  for (size_t slot = 0; slot < SLOT_COUNT; slot++)
+    shown |= entry->providers[slot] ? by_slot[slot] : 0;
+  bridge_claim_show(entry->claim, &hooks, shown);
+}
+
+/// Other passes would change the operands and results of such ops, or take
+/// every op of the name for what only some are.
+uint32_t models_shown_to(MlirStringRef pass) {
+  if (str_equal(pass, STR("inline")))
+    return SHOWN_SYMBOL | SHOWN_FUNCTION | SHOWN_CALL;
+  if (str_equal(pass, STR("symbol-dce")) ||
+      str_equal(pass, STR("symbol-privatize")))
+    return SHOWN_SYMBOL;
+  return str_equal(pass, STR("sccp")) ? SHOWN_BRANCH | SHOWN_TERMINATOR : 0;
+}

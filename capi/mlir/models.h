@@ -1,0 +1,17 @@
+// Which of MLIR's interfaces a described op has, and for which passes.
+
+#ifndef OPFX_MLIR_MODELS_H
+#define OPFX_MLIR_MODELS_H
+
+#include "registry/registry.h"
+
+/// Gives the claimed entry the models for what is attached to it now.
+void show_models(const struct entry *entry);
+
+/// The `shown_model` bits that the pass may be trusted with.
+uint32_t models_shown_to(MlirStringRef pass);
+
+/// Reports the symbols that the op's providers name.
+void each_described_symbol(MlirOperation op, symbol_sink sink, void *user);
+
+#endif
