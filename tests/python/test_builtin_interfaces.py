@@ -195,7 +195,7 @@ def test_operands_may_be_named_by_the_op_s_own(module, attach):
 @pytest.mark.parametrize(
     "interface, op_name, answer, why",
     [
-        (LOOP, "my.loop", ir.Loop(carried=[1]), "argument or result is of another type"),
+        (LOOP, "my.loop", ir.Loop(carried=[1]), "a carried value that changes its type"),
         (LOOP, "my.loop", ir.Loop([Range(Term(0), Term(7))]), "a term that is no operand"),
         (LOOP, "my.if", ir.Loop(), "does not have one region"),
         (BRANCH, "my.loop", ir.Branch(condition=0), "no operand of type i1"),
