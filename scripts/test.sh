@@ -129,7 +129,7 @@ under_asan() (
 )
 
 under_tsan() {
-  local tests=(tests/c/unit_async*.c tests/c/unit_cache*.c)
+  local tests=(tests/async/unit_*.c tests/cache/unit_*.c)
   tests=("${tests[@]##*/}")
   configure build/tsan -DOPFX_SANITIZE=thread
   compile build/tsan "${tests[@]%.c}"

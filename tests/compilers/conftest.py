@@ -1,12 +1,6 @@
 """Tests on what real compilers print. Each folder is run in an environment of its own."""
 
-import sys
-from pathlib import Path
-
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
-
 from helpers import run_opfx
 
 

@@ -27,5 +27,5 @@ def test_later_headers(version, tmp_path):
     environment = {"PYTHONPATH": tmp_path, "OPFX_BUILD_DIR": build}
     where = run(sys.executable, "-c", "from opfx import _opfx; print(_opfx)", **environment)
     assert str(package) in where
-    tests = [f"tests/python/test_{name}.py" for name in ["interpreters", "ir", "providers"]]
-    run(sys.executable, "-m", "pytest", "-q", *tests, cwd=ROOT, **environment)
+    tests = ["python/test_interpreters.py", "python/test_ir.py", "providers/test_providers.py"]
+    run(sys.executable, "-m", "pytest", "-q", *tests, cwd=ROOT / "tests", **environment)

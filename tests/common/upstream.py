@@ -1,4 +1,4 @@
-"""What the installed MLIR says of its ops, and how tests/upstream/ops.txt classifies them."""
+"""What the installed MLIR says of its ops, and how tests/dialects/ops.txt classifies them."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from pathlib import Path
 from helpers import ROOT, run
 from opfx.cli import _ods
 
-CLASSIFICATION = ROOT / "tests" / "upstream" / "ops.txt"
+CLASSIFICATION = ROOT / "tests" / "dialects" / "ops.txt"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 // Not a test by itself: native providers and callers for
-// tests/python/test_interface.py, which loads this as a library.
+// tests/providers/test_interface.py, which loads this as a library.
 
 #include "mlir-c/Opfx/Dynamic.h"
 #include "mlir-c/Opfx/Sync.h"

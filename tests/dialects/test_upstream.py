@@ -1,4 +1,4 @@
-"""Every op of the installed MLIR is classified in tests/upstream/ops.txt, and is treated so.
+"""Every op of the installed MLIR is classified in tests/dialects/ops.txt, and is treated so.
 
 On a new version of MLIR these tests list the ops to read. Classify each, and correct what MLIR
 says of it if that is wrong.

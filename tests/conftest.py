@@ -1,4 +1,4 @@
-"""Fixtures for all of the Python tests. Plain functions are in helpers.py."""
+"""Fixtures for all of the Python tests. Plain functions are in common/helpers.py."""
 
 import helpers
 import pytest
