@@ -26,11 +26,11 @@ def against_cse(session: Session, name: str, text: str, at_least: float, rounds:
 
 def bench_cse(session: Session) -> Iterator[Row]:
     ops, reads = session.size(100_000, quick=300), session.size(20_000, quick=100)
-    for name, twins in (("all distinct", False), ("a third repeated", True)):
-        text = inputs.function(inputs.arithmetic(ops, twins))
+    for name, repeats in (("all distinct", False), ("a third repeated", True)):
+        text = inputs.function(inputs.arithmetic(ops, repeats))
         yield against_cse(session, f"{ops:,} arith ops, {name}", text, 2, rounds=7)
-    text = inputs.function(inputs.distant_twins(reads))
-    yield against_cse(session, f"{reads:,} reads with distant twins", text, 100, rounds=3)
+    text = inputs.function(inputs.distant_repeats(reads))
+    yield against_cse(session, f"{reads:,} reads with distant repeats", text, 100, rounds=3)
 
 
 def optimize_apart(path: Path, peaks: list[float]) -> float:

@@ -25,17 +25,17 @@ def chain(op: str, size: int) -> Iterator[str]:
     yield f"%v{size}"
 
 
-def arithmetic(size: int, twins: bool) -> Iterator[str]:
-    """With `twins`, a third of the ops repeat an earlier one."""
+def arithmetic(size: int, repeats: bool) -> Iterator[str]:
+    """With `repeats`, a third of the ops repeat an earlier one."""
     names = ("addi", "muli", "subi", "xori", "shli")
     for k in range(size // 3):
         yield f"%s{k} = arith.{names[k % 5]} %v{k}, %x : index"
-        yield f"%t{k} = arith.{names[(k + (not twins)) % 5]} %v{k}, %x : index"
+        yield f"%t{k} = arith.{names[(k + (not repeats)) % 5]} %v{k}, %x : index"
         yield f"%v{k + 1} = arith.ori %s{k}, %t{k} : index"
     yield f"%v{size // 3}"
 
 
-def distant_twins(reads: int) -> Iterator[str]:
+def distant_repeats(reads: int) -> Iterator[str]:
     """Each read of the first half is repeated half the reads later."""
     half = reads // 2
     yield from (f"%c{k} = arith.constant {k} : index" for k in range(half))

@@ -11,7 +11,7 @@
 
 #include "bridge/anchor.hpp"
 #include "bridge/append_name.hpp"
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/CAPI/IR.h"
@@ -40,7 +40,7 @@ LLVM_ATTRIBUTE_NOINLINE bool grants(const claim &owner, bool noTerminator,
          is(OpfxTraitSymbolTable, TypeID::get<OpTrait::SymbolTable>()) ||
          is(OpfxTraitCommutative, TypeID::get<OpTrait::IsCommutative>()) ||
          is(OpfxTraitAffineScope, TypeID::get<OpTrait::AffineScope>()) ||
-         ((owner.shown & SHOWN_FUNCTION) &&
+         ((owner.external & EXTERNAL_FUNCTION) &&
           id == TypeID::get<OpTrait::AutomaticAllocationScope>()) ||
          ((noTerminator ||
            (traits & (OpfxTraitGraph | OpfxTraitNoTerminator))) &&
@@ -140,7 +140,7 @@ class AdoptedDynamicOp final : public SurvivingOp {
 public:
   AdoptedDynamicOp(const claim &owner,
                    std::unique_ptr<DynamicOpDefinition> moved)
-      : SurvivingOp(moved->getName(), showingTwin(moved->getDialect()),
+      : SurvivingOp(moved->getName(), proxyDialectFor(moved->getDialect()),
                     moved->getTypeID(), std::move(moved->getInterfaceMap())),
         owner(owner), definition(std::move(moved)) {}
 
@@ -247,7 +247,7 @@ void opfx::encodeAsUnregistered(OperationName name) {
       BytecodeOpInterface::Concept{readProperties, writeProperties});
 }
 
-void opfx::showProperties(Attribute properties, NamedAttrList &list) {
+void opfx::appendProperties(Attribute properties, NamedAttrList &list) {
   if (auto all = dyn_cast_if_present<DictionaryAttr>(properties))
     for (NamedAttribute property : all)
       if (!list.get(property.getName()))

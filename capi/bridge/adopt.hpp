@@ -17,7 +17,7 @@ using EmitError = function_ref<InFlightDiagnostic()>;
 
 /// Adds `properties` to `list`, as a C++ op does. MLIR looks only among
 /// attributes for the uses of a symbol, and for what needs an alias.
-void showProperties(Attribute properties, NamedAttrList &list);
+void appendProperties(Attribute properties, NamedAttrList &list);
 
 /// Lets bytecode hold the properties of a registered PlainOp.
 void encodeAsUnregistered(OperationName name);

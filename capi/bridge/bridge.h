@@ -28,7 +28,7 @@
 
 #include "bridge/places.h"
 
-#include "bridge/shown.h"
+#include "bridge/external.h"
 
 #include "bridge/signature.h"
 

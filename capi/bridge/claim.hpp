@@ -18,9 +18,9 @@ struct claim {
   uint32_t traits = 0;
   bool effects = false, speculatability = false, views = false;
   bool adopted = false;
-  /// Null until bridge_claim_show; and `shown_model` bits.
+  /// Null until bridge_claim_set_models; and `external_model` bits.
   const struct model_hooks *models = nullptr;
-  uint32_t shown = 0;
+  uint32_t external = 0;
   /// Accessed atomically.
   mutable bool hasRegions = false;
 };

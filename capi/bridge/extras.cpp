@@ -55,7 +55,7 @@ public:
     native().populateInherentAttrs(op, list);
     // A module's verifier wants a dialect's prefix on every attribute.
     if (!isa<ModuleOp>(op))
-      showProperties(properties(op->getPropertiesStorage()), list);
+      appendProperties(properties(op->getPropertiesStorage()), list);
   }
   void printAssembly(Operation *op, OpAsmPrinter &printer,
                      StringRef defaultDialect) override {

@@ -16,7 +16,7 @@ std::optional<int64_t> integerIn(Attribute attribute) {
   return integer ? integer.getValue().trySExtValue() : std::nullopt;
 }
 
-/// Null if the model is one that opfx shows, which would ask opfx again.
+/// Null if the model is one of opfx's, which would ask opfx again.
 template <typename Interface> Interface native(MlirOperation op, model bit) {
   auto found = dyn_cast<Interface>(unwrap(op));
   return found && (bridge_op_info(op).models & bit) ? found : Interface();

@@ -46,7 +46,7 @@ public:
            native.hasTrait(id);
   }
   void populateInherentAttrs(Operation *op, NamedAttrList &list) override {
-    showProperties(getPropertiesAsAttr(op), list);
+    appendProperties(getPropertiesAsAttr(op), list);
   }
   LogicalResult verifyInvariants(Operation *op) override {
     return native.hasTrait<OpTrait::IsTerminator>()
@@ -228,7 +228,7 @@ bool isUnknown(Operation *op) {
 
 /// Whether a verifier may have refused `op` for something that MLIR does not
 /// know, in the op or next to it.
-bool touchesUnknown(Operation *op) {
+bool involvesUnknown(Operation *op) {
   auto isUnknownValue = [](Value value) {
     return mentionsUnknown(value.getType()) || isUnknown(value.getDefiningOp());
   };
@@ -338,7 +338,7 @@ private:
       StringRef name = attribute.getName();
       if (!dialect || refused ||
           succeeded(dialect->verifyOperationAttribute(op, attribute)) ||
-          !(trusted || touchesUnknown(op)))
+          !(trusted || involvesUnknown(op)))
         continue;
       op->removeDiscardableAttr(name);
       op->setDiscardableAttr((VERBATIM_DIALECT "." + name).str(),
@@ -349,7 +349,7 @@ private:
 
   /// Replaces `op` with an opaque one; false if it stays, for MLIR to report.
   bool giveUp(Operation *&op, bool explained) {
-    explained = explained || touchesUnknown(op);
+    explained = explained || involvesUnknown(op);
     if (op == root || !(explained || trusted)) {
       refused++;
       return false;

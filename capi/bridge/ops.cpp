@@ -1,6 +1,6 @@
 #include "bridge/anchor.hpp"
+#include "bridge/external.hpp"
 #include "bridge/kept.hpp"
-#include "bridge/shown.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -22,12 +22,12 @@ namespace {
 /// Stands for a dialect that MLIR has no definition of, since only an op of a
 /// loaded dialect can be registered. Its types, attributes and other ops stay
 /// as opaque as they were.
-class ShellDialect final : public ShowingDialect {
+class ShellDialect final : public ModelDialect {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ShellDialect)
 
   ShellDialect(StringRef name, MLIRContext *context)
-      : ShowingDialect(name, context, TypeID::get<ShellDialect>(), nullptr) {
+      : ModelDialect(name, context, TypeID::get<ShellDialect>(), nullptr) {
     allowUnknownOperations();
     allowUnknownTypes();
   }

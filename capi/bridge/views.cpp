@@ -1,4 +1,4 @@
-// Shows described views to MLIR's analysis of buffers.
+// The model of described views, for MLIR's analysis of buffers.
 //
 // ViewLikeOpInterface cannot: it holds for every op of a name, each with one
 // view of one operand. MLIR crashes on a null source, loops on an op that is

@@ -1,7 +1,7 @@
 #include "bridge/watch.h"
 
 #include "bridge/anchor.hpp"
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -32,7 +32,7 @@ struct FailingPass : Pass {
 // action of the context.
 void bridge_watch_passes(MlirContext context,
                          bool (*may_run)(MlirStringRef, MlirOperation),
-                         uint32_t (*shown_to)(MlirStringRef)) {
+                         uint32_t (*models_for)(MlirStringRef)) {
   if (unwrap(context)->hasActionHandler())
     return;
   unwrap(context)->registerActionHandler([=](function_ref<void()> act,
@@ -47,7 +47,7 @@ void bridge_watch_passes(MlirContext context,
     if (!may_run(wrap(current.name), wrap(execution.getOp())) &&
         !current.failed)
       return;
-    opfx::Showing models(shown_to(wrap(current.name)), execution.getOp());
+    opfx::ModelScope models(models_for(wrap(current.name)), execution.getOp());
     act();
   });
 }

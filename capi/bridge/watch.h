@@ -10,13 +10,13 @@ extern "C" {
 #endif
 
 /// Has each later pass in the context ask `may_run` first, with its name in a
-/// pipeline, and skips it on false. The pass sees the models that `shown_to`
-/// gives; see shown.h. A context has one handler of MLIR's actions, so nothing
-/// is watched if a debugger has installed its own.
+/// pipeline, and skips it on false. The pass sees the models that `models_for`
+/// gives; see external.h. A context has one handler of MLIR's actions, so
+/// nothing is watched if a debugger has installed its own.
 void bridge_watch_passes(MlirContext context,
                          bool (*may_run)(MlirStringRef pass,
                                          MlirOperation root),
-                         uint32_t (*shown_to)(MlirStringRef pass));
+                         uint32_t (*models_for)(MlirStringRef pass));
 
 /// The name of the innermost watched pass that this thread runs; or empty.
 MlirStringRef bridge_running_pass(void);

@@ -151,7 +151,7 @@ static bool makes_memref(MlirOperation op, const void *unused) {
 /// The pass takes a loop-like op to be sequential, and to carry no buffer.
 static bool shares_buffer_if_hoisted(MlirOperation op, const void *unused) {
   return passes_buffer_on(op, NULL) ||
-         (bridge_op_is_shown_loop(op) && find(op, makes_memref, NULL).ptr);
+         (bridge_op_has_external_loop(op) && find(op, makes_memref, NULL).ptr);
 }
 
 static MlirOperation guard_buffer_hoisting(MlirOperation root) {
@@ -242,7 +242,7 @@ static bool is_hidden(const struct accesses *all) {
          any_target(all, is_described_view);
 }
 
-/// Whether the op may touch a buffer under another name, or under none.
+/// Whether the op may access a buffer under another name, or under none.
 static bool has_hidden_access(MlirOperation op, const void *unused) {
   struct accesses all = accesses_of(op);
   return is_hidden(&all);
@@ -391,7 +391,7 @@ static bool may_call(MlirOperation op) {
 /// arguments of blocks and functions without telling the op that passes them.
 static bool passes_values_on(MlirOperation op, const void *unused) {
   const struct entry *entry = entry_of(op);
-  if (!entry || !entry->is_shown || entry->native.origin == ORIGIN_CPP)
+  if (!entry || !entry->is_described || entry->native.origin == ORIGIN_CPP)
     return false;
   return calls_or_returns(op, NULL) || may_call(op) ||
          ((entry_traits(entry) & OpfxTraitTerminator) &&
@@ -430,7 +430,7 @@ static MlirOperation guard_symbols(MlirOperation root) {
 #define CALLS "calls a function or returns from one"
 #define EXITS "leaves several regions at once"
 #define KEEPS_BUFFER "may keep a buffer or pass it on"
-#define TOUCHES_MEMORY "has an effect that limits how ops may be reordered"
+#define ORDERS_MEMORY "has an effect that limits how ops may be reordered"
 
 static const struct guard {
   const char *pass;
@@ -441,10 +441,9 @@ static const struct guard {
     {"optimize-allocation-liveness", guard_lifetimes, KEEPS_BUFFER},
     {"promote-buffers-to-stack", guard_lifetimes, KEEPS_BUFFER},
     {"buffer-loop-hoisting", guard_buffer_hoisting, KEEPS_BUFFER},
-    {"affine-loop-invariant-code-motion", guard_affine_hoisting,
-     TOUCHES_MEMORY},
-    {"affine-loop-fusion", guard_affine_fusion, TOUCHES_MEMORY},
-    {"scf-parallel-loop-fusion", guard_parallel_fusion, TOUCHES_MEMORY},
+    {"affine-loop-invariant-code-motion", guard_affine_hoisting, ORDERS_MEMORY},
+    {"affine-loop-fusion", guard_affine_fusion, ORDERS_MEMORY},
+    {"scf-parallel-loop-fusion", guard_parallel_fusion, ORDERS_MEMORY},
     {"remove-dead-values", guard_dead_values, "passes values on"},
     {"drop-equivalent-buffer-results", guard_signatures, CALLS},
     {"buffer-results-to-out-params", guard_signatures, CALLS},

@@ -24,7 +24,7 @@ enum {
 struct translation {
   part_sink sink;
   void *user;
-  /// The kinds that were passed on, and those that may touch any buffer.
+  /// The kinds that were passed on, and those that may access any buffer.
   unsigned kinds, untargeted;
 };
 
@@ -248,23 +248,23 @@ static bool limits_native_effects(const struct entry *entry) {
          !(entry->native.traits & OpfxTraitRecursive);
 }
 
-void show_to_mlir(MlirContext context, struct entry *entry) {
+void update_mlir_hooks(MlirContext context, struct entry *entry) {
   static const struct name_hooks hooks = {effects_for_mlir,
                                           speculatability_for_mlir,
                                           aliases_for_mlir, verify_for_mlir};
   if (!entry->claim) {
     entry->claim = bridge_name_claim(context, entry->name, &hooks, entry);
-    bridge_watch_passes(context, guards_allow, models_shown_to);
+    bridge_watch_passes(context, guards_allow, external_models_for);
   }
   // MLIR accepts less of a registered op, and these providers tell it nothing.
-  entry->is_shown |= has_meaning(entry);
-  if (!entry->is_shown)
+  entry->is_described |= has_meaning(entry);
+  if (!entry->is_described)
     return;
   bridge_claim_update(
       entry->claim, entry_has_effects(entry) || limits_native_effects(entry),
       entry->providers[SLOT_SPECULATABILITY], entry->providers[SLOT_ALIASING],
       entry->traits | entry->implied_traits);
-  show_models(entry);
+  update_external_models(entry);
   entry->registry->has_native_signatures |=
       entry->native.origin == ORIGIN_CPP && entry->providers[SLOT_SIGNATURE];
   entry->registry->has_constraints |=

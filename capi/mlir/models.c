@@ -17,7 +17,7 @@ static bool keeps_constants(MlirOperation op) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
-/// Whether each way out of the region is one that MLIR is shown.
+/// Whether each way out of the region has a model.
 static bool only_yields_or_exits(MlirOperation branch, MlirRegion region) {
   MlirBlock block = mlirRegionGetFirstBlock(region);
   if (!block.ptr)
@@ -40,20 +40,19 @@ static bool only_yields_or_exits(MlirOperation branch, MlirRegion region) {
   return true;
 }
 
-static bool branch_passage(MlirOperation op, struct passage *passage) {
+static bool branch_flow(MlirOperation op, struct flow_info *flow) {
   OpfxBranch branch;
   if (!has_answer(op, SLOT_BRANCH, &branch))
     return false;
-  passage->condition = branch.hasCondition ? branch.condition : -1;
-  passage->yields = branch.yields && branch.isExhaustive;
-  for (intptr_t i = 0; passage->yields && i < mlirOperationGetNumRegions(op);
-       i++)
-    passage->yields = only_yields_or_exits(op, mlirOperationGetRegion(op, i));
+  flow->condition = branch.hasCondition ? branch.condition : -1;
+  flow->yields = branch.yields && branch.isExhaustive;
+  for (intptr_t i = 0; flow->yields && i < mlirOperationGetNumRegions(op); i++)
+    flow->yields = only_yields_or_exits(op, mlirOperationGetRegion(op, i));
   return true;
 }
 
 struct jump_reply {
-  struct passage *passage;
+  struct flow_info *flow;
   OpfxOperands *ranges;
   bool has_ranges;
 };
@@ -61,17 +60,17 @@ struct jump_reply {
 static void take_jump(const void *part, void *user) {
   const OpfxTerminator *terminator = part;
   struct jump_reply *reply = user;
-  reply->passage->condition =
+  reply->flow->condition =
       terminator->hasCondition ? terminator->condition : -1;
   reply->has_ranges = terminator->numSuccessors;
   for (intptr_t i = 0; i < terminator->numSuccessors; i++)
     reply->ranges[i] = terminator->successors[i];
 }
 
-static bool jump_passage(MlirOperation op, struct passage *passage,
-                         OpfxOperands *ranges) {
+static bool jump_flow(MlirOperation op, struct flow_info *flow,
+                      OpfxOperands *ranges) {
   struct describers by = describers_of(op);
-  struct jump_reply reply = {passage, ranges};
+  struct jump_reply reply = {flow, ranges};
   if (ask(op, &by, SLOT_TERMINATOR, take_jump, &reply) != ANSWER_KNOWN)
     return false;
   // Where no successor has arguments, it is known what they are passed.
@@ -140,14 +139,14 @@ void each_described_symbol(MlirOperation op, symbol_sink sink, void *user) {
 
 //===----------------------------------------------------------------------===//
 
-void show_models(const struct entry *entry) {
+void update_external_models(const struct entry *entry) {
   static const struct model_hooks hooks = {.is_open_loop = is_open_loop,
                                            .may_hoist = licm_may_hoist,
                                            .keeps_constants = keeps_constants,
                                            .slot_type = slot_type,
                                            .is_slot_access = is_slot_access,
-                                           .branch = branch_passage,
-                                           .jump = jump_passage,
+                                           .branch = branch_flow,
+                                           .jump = jump_flow,
                                            .symbol = is_symbol,
                                            .symbol_uses = each_described_symbol,
                                            .callee = callee_of,
@@ -155,24 +154,25 @@ void show_models(const struct entry *entry) {
                                            .may_inline_into = may_inline_into,
                                            .may_inline_op = may_inline_op};
   static const uint32_t by_slot[SLOT_COUNT] = {
-      [SLOT_EFFECTS] = SHOWN_ALLOCATION, [SLOT_ACCESS] = SHOWN_ACCESS,
-      [SLOT_LOOP] = SHOWN_LOOP,          [SLOT_BRANCH] = SHOWN_BRANCH,
-      [SLOT_FUNCTION] = SHOWN_FUNCTION,  [SLOT_CALL] = SHOWN_CALL};
+      [SLOT_EFFECTS] = EXTERNAL_ALLOCATION, [SLOT_ACCESS] = EXTERNAL_ACCESS,
+      [SLOT_LOOP] = EXTERNAL_LOOP,          [SLOT_BRANCH] = EXTERNAL_BRANCH,
+      [SLOT_FUNCTION] = EXTERNAL_FUNCTION,  [SLOT_CALL] = EXTERNAL_CALL};
   uint32_t traits = entry_traits(entry);
-  uint32_t shown = (traits & OpfxTraitSymbol ? SHOWN_SYMBOL : 0) |
-                   (traits & OpfxTraitTerminator ? SHOWN_TERMINATOR : 0);
+  uint32_t enabled = (traits & OpfxTraitSymbol ? EXTERNAL_SYMBOL : 0) |
+                     (traits & OpfxTraitTerminator ? EXTERNAL_TERMINATOR : 0);
   for (size_t slot = 0; slot < SLOT_COUNT; slot++)
-    shown |= entry->providers[slot] ? by_slot[slot] : 0;
-  bridge_claim_show(entry->claim, &hooks, shown);
+    enabled |= entry->providers[slot] ? by_slot[slot] : 0;
+  bridge_claim_set_models(entry->claim, &hooks, enabled);
 }
 
 /// Other passes would change the operands and results of such ops, or take
 /// every op of the name for what only some are.
-uint32_t models_shown_to(MlirStringRef pass) {
+uint32_t external_models_for(MlirStringRef pass) {
   if (str_equal(pass, STR("inline")))
-    return SHOWN_SYMBOL | SHOWN_FUNCTION | SHOWN_CALL;
+    return EXTERNAL_SYMBOL | EXTERNAL_FUNCTION | EXTERNAL_CALL;
   if (str_equal(pass, STR("symbol-dce")) ||
       str_equal(pass, STR("symbol-privatize")))
-    return SHOWN_SYMBOL;
-  return str_equal(pass, STR("sccp")) ? SHOWN_BRANCH | SHOWN_TERMINATOR : 0;
+    return EXTERNAL_SYMBOL;
+  return str_equal(pass, STR("sccp")) ? EXTERNAL_BRANCH | EXTERNAL_TERMINATOR
+                                      : 0;
 }

@@ -6,10 +6,10 @@
 #include "registry/registry.h"
 
 /// Gives the claimed entry the models for what is attached to it now.
-void show_models(const struct entry *entry);
+void update_external_models(const struct entry *entry);
 
-/// The `shown_model` bits that the pass may be trusted with.
-uint32_t models_shown_to(MlirStringRef pass);
+/// The `external_model` bits that the pass may be trusted with.
+uint32_t external_models_for(MlirStringRef pass);
 
 /// Reports the symbols that the op's providers name.
 void each_described_symbol(MlirOperation op, symbol_sink sink, void *user);

@@ -126,26 +126,25 @@ bool is_open_loop(MlirOperation op) {
          !is_in_sealed_region(op);
 }
 
-struct hoisting {
+struct licm_check {
   bool is_parallel, is_safe;
 };
 
-/// MLIR has heard what providers say, but not the built-in descriptions.
+/// MLIR has asked the providers already, but not the built-in descriptions.
 static MlirWalkResult check_hoisted(MlirOperation op, void *user) {
-  struct hoisting *hoisting = user;
+  struct licm_check *check = user;
   struct describers by = describers_of(op);
   MlirSpeculatability speculatability = MlirSpeculatabilitySpeculatable;
   if (by.built_in)
     ask_speculatability(op, &by, &speculatability);
-  hoisting->is_safe =
-      speculatability != MlirSpeculatabilityNotSpeculatable &&
-      !(by.built_in && own_effect_kinds(op)) &&
-      !(hoisting->is_parallel && constraints_of(op).isPerThread);
-  return hoisting->is_safe ? MlirWalkResultAdvance : MlirWalkResultInterrupt;
+  check->is_safe = speculatability != MlirSpeculatabilityNotSpeculatable &&
+                   !(by.built_in && own_effect_kinds(op)) &&
+                   !(check->is_parallel && constraints_of(op).isPerThread);
+  return check->is_safe ? MlirWalkResultAdvance : MlirWalkResultInterrupt;
 }
 
 bool licm_may_hoist(MlirOperation loop, MlirOperation op) {
-  struct hoisting hoisting = {!is_sequential(loop)};
-  mlirOperationWalk(op, check_hoisted, &hoisting, MlirWalkPreOrder);
-  return hoisting.is_safe;
+  struct licm_check check = {!is_sequential(loop)};
+  mlirOperationWalk(op, check_hoisted, &check, MlirWalkPreOrder);
+  return check.is_safe;
 }

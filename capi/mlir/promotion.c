@@ -76,7 +76,7 @@ bool is_slot_access(MlirOperation op, MlirValue slot, MlirType type) {
 }
 
 /// What an op with one result says of it.
-struct origin {
+struct slot_origin {
   MlirOperation op;
   bool is_allocated, does_more;
   /// What it is a view of, as a whole.
@@ -85,14 +85,14 @@ struct origin {
 
 static void note_origin_effect(const void *part, void *user) {
   const struct effect_instance *effect = part;
-  struct origin *origin = user;
+  struct slot_origin *origin = user;
   origin->does_more |= effect->kind != EFFECT_ALLOCATE;
   origin->is_allocated |= effect->target_kind == TARGET_RESULT;
 }
 
 static void note_origin_alias(const void *part, void *user) {
   const OpfxAlias *alias = part;
-  struct origin *origin = user;
+  struct slot_origin *origin = user;
   if (alias->kind == OpfxAliasKindView && !alias->symbol.ptr &&
       alias->offsetKind == OpfxOffsetKindSubscripts && !alias->numTerms &&
       !origin->base.ptr)
@@ -110,7 +110,7 @@ static MlirRegion region_of(MlirOperation op) {
 static bool is_only_name(MlirOperation op) {
   enum { MOST_VIEWS = 8 };
   for (int views = 0; views < MOST_VIEWS; views++) {
-    struct origin origin = {op};
+    struct slot_origin origin = {op};
     struct describers by = describers_of(op);
     OpfxSync sync;
     if (mlirOperationGetNumResults(op) != 1 || mlirOperationGetNumRegions(op) ||

@@ -26,14 +26,14 @@ static MlirLocation locate(const struct reading *r, const char *place) {
 /// A compiler's own output is trusted to be valid. Elsewhere, an attribute or
 /// type that its dialect refuses may as well be misspelt.
 static void warn_of_refused(const struct reading *r, const struct survey *s) {
-  enum { SHOWN = 60 };
+  enum { LONGEST_NAME = 60 };
   MlirStringRef symbol = s->first_refused;
   if (!symbol.data || s->is_generic)
     return;
   struct text message = {0};
   text_printf(&message, "this MLIR cannot read '%.*s%s', which is kept as text",
-              symbol.length > SHOWN ? SHOWN : (int)symbol.length, symbol.data,
-              symbol.length > SHOWN ? "..." : "");
+              symbol.length > LONGEST_NAME ? LONGEST_NAME : (int)symbol.length,
+              symbol.data, symbol.length > LONGEST_NAME ? "..." : "");
   bridge_emit(MlirDiagnosticWarning, locate(r, symbol.data), text_get(&message),
               NULL, 0);
   text_free(&message);

@@ -90,7 +90,8 @@ static char read_newer(struct survey *s, struct ir_lexer *lexer,
   for (int i = 0; i < (bridge_vectors_are_extensible() ? 1 : 2); i++)
     if (ir_is_type_name(token, closed[i])) {
       *begin = token.end - closed[i].length;
-      return find_element(s, read_angles(lexer)) >= ELEMENT_OF_DIALECT ? '!'
+      enum element element = find_element(s, read_angles(lexer));
+      return element == ELEMENT_OF_DIALECT || element == ELEMENT_NEWER ? '!'
                                                                        : 0;
     }
   *begin = find_newer_type(s, token).data;

@@ -110,7 +110,7 @@ static void make_step(MlirContext context, const struct change *change,
   if (entry->native.origin == ORIGIN_CPP)
     entry->implied_traits &= OpfxTraitRecursive;
   if (!change->is_of_type)
-    show_to_mlir(context, entry);
+    update_mlir_hooks(context, entry);
 }
 
 static void commit(MlirContext context, const struct change *changes,

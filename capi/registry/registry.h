@@ -72,7 +72,7 @@ struct entry {
   struct claim *claim;
   /// Whether it has ever had a trait or a provider of a built-in interface.
   /// Until then, MLIR and the analysis take its ops as they would without it.
-  bool is_shown;
+  bool is_described;
   MlirStringRef name;
   /// OpfxTrait bits that were given through opfx, and that providers imply.
   uint32_t traits, implied_traits;
@@ -91,7 +91,7 @@ struct entry {
 const struct entry *built_in_entry(MlirStringRef name);
 
 /// Makes MLIR see what is attached to the entry now.
-void show_to_mlir(MlirContext context, struct entry *entry);
+void update_mlir_hooks(MlirContext context, struct entry *entry);
 
 /// The entry of the op's name; null if it was never described. Takes no lock.
 static inline const struct entry *entry_of(MlirOperation op) {

@@ -126,11 +126,11 @@ static bool check_resource(struct parser *p,
 }
 
 static void report_cycle(struct parser *p, uint32_t start) {
-  enum { NAMES_SHOWN = 8 };
+  enum { MOST_NAMES = 8 };
   const struct parsed_resource *all = p->resources.items;
   struct text chain = {0};
   uint32_t at = start;
-  for (int i = 0; i < NAMES_SHOWN && (!i || at != start); i++) {
+  for (int i = 0; i < MOST_NAMES && (!i || at != start); i++) {
     text_printf(&chain, "%.*s in ", WORD_ARG(all[at].name));
     at = all[at].parent_index;
   }

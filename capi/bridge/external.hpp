@@ -1,10 +1,10 @@
-// For the bridge's own files: what the models of shown.h share.
+// For the bridge's own files: what the models of external.h share.
 
-#ifndef OPFX_BRIDGE_SHOWN_HPP
-#define OPFX_BRIDGE_SHOWN_HPP
+#ifndef OPFX_BRIDGE_EXTERNAL_HPP
+#define OPFX_BRIDGE_EXTERNAL_HPP
 
 #include "bridge/claim.hpp"
-#include "bridge/shown.h"
+#include "bridge/external.h"
 
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/DialectInterface.h"
@@ -14,41 +14,41 @@ namespace opfx {
 
 /// MLIR asks an op's dialect for a model that the op's name lacks. Unlike the
 /// name, the dialect can answer each thread according to the pass that it runs.
-class ShowingDialect : public mlir::Dialect {
+class ModelDialect : public mlir::Dialect {
 public:
   /// MLIR will find the interfaces of this dialect in `loaded`.
-  ShowingDialect(llvm::StringRef name, mlir::MLIRContext *context,
-                 mlir::TypeID id, mlir::Dialect *loaded);
+  ModelDialect(llvm::StringRef name, mlir::MLIRContext *context,
+               mlir::TypeID id, mlir::Dialect *loaded);
 
   void *getRegisteredInterfaceForOp(mlir::TypeID id,
                                     mlir::OperationName name) override;
 };
 
 /// The dialect that the described ops of an IRDL dialect are to have.
-mlir::Dialect *showingTwin(mlir::Dialect *dynamic);
+mlir::Dialect *proxyDialectFor(mlir::Dialect *dynamic);
 
 /// What a branch or a jump answered.
 struct Flow {
   bool isKnown = false;
-  passage way = {-1, false};
+  flow_info info = {-1, false};
   llvm::SmallVector<OpfxOperands, 2> ranges;
 };
 
-/// While one exists, its thread sees the `shown` models.
-class Showing {
+/// While one exists, its thread sees the `enabled` models.
+class ModelScope {
 public:
-  Showing(uint32_t shown, mlir::Operation *root);
-  Showing(const Showing &) = delete;
-  ~Showing();
+  ModelScope(uint32_t enabled, mlir::Operation *root);
+  ModelScope(const ModelScope &) = delete;
+  ~ModelScope();
 
-  static thread_local Showing *current;
-  const uint32_t shown;
+  static thread_local ModelScope *current;
+  const uint32_t enabled;
   /// An analysis must get the same answer each time that it asks.
   llvm::DenseMap<mlir::Operation *, Flow> branches, jumps;
 
 private:
   mlir::Operation *root;
-  Showing *outer;
+  ModelScope *outer;
   bool hasListedUses;
 };
 
@@ -65,25 +65,25 @@ inline const model_hooks *findHooks(mlir::Operation *op) {
 /// Puts a model in the table of the claim's name or takes it out, as `wanted`
 /// has `bit` or not. Leaves a native model alone.
 template <typename Interface>
-void showInTable(claim &owner, uint32_t wanted, shown_model bit,
+void updateModel(claim &owner, uint32_t wanted, external_model bit,
                  const typename Interface::Concept &model) {
   ModelTable models(owner.name);
   mlir::TypeID id = Interface::getInterfaceID();
-  if (owner.shown & bit & ~wanted) {
+  if (owner.external & bit & ~wanted) {
     free(models.take(id));
-    owner.shown &= ~bit;
+    owner.external &= ~bit;
   } else if ((wanted & bit) && !models.find(id)) {
     models.putCopy(id, model);
-    owner.shown |= bit;
+    owner.external |= bit;
   }
 }
 
-void showSlots(claim &owner, uint32_t wanted);
+void updateSlotModels(claim &owner, uint32_t wanted);
 
-// Each gives the model for `id` if that is among `shown`; otherwise null.
-const void *symbolModel(mlir::TypeID id, uint32_t shown);
-const void *callModel(mlir::TypeID id, uint32_t shown);
-const void *flowModel(mlir::TypeID id, uint32_t shown);
+// Each gives the model for `id` if that is among `enabled`; otherwise null.
+const void *symbolModel(mlir::TypeID id, uint32_t enabled);
+const void *callModel(mlir::TypeID id, uint32_t enabled);
+const void *flowModel(mlir::TypeID id, uint32_t enabled);
 
 std::unique_ptr<mlir::DialectInterface> makeInliner(mlir::Dialect *dialect);
 mlir::TypeID inlinerID();

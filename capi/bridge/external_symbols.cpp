@@ -1,6 +1,6 @@
-// Shows symbols, and all of their uses, to the passes that delete symbols.
+// The model of symbols, and the uses of symbols that MLIR would miss.
 
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -173,9 +173,10 @@ constexpr StringLiteral listName = "opfx.symbol_uses";
 
 } // namespace
 
-const void *opfx::symbolModel(TypeID id, uint32_t shown) {
+const void *opfx::symbolModel(TypeID id, uint32_t enabled) {
   static const auto model = makeModel();
-  return (shown & SHOWN_SYMBOL) && id == SymbolOpInterface::getInterfaceID()
+  return (enabled & EXTERNAL_SYMBOL) &&
+                 id == SymbolOpInterface::getInterfaceID()
              ? &model
              : nullptr;
 }

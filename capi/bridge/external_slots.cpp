@@ -1,9 +1,9 @@
-// Shows allocations, loads and stores to mem2reg.
+// The models of allocations, loads and stores, for mem2reg.
 //
 // Once mem2reg has decided, it cannot take no for an answer. So only the
 // questions before that reach a hook, and the rest go by the shape of the op.
 
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/IR/Builders.h"
@@ -123,15 +123,15 @@ PromotableMemOpInterface::Concept accessModel() {
 
 } // namespace
 
-void opfx::showSlots(claim &owner, uint32_t wanted) {
+void opfx::updateSlotModels(claim &owner, uint32_t wanted) {
   static const auto allocation = allocationModel();
   static const auto access = accessModel();
-  showInTable<PromotableMemOpInterface>(owner, wanted, SHOWN_ACCESS, access);
+  updateModel<PromotableMemOpInterface>(owner, wanted, EXTERNAL_ACCESS, access);
   // mem2reg lists the allocations first, and would be left with one that it has
   // since erased as a user of another.
   if (owner.name.hasInterface<PromotableMemOpInterface>() ||
       owner.name.hasInterface<PromotableOpInterface>())
-    wanted &= ~SHOWN_ALLOCATION;
-  showInTable<PromotableAllocationOpInterface>(owner, wanted, SHOWN_ALLOCATION,
-                                               allocation);
+    wanted &= ~EXTERNAL_ALLOCATION;
+  updateModel<PromotableAllocationOpInterface>(owner, wanted,
+                                               EXTERNAL_ALLOCATION, allocation);
 }

@@ -1,6 +1,6 @@
 // How models reach MLIR, and those that decide what leaves a region.
 
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "bridge/anchor.hpp"
 
@@ -69,67 +69,68 @@ struct Constants final : DialectFoldInterface {
   }
 };
 
-struct Twin final : ShowingDialect {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Twin)
+struct ProxyDialect final : ModelDialect {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ProxyDialect)
 
-  explicit Twin(Dialect *dynamic)
-      : ShowingDialect(dynamic->getNamespace(), dynamic->getContext(),
-                       TypeID::get<Twin>(), dynamic) {}
+  explicit ProxyDialect(Dialect *dynamic)
+      : ModelDialect(dynamic->getNamespace(), dynamic->getContext(),
+                     TypeID::get<ProxyDialect>(), dynamic) {}
 };
 
 } // namespace
 
-ShowingDialect::ShowingDialect(StringRef name, MLIRContext *context, TypeID id,
-                               Dialect *loaded)
+ModelDialect::ModelDialect(StringRef name, MLIRContext *context, TypeID id,
+                           Dialect *loaded)
     : Dialect(name, context, id) {
   Dialect *holder = loaded ? loaded : this;
   holder->addInterface(makeInliner(this));
   holder->addInterface(std::make_unique<Constants>(this));
 }
 
-void *ShowingDialect::getRegisteredInterfaceForOp(TypeID id,
-                                                  OperationName name) {
-  const Showing *now = Showing::current;
-  const claim *owner = now && now->shown ? findClaim(name) : nullptr;
-  uint32_t shown = owner ? owner->shown & now->shown : 0;
-  if (!shown)
+void *ModelDialect::getRegisteredInterfaceForOp(TypeID id, OperationName name) {
+  const ModelScope *now = ModelScope::current;
+  const claim *owner = now && now->enabled ? findClaim(name) : nullptr;
+  uint32_t enabled = owner ? owner->external & now->enabled : 0;
+  if (!enabled)
     return nullptr;
   for (auto *find : {symbolModel, callModel, flowModel})
-    if (const void *model = find(id, shown))
+    if (const void *model = find(id, enabled))
       return const_cast<void *>(model);
   return nullptr;
 }
 
-Dialect *opfx::showingTwin(Dialect *dynamic) {
+Dialect *opfx::proxyDialectFor(Dialect *dynamic) {
   if (DialectInterface *inliner = dynamic->getRegisteredInterface(inlinerID()))
     return inliner->getDialect();
-  auto *twin = new Twin(dynamic);
-  AnchorDialect::find(dynamic->getContext())->own(twin, [](void *owned) {
-    delete static_cast<Twin *>(owned);
+  auto *proxy = new ProxyDialect(dynamic);
+  AnchorDialect::find(dynamic->getContext())->own(proxy, [](void *owned) {
+    delete static_cast<ProxyDialect *>(owned);
   });
-  return twin;
+  return proxy;
 }
 
-thread_local Showing *Showing::current;
+thread_local ModelScope *ModelScope::current;
 
-Showing::Showing(uint32_t shown, Operation *root)
-    : shown(shown), root(root), outer(std::exchange(current, this)),
-      hasListedUses((shown & SHOWN_SYMBOL) && listHiddenUses(root)) {}
+ModelScope::ModelScope(uint32_t enabled, Operation *root)
+    : enabled(enabled), root(root), outer(std::exchange(current, this)),
+      hasListedUses((enabled & EXTERNAL_SYMBOL) && listHiddenUses(root)) {}
 
-Showing::~Showing() {
+ModelScope::~ModelScope() {
   if (hasListedUses)
     unlistHiddenUses(root);
   current = outer;
 }
 
-void bridge_claim_show(claim *owner, const model_hooks *hooks, uint32_t shown) {
-  constexpr uint32_t inTable = SHOWN_LOOP | SHOWN_ALLOCATION | SHOWN_ACCESS;
+void bridge_claim_set_models(claim *owner, const model_hooks *hooks,
+                             uint32_t enabled) {
+  constexpr uint32_t inTable =
+      EXTERNAL_LOOP | EXTERNAL_ALLOCATION | EXTERNAL_ACCESS;
   static const LoopLikeOpInterface::Concept loop = loopModel();
   owner->models = hooks;
-  showInTable<LoopLikeOpInterface>(*owner, shown, SHOWN_LOOP, loop);
-  showSlots(*owner, shown);
+  updateModel<LoopLikeOpInterface>(*owner, enabled, EXTERNAL_LOOP, loop);
+  updateSlotModels(*owner, enabled);
   if (owner->native.origin != ORIGIN_CPP)
-    owner->shown = (owner->shown & inTable) | (shown & ~inTable);
+    owner->external = (owner->external & inTable) | (enabled & ~inTable);
 }
 
 bool bridge_name_is_terminator(MlirIdentifier name) {
@@ -138,7 +139,7 @@ bool bridge_name_is_terminator(MlirIdentifier name) {
   return registered && registered->hasTrait<OpTrait::IsTerminator>();
 }
 
-bool bridge_op_is_shown_loop(MlirOperation op) {
+bool bridge_op_has_external_loop(MlirOperation op) {
   const claim *owner = findClaim(unwrap(op)->getName());
-  return owner && (owner->shown & SHOWN_LOOP);
+  return owner && (owner->external & EXTERNAL_LOOP);
 }

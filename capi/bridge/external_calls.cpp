@@ -1,10 +1,10 @@
-// Shows functions and calls to the inliner.
+// The models of functions and calls, for the inliner.
 //
 // Once it has begun on a call, the inliner cannot take no for an answer. So
 // only the questions before that reach a hook, and the rest go by the shape of
 // the op.
 
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/IR/Builders.h"
@@ -165,12 +165,13 @@ struct Inliner final : DialectInlinerInterface {
 
 } // namespace
 
-const void *opfx::callModel(TypeID id, uint32_t shown) {
+const void *opfx::callModel(TypeID id, uint32_t enabled) {
   static const auto function = makeFunctionModel();
   static const auto call = makeCallModel();
-  if ((shown & SHOWN_FUNCTION) && id == CallableOpInterface::getInterfaceID())
+  if ((enabled & EXTERNAL_FUNCTION) &&
+      id == CallableOpInterface::getInterfaceID())
     return &function;
-  return (shown & SHOWN_CALL) && id == CallOpInterface::getInterfaceID()
+  return (enabled & EXTERNAL_CALL) && id == CallOpInterface::getInterfaceID()
              ? &call
              : nullptr;
 }

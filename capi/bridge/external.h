@@ -1,12 +1,12 @@
-// Models of MLIR's interfaces for described ops.
+// External models of MLIR's interfaces, for described ops.
 //
 // MLIR gives an interface to every op of a name, while a description may hold
 // for some of them only. So each model has a harmless answer for the others.
 // Few interfaces have one that is harmless to every pass, and the rest are
-// shown only to the passes that bridge_watch_passes is told to show them to.
+// enabled only during the passes that bridge_watch_passes is given.
 
-#ifndef OPFX_BRIDGE_SHOWN_H
-#define OPFX_BRIDGE_SHOWN_H
+#ifndef OPFX_BRIDGE_EXTERNAL_H
+#define OPFX_BRIDGE_EXTERNAL_H
 
 #include "mlir-c/Opfx/Answer.h"
 
@@ -14,23 +14,23 @@
 extern "C" {
 #endif
 
-enum shown_model {
+enum external_model {
   // To all passes, unless the op has a native model.
-  SHOWN_LOOP = 1 << 0,
-  SHOWN_ALLOCATION = 1 << 1,
-  SHOWN_ACCESS = 1 << 2,
+  EXTERNAL_LOOP = 1 << 0,
+  EXTERNAL_ALLOCATION = 1 << 1,
+  EXTERNAL_ACCESS = 1 << 2,
 
   // To chosen passes, and never for an op of a C++ dialect.
-  SHOWN_SYMBOL = 1 << 3,
-  SHOWN_FUNCTION = 1 << 4,
-  SHOWN_CALL = 1 << 5,
+  EXTERNAL_SYMBOL = 1 << 3,
+  EXTERNAL_FUNCTION = 1 << 4,
+  EXTERNAL_CALL = 1 << 5,
   /// Only for a pass that analyses the IR forwards, before it changes any.
-  SHOWN_BRANCH = 1 << 6,
-  SHOWN_TERMINATOR = 1 << 7,
+  EXTERNAL_BRANCH = 1 << 6,
+  EXTERNAL_TERMINATOR = 1 << 7,
 };
 
 /// How control passes through an op.
-struct passage {
+struct flow_info {
   /// The i1 operand that chooses the first region or successor; or -1.
   intptr_t condition;
   /// One region runs, and each of its terminators that has no successor gives
@@ -56,9 +56,9 @@ struct model_hooks {
   bool (*is_slot_access)(MlirOperation op, MlirValue slot, MlirType type);
 
   /// False unless the op runs at most one region, once.
-  bool (*branch)(MlirOperation op, struct passage *passage);
+  bool (*branch)(MlirOperation op, struct flow_info *flow);
   /// Fills in a range for each successor; false if those are not known.
-  bool (*jump)(MlirOperation op, struct passage *passage, OpfxOperands *ranges);
+  bool (*jump)(MlirOperation op, struct flow_info *flow, OpfxOperands *ranges);
 
   /// Whether the op is known to be a symbol. Sets `*is_private` if it is that
   /// whatever its `sym_visibility`.
@@ -79,16 +79,16 @@ struct model_hooks {
 
 struct claim;
 
-/// Makes `shown` the models of the claim's name. `hooks` must last.
-void bridge_claim_show(struct claim *owner, const struct model_hooks *hooks,
-                       uint32_t shown);
+/// Makes `enabled` the models of the claim's name. `hooks` must last.
+void bridge_claim_set_models(struct claim *owner,
+                             const struct model_hooks *hooks, uint32_t enabled);
 
 /// Whether a terminator of this name is registered. Loads no dialect, so a pass
 /// may ask.
 bool bridge_name_is_terminator(MlirIdentifier name);
 
 /// Whether MLIR takes the op for a loop only because opfx says so.
-bool bridge_op_is_shown_loop(MlirOperation op);
+bool bridge_op_has_external_loop(MlirOperation op);
 
 #ifdef __cplusplus
 }

@@ -1,9 +1,9 @@
-// Shows branches and jumps to MLIR's forward analyses.
+// The models of branches and jumps, for MLIR's forward analyses.
 //
 // An edge with no inputs leaves the values at its end unknown. So an op with no
 // answer has such an edge to each place that control could go.
 
-#include "bridge/shown.hpp"
+#include "bridge/external.hpp"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -16,29 +16,29 @@ using Successors = SmallVectorImpl<RegionSuccessor>;
 namespace {
 
 const Flow &branchOf(Operation *op) {
-  auto [at, isNew] = Showing::current->branches.try_emplace(op);
+  auto [at, isNew] = ModelScope::current->branches.try_emplace(op);
   Flow &flow = at->second;
   if (const model_hooks *hooks = isNew ? findHooks(op) : nullptr)
-    flow.isKnown = (findClaim(op->getName())->shown & SHOWN_BRANCH) &&
-                   hooks->branch(wrap(op), &flow.way);
+    flow.isKnown = (findClaim(op->getName())->external & EXTERNAL_BRANCH) &&
+                   hooks->branch(wrap(op), &flow.info);
   return flow;
 }
 
 const Flow &jumpOf(Operation *op) {
-  auto [at, isNew] = Showing::current->jumps.try_emplace(op);
+  auto [at, isNew] = ModelScope::current->jumps.try_emplace(op);
   Flow &flow = at->second;
   if (isNew) {
     flow.ranges.resize(op->getNumSuccessors());
-    flow.isKnown = hooksOf(op).jump(wrap(op), &flow.way, flow.ranges.data());
+    flow.isKnown = hooksOf(op).jump(wrap(op), &flow.info, flow.ranges.data());
   }
   return flow;
 }
 
 /// The region or successor that constant operands choose.
 std::optional<unsigned> choice(const Flow &flow, ArrayRef<Attribute> operands) {
-  if (flow.isKnown && flow.way.condition >= 0 && !operands.empty())
+  if (flow.isKnown && flow.info.condition >= 0 && !operands.empty())
     if (auto condition =
-            dyn_cast_if_present<IntegerAttr>(operands[flow.way.condition]))
+            dyn_cast_if_present<IntegerAttr>(operands[flow.info.condition]))
       return condition.getValue().isZero();
   return std::nullopt;
 }
@@ -66,13 +66,13 @@ void addEntries(Operation *op, ArrayRef<Attribute> operands,
   for (Region &region : op->getRegions())
     if (!region.empty() && (!chosen || region.getRegionNumber() == *chosen))
       successors.emplace_back(&region);
-  if (!flow.isKnown || !flow.way.yields)
+  if (!flow.isKnown || !flow.info.yields)
     addEnd(op, false, successors);
 }
 
 bool yields(Operation *terminator) {
   const Flow &flow = branchOf(terminator->getParentOp());
-  return flow.isKnown && flow.way.yields &&
+  return flow.isKnown && flow.info.yields &&
          ValueRange(terminator->getOperands()).getTypes() ==
              terminator->getParentOp()->getResultTypes();
 }
@@ -166,13 +166,14 @@ BranchOpInterface::Concept jumpModel() {
 
 } // namespace
 
-const void *opfx::flowModel(TypeID id, uint32_t shown) {
+const void *opfx::flowModel(TypeID id, uint32_t enabled) {
   static const auto branch = branchModel();
   static const auto yield = yieldModel();
   static const auto jump = jumpModel();
-  if ((shown & SHOWN_BRANCH) && id == RegionBranchOpInterface::getInterfaceID())
+  if ((enabled & EXTERNAL_BRANCH) &&
+      id == RegionBranchOpInterface::getInterfaceID())
     return &branch;
-  if (!(shown & SHOWN_TERMINATOR))
+  if (!(enabled & EXTERNAL_TERMINATOR))
     return nullptr;
   if (id == RegionBranchTerminatorOpInterface::getInterfaceID())
     return &yield;
