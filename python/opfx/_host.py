@@ -15,7 +15,7 @@ def _other_mlir(what: str) -> TypeError:
     ours = "upstream's `mlir` package" if HOST_BINDINGS else "its own"
     return TypeError(
         f"{what} belongs to another copy of MLIR than the one that opfx uses ({ours}, version "
-        f"{MLIR_VERSION}), and the two cannot share objects. Pass the IR as text or bytecode: "
+        f"{MLIR_VERSION}), and the two cannot share objects. Pass the IR as text: "
         "opfx.ir.Module.parse(module.operation.get_asm(print_generic_op_form=True)), inside "
         "`with opfx.ir.Context():`"
     )
