@@ -41,6 +41,13 @@ bool is_callback(const struct provider *provider) {
   return provider && !declaration_behind(provider);
 }
 
+bool can_be_described(MlirOperation op) {
+  MlirStringRef name = mlirIdentifierStr(mlirOperationGetName(op));
+  return !bridge_op_is_opaque(op) &&
+         bridge_name_info(mlirOperationGetContext(op), name).origin !=
+             ORIGIN_MISSING;
+}
+
 enum coverage coverage_of(MlirOperation op) {
   const struct declaration *declaration =
       declaration_behind(main_provider(entry_of(op)));

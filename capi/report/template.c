@@ -35,7 +35,7 @@ struct draft {
   uint32_t order;
   intptr_t count, blocked;
   struct side_summary sides[2];
-  bool must_terminate, ever_followed, is_graph;
+  bool describable, must_terminate, ever_followed, is_graph;
 };
 
 struct drafts {
@@ -127,7 +127,10 @@ static bool gather(struct report *r, struct drafts *drafts) {
     struct draft *draft = &drafts->items[at->name];
     if (!draft->count) {
       MlirStringRef name = op_name_of(at->handle);
-      *draft = (struct draft){.name = name, .first = at->handle, .order = op};
+      *draft = (struct draft){.name = name,
+                              .first = at->handle,
+                              .order = op,
+                              .describable = can_be_described(at->handle)};
       table_insert(&drafts->index, hash_bytes(name.data, name.length),
                    at->name);
     }
@@ -138,7 +141,8 @@ static bool gather(struct report *r, struct drafts *drafts) {
 
 static bool count_as_blocker(struct drafts *drafts, MlirStringRef name) {
   TABLE_EACH (&drafts->index, hash_bytes(name.data, name.length), i)
-    if (str_equal(drafts->items[i].name, name)) {
+    if (drafts->items[i].describable &&
+        str_equal(drafts->items[i].name, name)) {
       drafts->items[i].blocked++;
       return true;
     }
@@ -295,6 +299,13 @@ static void add_draft(struct text *text, const struct draft *draft) {
   text_add(text, STR("; "));
   add_types(text, draft->first);
   add_line(text, draft->first);
+  if (!draft->describable) {
+    text_add(text, STR("\n## No declaration applies to "));
+    add_op_name(text, draft->first);
+    text_add(text,
+             STR(" here, since it does not fit its dialect's definition.\n"));
+    return;
+  }
   if (mlirOperationGetNumRegions(draft->first))
     text_add(text, STR("\n## It has regions: `recursive` says that it runs "
                        "them before it ends."));

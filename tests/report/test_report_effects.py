@@ -86,3 +86,21 @@ def test_an_uncommented_template_fits_the_ir(body, draft):
     declared = parse(function(body), declarations)
     assert declared.operation.verify()
     assert drafts(declared) == []
+
+
+def test_no_line_is_drafted_for_an_op_that_no_declaration_applies_to():
+    text = """func.func @f(%m: memref<f32>) {
+      %a = "memref.load"(%m) <{newer = true}> : (memref<f32>) -> f32
+      %b = "arith.newer"(%a) : (f32) -> f32
+      "func.call"(%m) <{callee = @f, newer = true}> : (memref<f32>) -> ()
+      "my.tick"() : () -> ()
+      return
+    }"""
+    with ir.Context() as context:
+        context.allow_unregistered_dialects = True
+        module = ir.Module.parse(text)
+        assert drafts(module) == ["my.tick() : unknown"]
+        template = opfx.effects_template(module)
+        left_out = re.findall(r"^## No declaration applies to (\S+)", template, re.M)
+        assert left_out == ["memref.load", "arith.newer", "func.call"]
+        opfx.declare(re.sub(r"^#", "", template, flags=re.M))
