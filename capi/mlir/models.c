@@ -173,6 +173,13 @@ uint32_t external_models_for(MlirStringRef pass) {
   if (str_equal(pass, STR("symbol-dce")) ||
       str_equal(pass, STR("symbol-privatize")))
     return EXTERNAL_SYMBOL;
-  return str_equal(pass, STR("sccp")) ? EXTERNAL_BRANCH | EXTERNAL_TERMINATOR
-                                      : 0;
+  // These pass values into a private function whose callers they think they
+  // know.
+  if (str_equal(pass, STR("sccp")))
+    return EXTERNAL_SYMBOL | EXTERNAL_BRANCH | EXTERNAL_TERMINATOR;
+  return str_equal(pass, STR("int-range-optimizations")) ||
+                 str_equal(pass, STR("arith-int-range-narrowing")) ||
+                 str_equal(pass, STR("arith-unsigned-when-equivalent"))
+             ? EXTERNAL_SYMBOL
+             : 0;
 }

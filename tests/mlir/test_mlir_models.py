@@ -470,6 +470,17 @@ def test_an_early_return_from_a_native_function_counts(name, capsys):
     assert f"{name} is skipped on the enclosing 'builtin.module'" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("name", ["sccp", "int-range-optimizations"])
+def test_a_caller_that_only_a_description_names_counts(after, name):
+    text = f"""
+    func.func private @g(%x: i32) {{ {op("print", "%x")} return }}
+    func.func @f(%x: i32) {{ {NUMBERS} call @g(%one) : (i32) -> ()
+      {op("hook", "%x")} return }}"""
+    module = after(name, text, "my.hook(x) : call @g")
+    assert isinstance(find_op(module, "my.print").operands[0], ir.BlockArgument)
+    assert "opfx." not in str(module)
+
+
 # Providers
 
 ALL_PASSES = f"inline,symbol-dce,mem2reg,sccp,{LICM}"

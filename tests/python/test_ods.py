@@ -156,6 +156,8 @@ def test_a_missing_tblgen_is_named(write, tmp_path, monkeypatch, capsys):
     assert "llvm-tblgen was not found; it is in Debian's llvm-" in capsys.readouterr().err
     assert main(["ods", source, "--tblgen", "tblgen-99"]) == 1
     assert "cannot run tblgen-99: there is no such program" in capsys.readouterr().err
+    assert main(["ods", source, "--tblgen", "/bin/false"]) == 1
+    assert "/bin/false ended with status 1, and said nothing" in capsys.readouterr().err
 
 
 def effects_of(op):
