@@ -22,7 +22,7 @@ for call in [lambda: opfx.optimize(theirs), lambda: opfx.declare("my.one : pure"
     try:
         call()
     except TypeError as error:
-        assert "bytecode" in str(error), error
+        assert "as text" in str(error), error
     else:
         raise AssertionError("an object of another MLIR was accepted")
 

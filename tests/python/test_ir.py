@@ -308,7 +308,7 @@ def test_an_object_of_another_mlir_is_refused(context):
         _CAPIPtr = property(lambda self: pytest.fail("its handle must not be touched"))
 
     for use in (opfx.optimize, lambda other: opfx.declare("my.a : pure", context=other)):
-        with pytest.raises(TypeError, match="another copy of MLIR.*as text or bytecode"):
+        with pytest.raises(TypeError, match="another copy of MLIR.*Pass the IR as text"):
             use(Foreign())
 
 
