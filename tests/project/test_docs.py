@@ -116,6 +116,14 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_reference_has_every_clause():
+    table = (ROOT / "capi/providers/declare/clauses.c").read_text()
+    keywords = re.findall(r'^ *\{"(\w+)", GROUP_', table, re.M)
+    rows = re.findall(r"^\| (.*?) \|", (ROOT / "docs/declarations.md").read_text(), re.M)
+    assert "pure" in keywords
+    assert set(keywords) - set(re.findall(r"`(\w+)", " ".join(rows))) == set()
+
+
 def test_a_wrong_transcript_is_caught():
     run_console("$ printf 'a\\nb\\nc\\n'\na\n...\n$ echo no; false\nno\n$ echo $?\n1\n")
     for transcript in ["$ echo a\nb\n", "$ echo a\n", "$ false\n", "$ false\n...\n"]:

@@ -3,9 +3,8 @@
 // Apart from upstream's two, each interface X has:
 //
 //   OpfxX             an answer. Zero it, set `size` to its sizeof, then set
-//   the
-//                     fields that you need. It names operands and results by
-//                     position, and lasts until the callback that gets it
+//                     the fields that you need. It names operands and results
+//                     by position, and lasts until the callback that gets it
 //                     returns.
 //   OpfxXCallbacks    a provider. `construct` and `destruct` may be null. Its
 //                     method reports through its callback before it returns.
