@@ -11,7 +11,8 @@ MlirAttribute bridge_op_attribute(MlirOperation op, MlirStringRef name) {
   if (Attribute found = operation->getAttr(unwrap(name)))
     return wrap(found);
   // A C++ op may store properties that are no attributes, and shows those only
-  // by converting them all. It has some if its attributes leave room.
+  // by converting all of them. It has such properties if its storage is larger
+  // than its attributes need.
   size_t names = operation->getName().getAttributeNames().size();
   size_t room = operation->getPropertiesStorageSize();
   if (room > std::max<size_t>(names, 1) * sizeof(Attribute) ||

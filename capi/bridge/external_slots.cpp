@@ -127,8 +127,8 @@ void opfx::updateSlotModels(claim &owner, uint32_t wanted) {
   static const auto allocation = allocationModel();
   static const auto access = accessModel();
   updateModel<PromotableMemOpInterface>(owner, wanted, EXTERNAL_ACCESS, access);
-  // mem2reg lists the allocations first, and would be left with one that it has
-  // since erased as a user of another.
+  // An op must not be both an allocation and a promotable user: mem2reg lists
+  // the allocations first, and might visit one that it has erased as a user.
   if (owner.name.hasInterface<PromotableMemOpInterface>() ||
       owner.name.hasInterface<PromotableOpInterface>())
     wanted &= ~EXTERNAL_ALLOCATION;

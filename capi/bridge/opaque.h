@@ -1,4 +1,4 @@
-// Ops that have the name of an op of this MLIR's, and are not quite that op.
+// Ops that have the name of one of this MLIR's ops, but not its definition.
 
 #ifndef OPFX_BRIDGE_OPAQUE_H
 #define OPFX_BRIDGE_OPAQUE_H

@@ -70,7 +70,7 @@ enum answer ask_any_access(MlirOperation op, const struct describers *by,
                            part_sink sink, void *user) {
   enum answer answer =
       ask_provider(op, by->user, user_provider(by, SLOT_ACCESS), sink, user);
-  // Overriding an op's effects also takes back that they are a plain access.
+  // Once a user overrides an op's effects, its built-in access no longer holds.
   return answer != ANSWER_ABSENT || user_provider(by, SLOT_EFFECTS)
              ? answer
              : ask_provider(op, by->built_in,

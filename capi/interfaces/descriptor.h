@@ -46,15 +46,16 @@ struct describers {
 
 struct descriptor {
   struct interface interface;
-  /// What it speaks of, and what to call a second part; null if it may have any
-  /// number.
+  /// For messages: what it speaks of, as in "loop"; and the fault of reporting
+  /// a second part, as in "two loops", or null if any number is allowed.
   const char *topic, *two_parts;
-  /// Of a part as it is recorded, and that struct's size when first released.
+  /// The fields of a part as it is recorded. Once that struct has grown,
+  /// `first_size` is its size when first released; until then, zero.
   OpfxLayout layout;
   size_t first_size;
-  /// What is wrong with the part, or null. May settle fields that are ignored
-  /// or have a default. Its arrays and attributes have been checked. May be
-  /// null.
+  /// What is wrong with the part, or null. May also normalise fields that are
+  /// ignored or have a default. Its arrays and attributes have been checked.
+  /// May be null.
   const char *(*check)(MlirOperation op, void *part);
   /// What MLIR's own models say. May be null.
   enum answer (*native)(MlirOperation op, part_sink sink, void *user);

@@ -11,8 +11,8 @@ static bool is_foreign(MlirOperation op, MlirAttribute attribute) {
                               mlirOperationGetContext(op).ptr;
 }
 
-/// Restates a target that is a value as what that value is to `op`. False if it
-/// is nothing to it.
+/// Finds whether the effect's target value is an operand, a result or a block
+/// argument of `op`. False if it is none of these.
 static bool place_value(MlirOperation op, struct effect_instance *effect) {
   MlirValue value = effect->target.value;
   if (!value.ptr)

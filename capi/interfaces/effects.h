@@ -23,8 +23,8 @@ struct effect_sinks {
 enum answer ask_own_effects(MlirOperation op, const struct describers *by,
                             const struct effect_sinks *to, OpfxSync *sync);
 
-/// The describers that upstream's two queries show, and that MLIR's passes see.
-/// They leave out those corrections that only cast doubt on MLIR's own answers.
+/// The describers for MLIR's passes and upstream's two queries. With these, a
+/// built-in `unknown` or `traps` does not replace MLIR's own answer.
 static inline struct describers for_mlir(struct describers by) {
   by.is_for_mlir = true;
   return by;

@@ -140,8 +140,8 @@ static enum answer ask_all_three(const struct describers *by,
     *u->sync = (OpfxSync){.size = sizeof *u->sync};
   enum answer accessed = ask_any_access(u->op, by, take_access, u);
   enum answer doubt = worse_answer(synced, accessed);
-  // A built-in description that knows nothing of the op leaves it to its
-  // effects.
+  // A user's unknown access or sync makes the effects unknown. That of a
+  // built-in description does not: MLIR's own effects still hold.
   if (doubt == ANSWER_FAILED ||
       (synced == ANSWER_UNKNOWN && user_provider(by, SLOT_SYNC)) ||
       (accessed == ANSWER_UNKNOWN && user_provider(by, SLOT_ACCESS)))

@@ -1,6 +1,6 @@
-// No answer stops these passes, since they do not ask. A guard looks for a
-// described op that its pass would overlook. What the pass does to other ops,
-// native or unknown, is MLIR's business.
+// Some of MLIR's passes never ask an op for its effects or aliases. Each has a
+// guard here, which looks for a described op that the pass would overlook.
+// Native and unknown ops are left to MLIR.
 
 #include "mlir/guards.h"
 

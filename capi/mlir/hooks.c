@@ -24,7 +24,8 @@ enum {
 struct translation {
   part_sink sink;
   void *user;
-  /// The kinds that were passed on, and those that may access any buffer.
+  /// Bits by effect_kind: of all effects so far, and of those that may access
+  /// any buffer.
   unsigned kinds, untargeted;
 };
 
@@ -113,8 +114,9 @@ static void note_operand_alias(const void *part, void *seen) {
                    (alias->kind == OpfxAliasKindView && !alias->symbol.ptr);
 }
 
-/// For an op that at most reads. Other passes are not told this, since it would
-/// keep them from merging the op.
+/// Adds the effect that keeps the running pass from mishandling an op that at
+/// most reads. Other passes do not get that effect, which would keep them from
+/// merging the op.
 static void tell_running_pass(MlirOperation op, const struct describers *by,
                               struct translation *to) {
   MlirStringRef pass = bridge_running_pass();
@@ -125,8 +127,8 @@ static void tell_running_pass(MlirOperation op, const struct describers *by,
     if (!to->kinds && result == MlirSpeculatabilityNotSpeculatable)
       report_untargeted(EFFECT_READ, to->sink, to->user);
   } else if (str_equal(pass, STR("gpu-eliminate-barriers"))) {
-    // It takes a buffer to have no other name while its users only read. An
-    // allocation is the one other effect that keeps no barrier itself.
+    // The pass assumes that a buffer has no alias while its users only read. Of
+    // the other effects, only an allocation does not itself keep a barrier.
     bool aliases = false;
     if (is_doubtful(ask(op, by, SLOT_ALIASING, note_operand_alias, &aliases)) ||
         aliases)
@@ -143,14 +145,14 @@ static void effects_for_mlir(MlirOperation op, void *data, part_sink sink,
   if (ask_own_effects(op, &by, &(struct effect_sinks){translate, .user = &to},
                       &sync) == ANSWER_KNOWN) {
     report_sync_effects(&sync, translate, &to);
-    // MLIR expects control to reach the op after this one's parent. Code that
-    // is reached instead may read what the rest would have overwritten.
+    // MLIR expects control to reach the op after the terminator's parent. The
+    // code that runs instead may read a store that MLIR takes for overwritten.
     if (leaves_parent(op, &by)) {
       report_untargeted(EFFECT_READ, translate, &to);
       report_untargeted(EFFECT_WRITE, translate, &to);
     }
-    // MLIR treats a read as it must these ops: never hoisted, merged only
-    // within a block, deleted when unused.
+    // These ops need what MLIR does with a read: it is never hoisted, merged
+    // only within a block, and deleted when unused.
     if (!to.kinds && (sync.convergent || is_pinned(op, &by)))
       report_untargeted(EFFECT_READ, translate, &to);
     if (entry_traits(entry) & OpfxTraitRecursive)
@@ -256,7 +258,8 @@ void update_mlir_hooks(MlirContext context, struct entry *entry) {
     entry->claim = bridge_name_claim(context, entry->name, &hooks, entry);
     bridge_watch_passes(context, guards_allow, external_models_for);
   }
-  // MLIR accepts less of a registered op, and these providers tell it nothing.
+  // Describing an op registers it, and MLIR verifies a registered op more
+  // strictly. Run-time interfaces tell MLIR nothing, so they alone do not.
   entry->is_described |= has_meaning(entry);
   if (!entry->is_described)
     return;

@@ -158,7 +158,8 @@ static bool find_jump(MlirOperation callee, MlirIdentifier *jump) {
   return false;
 }
 
-/// Nothing has compared these for a callee of a C++ dialect.
+/// Whether the terminator's operands have the callee's result types. A C++
+/// function's verifier does not check that of a described terminator.
 static bool returns_declared_types(MlirOperation op, MlirOperation callee) {
   MlirAttribute declared = bridge_op_attribute(callee, STR("function_type"));
   if (!declared.ptr || !mlirAttributeIsAType(declared))

@@ -30,8 +30,8 @@ struct ir_token {
 
 struct ir_lexer {
   const char *at, *end;
-  /// The last symbol that is inside no other. MLIR finds its end without regard
-  /// to comments, so one that starts inside it goes no further.
+  /// The last outermost symbol. MLIR finds a symbol's end without regard to
+  /// comments, so a comment that starts inside the symbol ends with it.
   const char *symbol_begin, *symbol_end;
   /// For text that is not IR, in which `//` starts no comment.
   bool without_comments;

@@ -165,16 +165,17 @@ void update_external_models(const struct entry *entry) {
   bridge_claim_set_models(entry->claim, &hooks, enabled);
 }
 
-/// Other passes would change the operands and results of such ops, or take
-/// every op of the name for what only some are.
+/// Each pass gets only the models that it cannot misuse. Other passes would
+/// change an op's operands and results, or take every op of a name for a symbol
+/// or a call when a condition makes only some of them one.
 uint32_t external_models_for(MlirStringRef pass) {
   if (str_equal(pass, STR("inline")))
     return EXTERNAL_SYMBOL | EXTERNAL_FUNCTION | EXTERNAL_CALL;
   if (str_equal(pass, STR("symbol-dce")) ||
       str_equal(pass, STR("symbol-privatize")))
     return EXTERNAL_SYMBOL;
-  // These pass values into a private function whose callers they think they
-  // know.
+  // These passes propagate arguments into a private function if they can list
+  // its uses, and the symbol model shows them the uses by described ops.
   if (str_equal(pass, STR("sccp")))
     return EXTERNAL_SYMBOL | EXTERNAL_BRANCH | EXTERNAL_TERMINATOR;
   return str_equal(pass, STR("int-range-optimizations")) ||

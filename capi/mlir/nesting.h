@@ -39,7 +39,7 @@ struct nesting {
   /// The first stands for the outside of all brackets.
   struct level *open;
   size_t count;
-  /// Those of the affine expression in hand, each of which is a level.
+  /// How many the current affine expression has. Each nests one level deeper.
   size_t operators;
   struct ir_token last;
   struct name_set alias_names;

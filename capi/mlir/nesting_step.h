@@ -31,8 +31,8 @@ static inline void open_bracket(struct nesting *n, char bracket) {
       outer->others + (bracket != '{' && bracket != IN_LOCATION)};
 }
 
-/// One that does not match closes nothing, so that text in which MLIR skips it
-/// cannot seem shallower than it is.
+/// A bracket that matches no open one is ignored. MLIR may skip such a bracket,
+/// and the text must not seem shallower than it is.
 static inline void close_bracket(struct nesting *n, char closing) {
   // A less-than sign that is still open was no bracket.
   while (closing != '>' && is_angle(nesting_innermost(n)))

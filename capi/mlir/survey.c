@@ -164,8 +164,8 @@ bool survey_run(struct survey *s) {
   if (survey_allocated(s, nesting_begin(&s->nesting)))
     survey_range(s, s->text.data, s->text.data + s->text.length);
   survey_allocated(s, !s->kept_resources.failed);
-  // Bytecode holds a kept symbol as text of its own, in which these two would
-  // lose their ties to the rest.
+  // Bytecode stores each kept symbol as separate text, which cannot refer to
+  // the module's resources or distinct attributes.
   s->needs_text |=
       s->kept_resources.length ||
       (s->holes.count && (s->has_distinct || s->resource_keys.names.count));

@@ -133,7 +133,7 @@ static void take_holes(struct survey *s, struct stand_in *stand_in,
       continue;
     }
     MlirStringRef hole = find_hole(s, body, &at, end);
-    // One that reaches the end is in a body that MLIR will find unclosed.
+    // A hole that reaches the end is in a body that MLIR will find unclosed.
     if (hole.data && at < end)
       survey_allocated(s, VECTOR_PUSH(&s->holes, hole));
   }

@@ -26,10 +26,11 @@ static inline bool is_doubtful(enum answer answer) {
 }
 
 static inline enum answer worse_answer(enum answer a, enum answer b) {
-  return a == ANSWER_FAILED || b == ANSWER_KNOWN ||
-                 (a == ANSWER_UNKNOWN && b == ANSWER_ABSENT)
-             ? a
-             : b;
+  if (a == ANSWER_FAILED || b == ANSWER_FAILED)
+    return ANSWER_FAILED;
+  if (a == ANSWER_UNKNOWN || b == ANSWER_UNKNOWN)
+    return ANSWER_UNKNOWN;
+  return a == ANSWER_KNOWN ? b : a;
 }
 
 static inline OpfxOutcome outcome_of(enum answer answer) {

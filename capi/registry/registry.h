@@ -12,11 +12,11 @@
 /// An entry has a slot for each built-in interface.
 enum { MOST_SLOTS = 20, NO_SLOT = MOST_SLOTS };
 
-/// Bits for what an answer means for an op that nobody gives effects.
+/// Bits for what an answer implies about an op whose effects nobody states.
 enum role {
-  /// It only runs its regions or passes control on, so it has none of its own.
+  /// The op only runs its regions or passes control on: no effects of its own.
   ROLE_CONTROL = 1 << 0,
-  /// It runs code from elsewhere, so it may have any, even with ROLE_CONTROL.
+  /// The op runs other code, so it may have any effect. Outranks ROLE_CONTROL.
   ROLE_CALL = 1 << 1,
 };
 
@@ -57,7 +57,8 @@ struct provider {
   /// It is opfx's own: its method takes a part_sink whatever the interface, and
   /// reports parts that point into the op.
   bool is_internal;
-  /// Its parts are of our size, may be changed, and name only what the op has.
+  /// Its parts need no copying or range checks: they have this library's size,
+  /// are writable, and name only operands and results that the op has.
   bool is_trusted;
   any_method methods[];
 };

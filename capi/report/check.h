@@ -10,7 +10,7 @@ enum validity {
   IR_INVALID,
   /// Apart from the signatures that were reported.
   IR_VALID,
-  /// A signature was reported, and keeps the rest from being verified.
+  /// An op does not fit its signature, so the rest could not be verified.
   IR_UNVERIFIED,
 };
 

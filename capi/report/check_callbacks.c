@@ -54,7 +54,10 @@ static void add_summary(struct text *text, enum slot interface,
                                       [EFFECT_READ] = "read",
                                       [EFFECT_WRITE] = "write"};
   static const char *const speculatabilities[] = {
-      "not speculatable", "speculatable", "recursively speculatable"};
+      [MlirSpeculatabilityNotSpeculatable] = "not speculatable",
+      [MlirSpeculatabilitySpeculatable] = "speculatable",
+      [MlirSpeculatabilityRecursivelySpeculatable] =
+          "recursively speculatable"};
   if (digest.answer != ANSWER_KNOWN)
     text_add(text, STR("unknown"));
   else if (interface == SLOT_SPECULATABILITY)

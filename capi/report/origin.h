@@ -26,8 +26,8 @@ bool line_applies(const struct provider *provider, MlirOperation op);
 /// Whether `provider`, which may be null, runs the user's code.
 bool is_callback(const struct provider *provider);
 
-/// False if this MLIR lacks the op, or has one of its name that it does not
-/// fit.
+/// False for an op that the reader kept as opaque: this MLIR lacks it, or
+/// defines it differently.
 bool can_be_described(MlirOperation op);
 
 /// How far a declaration covers the effects of one op.

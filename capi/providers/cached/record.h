@@ -40,7 +40,8 @@ struct record *record_create(const struct descriptor *descriptor,
                              struct build *build);
 void record_destroy(void *record_pointer);
 
-/// One party is done. The last finishes the build, with the worse status.
+/// The provider's callback has returned, or the deferred answer has ended. The
+/// later of the two finishes the build, with the worse status.
 void record_leave(struct record *record);
 
 /// The first failure counts.

@@ -61,7 +61,8 @@ static bool attach(struct op_changes *o, enum slot interface) {
 
 /// Attaches the provider if it is `wanted`, and otherwise removes that of an
 /// earlier declaration. A callback stays unless it is replaced.
-static bool settle(struct op_changes *o, enum slot interface, bool wanted) {
+static bool attach_or_remove(struct op_changes *o, enum slot interface,
+                             bool wanted) {
   if (wanted)
     return attach(o, interface);
   struct change change = o->common;
@@ -81,19 +82,19 @@ static bool keeps_effects(const struct op_changes *o) {
   return !(o->op->declaration->topics & (TOPIC_EFFECTS | TOPIC_NATIVE));
 }
 
-/// As settle. If the effects are left as they were, so are the interface's
-/// limits, without which they are not true.
-static bool settle_limits(struct op_changes *o, enum slot interface) {
+/// As attach_or_remove, but an op that keeps its earlier effects must keep
+/// their qualifiers too.
+static bool replace_qualifiers(struct op_changes *o, enum slot interface) {
   uint32_t topics = declared_interfaces[interface].topics,
-           limits = declared_interfaces[interface].limits;
+           qualifiers = declared_interfaces[interface].qualifiers;
   const struct declaration *before = earlier(o, interface);
   uint32_t now = o->op->declaration->topics;
   uint32_t lost =
-      before && keeps_effects(o) ? before->topics & limits & ~now : 0;
+      before && keeps_effects(o) ? before->topics & qualifiers & ~now : 0;
   if (lost && !(now & (topics & TOPIC_ROLES ? TOPIC_ROLES : topics)))
     return true;
   if (!lost || !has_provided_effects(o))
-    return settle(o, interface, now & topics);
+    return attach_or_remove(o, interface, now & topics);
   MlirStringRef place = o->entry->providers[interface]->source;
   return source_mistake(
       o->plan->parser->source, o->op->at,
@@ -104,7 +105,7 @@ static bool settle_limits(struct op_changes *o, enum slot interface) {
 
 /// The traits of an op of a C++ dialect are fixed. These are asked for all the
 /// same, so that the lines are refused if they cannot be had.
-static uint32_t traits_to_insist_on(const struct op_changes *o) {
+static uint32_t required_traits(const struct op_changes *o) {
   const struct declaration *declaration = o->op->declaration;
   uint32_t traits = declaration->dialect ? OpfxTraitRecursive : UINT32_MAX;
   for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
@@ -122,7 +123,7 @@ static bool plan_traits(struct op_changes *o) {
   struct change change = o->common;
   change.traits = (o->entry->traits & ~declared_before) | declaration->traits;
   if (o->native.origin == ORIGIN_CPP)
-    change.traits &= o->native.traits | traits_to_insist_on(o);
+    change.traits &= o->native.traits | required_traits(o);
   return change.traits == o->entry->traits ||
          add_change(o, change, "remove that clause");
 }
@@ -133,9 +134,9 @@ static bool same_lines(const struct line *a, const struct line *b) {
   return !a && !b;
 }
 
-/// An op has one effects provider. When some lines replace it, the others
-/// cannot leave the effects as they were, and must not read as having fewer.
-static void doubt_silent_lines(const struct op_changes *o) {
+/// An op has one effects provider. Once some lines replace it, a line that
+/// states no effects has none to fall back on, and so becomes unknown.
+static void mark_silent_lines_unknown(const struct op_changes *o) {
   const struct declaration *before = earlier(o, SLOT_EFFECTS);
   struct line *lines = o->op->declaration->lines;
   bool repeated = before && same_lines(before->lines, lines);
@@ -153,29 +154,30 @@ static bool plan_providers(struct op_changes *o) {
   struct name_info native = o->native;
   bool gives_effects = declaration->topics & TOPIC_EFFECTS;
   if (gives_effects && has_provided_effects(o))
-    doubt_silent_lines(o);
+    mark_silent_lines_unknown(o);
   // The trait alone would leave an op that no line holds for with no effects.
   bool guards_trait = declaration->traits & OpfxTraitRecursive &&
                       !(native.models & MODEL_EFFECTS) &&
                       !has_provided_effects(o);
   // Effects without `speculatable` say that the op is not, unless that is for
   // MLIR or a callback to say.
-  bool spoken_for =
+  bool is_answered_elsewhere =
       (o->entry->providers[SLOT_SPECULATABILITY] &&
        !earlier(o, SLOT_SPECULATABILITY)) ||
       ((native.models & MODEL_SPECULATABILITY) && !o->common.override_native);
   bool gives_speculatability =
       declaration->topics & (TOPIC_SPECULATABLE | TOPIC_TRAPS) ||
-      (gives_effects && !spoken_for);
+      (gives_effects && !is_answered_elsewhere);
 
   // Every declaration has a signature provider, by which the next one knows it.
-  bool ok = attach(o, SLOT_SIGNATURE) &&
-            ((keeps_effects(o) && !guards_trait) ||
-             settle(o, SLOT_EFFECTS, gives_effects || guards_trait)) &&
-            settle(o, SLOT_SPECULATABILITY, gives_speculatability);
+  bool ok =
+      attach(o, SLOT_SIGNATURE) &&
+      ((keeps_effects(o) && !guards_trait) ||
+       attach_or_remove(o, SLOT_EFFECTS, gives_effects || guards_trait)) &&
+      attach_or_remove(o, SLOT_SPECULATABILITY, gives_speculatability);
   for (enum slot slot = 0; ok && slot < SLOT_COUNT; slot++)
     if (declared_interfaces[slot].topics && !descriptors[slot]->ask)
-      ok = settle_limits(o, slot);
+      ok = replace_qualifiers(o, slot);
   return ok;
 }
 

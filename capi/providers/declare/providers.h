@@ -13,8 +13,9 @@ struct declared_interface {
   answer_method method;
   /// A declaration with one of these has a provider.
   uint32_t topics;
-  /// Of those, the ones that effects are true only together with.
-  uint32_t limits;
+  /// Those of `topics` without which the op's effects would be false, such as
+  /// `captures` beside `read`.
+  uint32_t qualifiers;
 };
 
 extern const struct declared_interface declared_interfaces[SLOT_COUNT];

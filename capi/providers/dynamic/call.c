@@ -10,7 +10,7 @@ struct __attribute__((may_alias)) method_call {
   void *user_data;
   /// Null once the call has ended.
   const struct method *method;
-  /// Has begun only if it has a provider. Otherwise just its answer is set.
+  /// Begun only if the op has a provider. Otherwise only `answer` is set.
   struct frame frame;
 };
 
