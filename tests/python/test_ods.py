@@ -61,10 +61,12 @@ OPS = [
     ('"coded", (ins Arg<Ptr, "", [MemRead]>:$p), (outs), [MemoryEffectsOpInterface]',
      "my.coded(p) -> () : unknown", "::getEffects"),
     ('"other", (ins), (outs I32:$r), [SideEffectsTraitBase<OtherEffects, []>]',
-     "my.other() -> r : unknown", "no effects, so MLIR"),
+     "my.other() -> r : unknown", "no effects, so MLIR ~ `write STATE` ~ `pure` only if"),
     ('"for", (ins I32:$a, I32:$b, I32:$c, Variadic<I32>:$init), (outs Variadic<I32>:$r), '
      "[LoopLikeOpInterface, RecursiveMemoryEffects], 1",
      "my.for(a, b, c, init...) -> r... : unknown", "`loop from a to b by c, carries init`"),
+    ('"while", (ins Variadic<I32>:$init), (outs Variadic<I32>:$r), [LoopLikeOpInterface], 2',
+     "my.while(init...) -> r... : unknown", "`loop while, carries init`"),
     ('"when", (ins I1:$c), (outs Variadic<I32>:$r), '
      "[RecursiveMemoryEffects, MemoryEffects<[MemAlloc]>], 2",
      "my.when(c) -> r... : unknown", "`branch on c, yields r` ~ it has `allocate`"),
@@ -136,11 +138,12 @@ def test_files_as_people_save_them(drafted, write, tmp_path):
         ("", "Ops.td defines no ops"),
         (PRELUDE, "Ops.td defines no ops"),
         ("\ndef A : Missing;", "llvm-tblgen cannot read .*\n.*Ops.td:2:9: error: .*'Missing'"),
+        ("def A : Missing;", "hint: .* only a part of a dialect"),
         ('include "Gone.td"', "Gone.td(.|\n)*hint: .* with -I"),
         (PRELUDE + 'def A : Op<My, "x">; def B : Op<My, "x">;', "defines 'my.x' 2 times"),
         ("class Op { int opDialect = 1; } def A : Op;", "is not MLIR's ODS"),
     ],
-    ids=["empty", "no ops", "syntax", "include", "twice", "other TableGen"],
+    ids=["empty", "no ops", "syntax", "part", "include", "twice", "other TableGen"],
 )
 def test_bad_input(tblgen, write, text, message):
     kept = write("my.opfx", "mine")

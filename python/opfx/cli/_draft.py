@@ -126,8 +126,14 @@ def _single(parts: tuple[Part, ...]) -> list[str]:
 def _region_advice(op: Op) -> str:
     single, variadic = _single(op.operands), _variadic(op.operands)
     if "LoopLikeOpInterface" in op.traits:
-        lower, upper, step = single[:3] if len(single) > 2 else ("LOWER", "UPPER", "STEP")
+        bounds = single if len(single) > 2 else variadic[:-1]
+        lower, upper, step = bounds[:3] if len(bounds) > 2 else ("LOWER", "UPPER", "STEP")
         carries = f", carries {variadic[-1]}" if variadic and op.results else ""
+        if op.regions > 1:
+            return (
+                f"A loop: write `loop while{carries}` if it has two regions that take turns; "
+                "otherwise `recursive`, if they run one at a time."
+            )
         return (
             f"A loop: write `loop from {lower} to {upper} by {step}{carries}`, with `through` if "
             "the upper bound is included; or just `loop`. Add `parallel` if iterations may overlap."
@@ -162,7 +168,7 @@ def _unknown_advice(op: Op) -> Iterator[str]:
     memory, made = _names(op.operands, _ADDRESS), _names(op.results, _ADDRESS)
     choices = [f"{kind} {name}" for name in memory[:1] for kind in ("read", "write")]
     choices += [f"allocate {name}" for name in made[:1]]
-    choices += ["pure" if op.results or "IsTerminator" in op.traits else "write STATE"]
+    choices += ["pure" if "IsTerminator" in op.traits else "write STATE"]
     examples = " or ".join(f"`{choice}`" for choice in choices)
     if "MemoryEffectOpInterface" in op.traits:
         yield (
@@ -171,6 +177,8 @@ def _unknown_advice(op: Op) -> Iterator[str]:
         )
     else:
         yield f"ODS gives no effects, so MLIR takes them as unknown. Write all, such as {examples}."
+    if op.results:
+        yield "Write `pure` only if its results follow from its operands alone."
 
 
 def _effect_advice(op: Op) -> Iterator[str]:
@@ -285,6 +293,7 @@ def draft(definitions: Definitions) -> str:
         lines += [f"resource {resource}" for resource in sorted(resources)]
     if types := [name for name in definitions.types if name.partition(".")[0] in dialects]:
         lines += ["", "# Uncomment the types whose values hold no address."]
+        lines += ["# For one that stands for unfinished work, write `token` for `plain`."]
         lines += [f"# type {_quote(name)} : plain" for name in types]
     was_plain = False
     for op in definitions.ops:

@@ -170,6 +170,10 @@ def read(text: bytes, name: str, folders: Sequence[str], tblgen: str) -> Definit
         said = done.stderr.decode(errors="replace").replace("<stdin>:", f"{name}:").rstrip()
         if "could not find include file" in said.lower():
             said += "\nhint: give the folder that the include is relative to with -I"
+        elif "Couldn't find class" in said:
+            said += (
+                "\nhint: if this file is only a part of a dialect, give the one that includes it"
+            )
         said = said or f"{tblgen} ended with status {done.returncode}, and said nothing"
         raise CommandError(f"llvm-tblgen cannot read {name}:\n{said}")
     try:
