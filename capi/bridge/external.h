@@ -54,6 +54,8 @@ struct model_hooks {
   /// Whether the op loads from its one operand, or stores one of its two to the
   /// other, and may go if `slot` does.
   bool (*is_slot_access)(MlirOperation op, MlirValue slot, MlirType type);
+  /// Whether the op may order memory between threads. It may be of any name.
+  bool (*may_synchronise)(MlirOperation op);
 
   /// False unless the op runs at most one region, once.
   bool (*branch)(MlirOperation op, struct flow_info *flow);

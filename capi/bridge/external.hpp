@@ -45,6 +45,8 @@ public:
   const uint32_t enabled;
   /// An analysis must get the same answer each time that it asks.
   llvm::DenseMap<mlir::Operation *, Flow> branches, jumps;
+  /// Whether an op in the region may synchronise, for mem2reg.
+  llvm::DenseMap<mlir::Region *, bool> synchronising;
 
 private:
   mlir::Operation *root;

@@ -5,7 +5,10 @@
 
 #include "bridge/external.hpp"
 
+#include "bridge/watch.h"
+
 #include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/MemorySlotInterfaces.h"
@@ -42,6 +45,27 @@ bool isStoredFirst(Operation *allocation) {
   return true;
 }
 
+/// The allocation may be shared between threads, and past a barrier it then
+/// holds what another thread stored.
+bool isBesideSynchronisation(Operation *allocation) {
+  Region *region = allocation->getParentRegion();
+  auto search = [&] {
+    const model_hooks &hooks = hooksOf(allocation);
+    auto visit = [&](Operation *op) {
+      return hooks.may_synchronise(wrap(op)) ? WalkResult::interrupt()
+                                             : WalkResult::advance();
+    };
+    return region->walk(visit).wasInterrupted();
+  };
+  // Only mem2reg is known to add no such op between two questions.
+  if (unwrap(bridge_running_pass()) != "mem2reg" || !ModelScope::current)
+    return search();
+  auto [at, isNew] = ModelScope::current->synchronising.try_emplace(region);
+  if (isNew)
+    at->second = search();
+  return at->second;
+}
+
 std::optional<RegisteredOperationName> zeroMaker(Type type) {
   if (!type.isSignlessIntOrIndexOrFloat())
     return std::nullopt;
@@ -63,7 +87,8 @@ PromotableAllocationOpInterface::Concept allocationModel() {
   model.getPromotableSlots = [](Self, Operation *op) {
     SmallVector<MemorySlot> slots;
     Type type = unwrap(hooksOf(op).slot_type(wrap(op)));
-    if (type && isStoredFirst(op) && (zeroMaker(type) || !mayPassDefault(op)))
+    if (type && isStoredFirst(op) && !isBesideSynchronisation(op) &&
+        (zeroMaker(type) || !mayPassDefault(op)))
       slots.push_back({op->getResult(0), type});
     return slots;
   };

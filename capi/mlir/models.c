@@ -145,6 +145,7 @@ void update_external_models(const struct entry *entry) {
                                            .keeps_constants = keeps_constants,
                                            .slot_type = slot_type,
                                            .is_slot_access = is_slot_access,
+                                           .may_synchronise = may_synchronise,
                                            .branch = branch_flow,
                                            .jump = jump_flow,
                                            .symbol = is_symbol,

@@ -75,6 +75,16 @@ bool is_slot_access(MlirOperation op, MlirValue slot, MlirType type) {
          agree(access, first_whole_access(slot));
 }
 
+bool may_synchronise(MlirOperation op) {
+  OpfxSync sync;
+  struct describers by = describers_of(op);
+  if (!is_provided(&by, SLOT_SYNC))
+    return false;
+  return is_doubtful(ask_one(op, &by, SLOT_SYNC, &sync))
+             ? user_provider(&by, SLOT_SYNC) != NULL
+             : sync.maxScope != OpfxSyncScopeNone;
+}
+
 /// What an op with one result says of it.
 struct slot_origin {
   MlirOperation op;
@@ -143,6 +153,9 @@ MlirType slot_type(MlirOperation op) {
       bridge_region_order(region_of(op)) != ORDER_CONTROL_FLOW)
     return none;
   MlirValue slot = mlirOperationGetResult(op, 0);
+  // Other threads may reach such memory, behind any op that nobody described.
+  if (bridge_type_has_memory_space(mlirValueGetType(slot)))
+    return none;
   struct whole_access first = {0};
   for (MlirOpOperand use = mlirValueGetFirstUse(slot); use.ptr;
        use = mlirOpOperandGetNextUse(use)) {

@@ -7,5 +7,6 @@
 
 MlirType slot_type(MlirOperation op);
 bool is_slot_access(MlirOperation op, MlirValue slot, MlirType type);
+bool may_synchronise(MlirOperation op);
 
 #endif

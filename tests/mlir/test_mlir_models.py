@@ -388,6 +388,10 @@ NOT_PROMOTED = {
     "escapes": ALLOCA + STORE + op("other", "%p") + LOAD,
     "stored in a region": ALLOCA + STORE + when(op("store", "%y", "%p") + YIELD) + LOAD,
     "no line holds": ALLOCA + op("store", "%x", "%p", middle="{odd}") + LOAD,
+    "barrier": ALLOCA + STORE + op("barrier") + LOAD,
+    "barrier in a region": ALLOCA + STORE + when(op("barrier") + YIELD) + LOAD,
+    "native barrier": ALLOCA + STORE + "gpu.barrier\n" + LOAD,
+    "memory space": (ALLOCA + STORE + LOAD).replace(CELL, "memref<i32, 3>"),
     "attribute": ALLOCA + STORE + op("store", "%y", "%p", middle="{offset = 4}") + LOAD,
     "index": ALLOCA + STORE + op("store_at", "%y", "%p", "%y") + LOAD,
     "other type": ALLOCA + STORE + op("store", "%c", "%p") + LOAD,
@@ -402,6 +406,7 @@ NOT_PROMOTED = {
 }
 ACCESSES = """
 resource tags
+my.barrier : barrier workgroup
 my.store_at(v, p, i) : store p[i] = v
 my.tag(v, p) : store p[] = v in tags
 my.store_and_log(v, p) : store p[] = v, write
