@@ -119,7 +119,8 @@ def test_the_draft_loads_and_so_does_its_advice(context, drafted):
             if clause.startswith("when"):
                 opfx.declare(f"{signature} {clause}")
             elif clause != "state":
-                opfx.declare(f"{signature} : {'function, ' * (clause == 'weak')}{clause}")
+                needed = "function, " * (clause == "weak")
+                    opfx.declare(f"state STATE\n{signature} : {needed}{clause}")
 
 
 def test_files_as_people_save_them(drafted, write, tmp_path):
