@@ -46,6 +46,12 @@ opfx_add_tests()
 opfx_programs(examples/c/*.c example_ opfx)
 opfx_programs(bench/*.c bench_ opfx)
 
+opfx_glob(sources tests/differential/machine/*.c)
+add_library(differential_machine MODULE ${sources})
+set_target_properties(differential_machine PROPERTIES C_VISIBILITY_PRESET default)
+target_link_libraries(differential_machine PRIVATE opfx)
+target_link_options(differential_machine PRIVATE LINKER:-Bsymbolic)
+
 if(OPFX_SANITIZE MATCHES "fuzzer")
   opfx_programs(tests/fuzz/*.c fuzz_ opfx_private)
   foreach(target IN LISTS programs)

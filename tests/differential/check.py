@@ -1,49 +1,21 @@
 """Runs the passes on random functions, and says where they go wrong."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import opfx
 from opfx import ir
 from opfx.passmanager import PassManager
 
 from . import barriers, programs, runner
 from .builder import NEEDED
+from .passes import PASSES, Fault, described_context
 
 DECLARATIONS = (Path(__file__).parent / "my.opfx").read_text()
-PASSES = [f"opfx-{name}" for name in ("cse", "licm", "forward", "dse", "dce", "barriers")]
 PER_FUNCTION = "func.func(opfx-optimize)"
 PIPELINES = [*PASSES, "opfx-optimize", PER_FUNCTION]
 
 # Lines that are part of a statement, and cannot go without it.
 STRUCTURE = re.compile(r" *(\}|\^|case|default|cf\.|scf\.condition|\S+\.(yield|return|jump))")
-
-
-@dataclass(frozen=True)
-class Fault:
-    seed: int
-    pipeline: str
-    what: str
-
-
-@dataclass
-class Tally:
-    faults: list = field(default_factory=list)
-    # For each pipeline, the functions that it changed. For each pass and counter, the sum.
-    changed: Counter = field(default_factory=Counter)
-    counters: Counter = field(default_factory=Counter)
-    executed: int = 0
-
-
-def described_context(threads=False, declarations=DECLARATIONS):
-    context = ir.Context()
-    context.allow_unregistered_dialects = True
-    context.enable_multithreading(threads)
-    with context:
-        opfx.declare(declarations)
-    return context
 
 
 def transform(context, text, pipeline):
@@ -69,12 +41,11 @@ def transform_each(context, functions, pipeline):
 
 def check(seeds, tally, runnable=True, declarations=DECLARATIONS):
     """Adds the outcome for the functions of these seeds to `tally`."""
-    context = described_context(declarations=declarations)
+    context = described_context(declarations)
     sources = [programs.function(seed, runnable) for seed in seeds]
     before = runner.split(transform(context, programs.module(sources), ""))
     after = {pipeline: transform_each(context, sources, pipeline) for pipeline in PASSES}
-    for name, counters in opfx.statistics(context).items():
-        tally.counters.update({(name, counter): n for counter, n in counters.items()})
+    tally.count_work(context)
     for pipeline in ("opfx-optimize", PER_FUNCTION):
         after[pipeline] = transform_each(context, sources, pipeline)
 
@@ -92,7 +63,7 @@ def check(seeds, tally, runnable=True, declarations=DECLARATIONS):
             if isinstance(one, str) and one != other:
                 tally.faults.append(Fault(seed, pipeline, what))
 
-    threaded = described_context(threads=True, declarations=declarations)
+    threaded = described_context(declarations, threads=True)
     expect_same(PER_FUNCTION, transform_each(threaded, sources, PER_FUNCTION), "threads matter")
     once = [f"{text}\n" for text in after["opfx-optimize"] if isinstance(text, str)]
     if len(once) == len(sources):
@@ -101,7 +72,7 @@ def check(seeds, tally, runnable=True, declarations=DECLARATIONS):
 
     if runnable:
         output = outputs([*before, *(new for *_, new in valid)])
-        tally.executed += len(output)
+        tally.totals["versions run"] += len(output)
         for seed, text in zip(seeds, before, strict=True):
             if not output[text].isdigit():
                 tally.faults.append(Fault(seed, "", f"the generator is wrong: {output[text]}"))
@@ -143,7 +114,7 @@ def statement_end(lines, start):
 
 def reduce(fault, runnable=True, declarations=DECLARATIONS):
     """The function of a fault, without the statements that the fault does not need."""
-    context = described_context(declarations=declarations)
+    context = described_context(declarations)
     lines = programs.function(fault.seed, runnable).splitlines(keepends=True)
     for _ in range(2):
         for start in range(len(lines) - 3, 0, -1):
@@ -159,7 +130,7 @@ def check_barriers(seeds, tally):
     """Adds the outcome of the model check to `tally`, and counts the barriers removed."""
     models = [barriers.Program(seed) for seed in seeds]
     text = barriers.GLOBALS + "".join(model.text for model in models)
-    context = described_context(declarations=barriers.DECLARATIONS)
+    context = described_context(barriers.DECLARATIONS)
     after = runner.split(transform(context, text, "opfx-barriers"))
     for seed, model, new in zip(seeds, models, after, strict=True):
         gone, needed = model.judge(new)

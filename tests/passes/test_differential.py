@@ -1,5 +1,6 @@
 """The passes keep the meaning of random programs. tests/differential/ runs longer sets."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from opfx import ir
 from opfx.passmanager import PassManager
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from differential import barriers, check, programs, runner
+from differential import barriers, check, interpreted, machine, modules, programs, runner, shrink
+from differential.passes import PASSES, Tally
 
 
 def expect_no_faults(tally, kind):
@@ -18,20 +20,52 @@ def expect_no_faults(tally, kind):
 
 
 @pytest.mark.parametrize(
+    "seeds", [range(250), pytest.param(range(250, 2000), marks=pytest.mark.slow)], ids=str
+)
+def test_modules_mean_the_same_on_the_machine(seeds):
+    tally = Tally()
+    interpreted.check(seeds, tally)
+    expect_no_faults(tally, "machine")
+    assert set(tally.changed) >= set(PASSES) - {"opfx-barriers"}
+    runs = {end: tally.totals[f"runs that {end}"] for end in machine.ENDS}
+    assert runs["return"] > 0.8 * sum(runs.values())
+    assert runs["exit"] and runs["spin"]
+
+
+def test_described_control_flow_calls_and_globals_are_run():
+    """Each op of the description is in a module that is defined, and that the passes change."""
+    missing = set(re.findall(r"(?m)^my\.\w+", modules.DECLARATIONS))
+    for seed in range(300):
+        if used := set(re.findall(r'"(my\.\w+)"', modules.Module(seed).text())) & missing:
+            interpreted.check([seed], tally := Tally())
+            if tally.changed and tally.totals["runs that return"]:
+                missing -= used
+    assert not missing
+
+
+def test_a_fault_is_reduced():
+    wrong, tally = modules.DECLARATIONS.replace("copy p to q for n", "read p"), Tally()
+    interpreted.check(range(20), tally, ["opfx-dce"], "described", wrong)
+    before, after = shrink.reduce(tally.faults[0], "described", wrong).split("// After")
+    assert before.count("my.move") == 1 and "my.move" not in after
+    assert before.count("\n") < 25
+
+
+@pytest.mark.parametrize(
     "seeds", [range(50), pytest.param(range(50, 300), marks=pytest.mark.slow)], ids=str
 )
 def test_outputs_are_equal_before_and_after_every_pass(seeds):
-    tally = check.Tally()
+    tally = Tally()
     check.check(seeds, tally)
     expect_no_faults(tally, "run")
-    for name in check.PASSES:
-        work = [n for (p, c), n in tally.counters.items() if p == name and c != "nanoseconds"]
+    for name in PASSES:
+        work = [n for (p, c), n in tally.counters.items() if p == name]
         assert any(work), f"{name} did nothing"
         assert tally.changed[name] >= len(seeds) // 25, f"{name} did too little"
 
 
 def test_ir_that_cannot_run_stays_valid():
-    tally = check.Tally()
+    tally = Tally()
     check.check(range(60), tally, runnable=False)
     expect_no_faults(tally, "valid")
     assert set(tally.changed) == set(check.PIPELINES)
@@ -41,13 +75,13 @@ def test_a_wrong_declaration_is_caught():
     """The check can fail: a copy that hides its write must change some output."""
     wrong = check.DECLARATIONS.replace("read src, write dst", "read src")
     seeds = [s for s in range(200) if '"my.copy"' in programs.function(s)][:5]
-    tally = check.Tally()
+    tally = Tally()
     check.check(seeds, tally, declarations=wrong)
     assert any("became" in fault.what for fault in tally.faults)
 
 
 def test_barriers_that_order_a_conflict_stay():
-    tally = check.Tally()
+    tally = Tally()
     check.check_barriers(range(400), tally)
     expect_no_faults(tally, "barriers")
     assert tally.changed["opfx-barriers"] > 200
@@ -86,7 +120,7 @@ def test_a_failure_at_any_callback_keeps_the_result(pipeline, raises):
     def uses(source):
         return sum(source.count(f'"{name}"') for name in described)
 
-    context = check.described_context()
+    context = check.described_context(check.DECLARATIONS)
     for name in described:
         Effects.attach(name, context=context)
     pairs = []
