@@ -1,14 +1,39 @@
 #include "interfaces/access.h"
 
+#include "bridge/layout.h"
 #include "interfaces/effects.h"
 #include "interfaces/layout.h"
 #include "mlir-c/AffineMap.h"
 #include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/BuiltinTypes.h"
+#include "mlir-c/Opfx/Constraints.h"
 #include "mlir-c/Opfx/Deferred.h"
 
 static bool is_whole(const OpfxAccess *access) {
   return access->kind == OpfxAccessKindOverwrite ||
          access->kind == OpfxAccessKindCopy;
+}
+
+static MlirType operand_type(MlirOperation op, intptr_t operand) {
+  return mlirValueGetType(mlirOperationGetOperand(op, operand));
+}
+
+/// Of a load or a store.
+static MlirType value_type(MlirOperation op, const OpfxAccess *access) {
+  return access->kind == OpfxAccessKindLoad
+             ? mlirValueGetType(mlirOperationGetResult(op, 0))
+             : operand_type(op, access->value);
+}
+
+static bool is_in_sealed_op(MlirOperation op) {
+  MlirOperation parent = mlirOperationGetParentOperation(op);
+  if (!parent.ptr)
+    return false;
+  struct describers by = describers_of(parent);
+  OpfxConstraints constraints;
+  return is_provided(&by, SLOT_CONSTRAINTS) &&
+         (is_doubtful(ask_one(parent, &by, SLOT_CONSTRAINTS, &constraints)) ||
+          constraints.isSealed);
 }
 
 static const char *check_access(MlirOperation op, void *part) {
@@ -41,14 +66,82 @@ static const char *check_access(MlirOperation op, void *part) {
                           mlirAffineMapGetNumInputs(mlirAffineMapAttrGetValue(
                               access->map)) != access->numIndices))
     return "an access whose map is no affine map of its indices";
+  // In a memref of vectors, a vector is one element.
+  if (access->isWide && mlirTypeIsAVector(value_type(op, access)) &&
+      !is_in_sealed_op(op) &&
+      mlirTypeIsAMemRef(operand_type(op, access->memory)) &&
+      mlirTypeEqual(
+          mlirShapedTypeGetElementType(operand_type(op, access->memory)),
+          value_type(op, access)))
+    access->isWide = false;
   if (!access->resource.ptr)
     access->resource = bridge_default_resource();
   return NULL;
 }
 
+static bool copy_converts(MlirOperation op, const OpfxAccess *access) {
+  MlirType from = operand_type(op, access->value),
+           to = operand_type(op, access->memory);
+  return bridge_type_is_memref(from) && bridge_type_is_memref(to) &&
+         !mlirTypeEqual(mlirShapedTypeGetElementType(from),
+                        mlirShapedTypeGetElementType(to));
+}
+
+/// Whether each stride passes all that the dimensions after it cover.
+static bool lanes_are_apart(MlirType memref, MlirType vector) {
+  enum { MOST_DIMENSIONS = 32 };
+  intptr_t rank = mlirShapedTypeGetRank(memref);
+  MlirAttribute layout = mlirMemRefTypeGetLayout(memref);
+  if (mlirAttributeIsAAffineMap(layout) &&
+      mlirAffineMapIsIdentity(mlirAffineMapAttrGetValue(layout)))
+    return true;
+  int64_t strides[MOST_DIMENSIONS], offset, covered = 1;
+  if (rank > MOST_DIMENSIONS || !bridge_has_plain_layout(memref) ||
+      mlirLogicalResultIsFailure(
+          mlirMemRefTypeGetStridesAndOffset(memref, strides, &offset)))
+    return false;
+  for (intptr_t i = mlirShapedTypeGetRank(vector); i--;) {
+    int64_t stride = strides[--rank],
+            lanes = mlirShapedTypeGetDimSize(vector, i);
+    bool is_scalable = mlirVectorTypeIsDimScalable(vector, i);
+    if (lanes == 1 && !is_scalable)
+      continue;
+    // A dynamic stride is negative.
+    if (stride < covered)
+      return false;
+    if (is_scalable || __builtin_mul_overflow(stride, lanes, &covered))
+      covered = INT64_MAX;
+  }
+  return true;
+}
+
+/// A vector packs lanes such as i1 or i24 more tightly than an array does.
+static bool lanes_are_packed(MlirType vector) {
+  MlirType lane = mlirShapedTypeGetElementType(vector);
+  unsigned width = mlirTypeIsAInteger(lane) ? mlirIntegerTypeGetWidth(lane)
+                   : mlirTypeIsAFloat(lane) ? mlirFloatTypeGetWidth(lane)
+                                            : 8;
+  return width < 8 || (width & (width - 1));
+}
+
+static bool wide_access_is_exact(MlirOperation op, const OpfxAccess *access) {
+  MlirType memory = operand_type(op, access->memory),
+           value = value_type(op, access);
+  if (!mlirTypeIsAMemRef(memory) || !mlirTypeIsAVector(value))
+    return true;
+  return mlirTypeEqual(mlirShapedTypeGetElementType(memory),
+                       mlirShapedTypeGetElementType(value)) &&
+         !lanes_are_packed(value) &&
+         mlirShapedTypeGetRank(value) <= mlirShapedTypeGetRank(memory) &&
+         (access->kind == OpfxAccessKindLoad || lanes_are_apart(memory, value));
+}
+
 bool access_is_exact(MlirOperation op, const OpfxAccess *access) {
   if (is_whole(access))
-    return true;
+    return access->kind != OpfxAccessKindCopy || !copy_converts(op, access);
+  if (access->isWide &&
+      (!wide_access_is_exact(op, access) || is_in_sealed_op(op)))
+    return false;
   // Indices are nearly always in order, so the search resumes where it stopped.
   intptr_t next = 0, count = access->numIndices;
   for (intptr_t i = 0, n = mlirOperationGetNumOperands(op); i < n; i++) {

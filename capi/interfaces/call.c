@@ -9,8 +9,11 @@ static const char *check_call(MlirOperation op, void *part) {
   const OpfxCallInfo *call = part;
   if (call->callee.ptr && !mlirAttributeIsASymbolRef(call->callee))
     return "a callee that is no symbol reference";
-  return call->promises >= 2 * OpfxPromiseReturns
-             ? "promises that are no OpfxPromise bits"
+  if (call->promises >= 2 * OpfxPromiseReturnsNew)
+    return "promises that are no OpfxPromise bits";
+  return (call->promises & OpfxPromiseReturnsNew) &&
+                 mlirOperationGetNumResults(op) != 1
+             ? "a new result, but the op does not have exactly one result"
              : NULL;
 }
 
@@ -24,11 +27,14 @@ static void add_attributes(const void *part, void *user) {
   const struct call_reply *reply = user;
   OpfxCallInfo call = *(const OpfxCallInfo *)part;
   call.promises |= promises_in_attributes(reply->op);
+  call.returnsTwice |= is_marked_returns_twice(reply->op);
   reply->sink(&call, reply->user);
 }
 
 static enum answer query_call(MlirOperation op, const struct describers *by,
                               part_sink sink, void *user) {
+  if (has_operand_bundles(op) || must_be_tail_call(op))
+    return ANSWER_UNKNOWN;
   return ask_in_order(op, by, SLOT_CALL, add_attributes,
                       &(struct call_reply){op, sink, user});
 }
@@ -42,9 +48,9 @@ static enum answer native_call(MlirOperation op, part_sink sink, void *user) {
 }
 
 #define ANSWER OpfxCallInfo
-static const OpfxField fields[] = {FIELD(callee, Attribute),
-                                   STRUCT_FIELD(arguments, operands_layout),
-                                   FIELD(promises, Int32)};
+static const OpfxField fields[] = {
+    FIELD(callee, Attribute), STRUCT_FIELD(arguments, operands_layout),
+    FIELD(promises, Int32), FIELD(returnsTwice, Bool)};
 
 const struct descriptor call_interface = {INTERFACE(CALL, Call, getCall),
                                           .interface.model = MODEL_CALL,

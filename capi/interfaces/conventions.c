@@ -33,15 +33,67 @@ bool has_private_visibility(MlirOperation op) {
   return str_equal(string_attribute(op, STR("sym_visibility")), STR("private"));
 }
 
-bool argument_has(MlirOperation function, intptr_t index,
-                  MlirStringRef attribute) {
-  MlirAttribute all = bridge_op_attribute(function, STR("arg_attrs"));
-  if (!all.ptr || !mlirAttributeIsAArray(all) ||
-      index >= mlirArrayAttrGetNumElements(all))
+/// Zero if the attribute is null or no array.
+static intptr_t count_elements(MlirAttribute array) {
+  return array.ptr && mlirAttributeIsAArray(array)
+             ? mlirArrayAttrGetNumElements(array)
+             : 0;
+}
+
+/// `dictionaries` is an op's `arg_attrs` or `res_attrs`, or null.
+static bool entry_has(MlirAttribute dictionaries, intptr_t index,
+                      MlirStringRef attribute) {
+  if (index >= count_elements(dictionaries))
     return false;
-  MlirAttribute own = mlirArrayAttrGetElement(all, index);
+  MlirAttribute own = mlirArrayAttrGetElement(dictionaries, index);
   return mlirAttributeIsADictionary(own) &&
          is_set(mlirDictionaryAttrGetElementByName(own, attribute));
+}
+
+intptr_t count_argument_attributes(MlirOperation function) {
+  return count_elements(bridge_op_attribute(function, STR("arg_attrs")));
+}
+
+bool argument_has(MlirOperation function, intptr_t index,
+                  MlirStringRef attribute) {
+  return entry_has(bridge_op_attribute(function, STR("arg_attrs")), index,
+                   attribute);
+}
+
+/// Whether the op sets the attribute, or lists LLVM's word for it in
+/// `passthrough`.
+static bool is_marked(MlirOperation op, MlirStringRef attribute,
+                      MlirStringRef word) {
+  if (is_set(bridge_op_attribute(op, attribute)))
+    return true;
+  MlirAttribute words = bridge_op_attribute(op, STR("passthrough"));
+  for (intptr_t i = 0, n = count_elements(words); i < n; i++) {
+    MlirAttribute one = mlirArrayAttrGetElement(words, i);
+    if (mlirAttributeIsAString(one) &&
+        str_equal(mlirStringAttrGetValue(one), word))
+      return true;
+  }
+  return false;
+}
+
+bool is_marked_convergent(MlirOperation op) {
+  return is_marked(op, STR("convergent"), STR("convergent"));
+}
+
+bool is_marked_returns_twice(MlirOperation op) {
+  return is_marked(op, STR("returns_twice"), STR("returns_twice"));
+}
+
+bool has_operand_bundles(MlirOperation call) {
+  MlirAttribute sizes = bridge_op_attribute(call, STR("op_bundle_sizes"));
+  return sizes.ptr && mlirAttributeIsADenseI32Array(sizes) &&
+         mlirDenseArrayGetNumElements(sizes);
+}
+
+bool must_be_tail_call(MlirOperation call) {
+  MlirAttribute kind = bridge_op_attribute(call, STR("TailCallKind"));
+  return kind.ptr &&
+         str_ends_with(bridge_attribute_text(kind), STR("musttail>"));
 }
 
 /// `text` is as in `<other = read, argMem = none, inaccessibleMem = none>`. A
@@ -55,7 +107,9 @@ static uint32_t promises_in_memory_effects(MlirStringRef text) {
                   after = {at + 3, end - at - 3};
     uint32_t reads = str_ends_with(before, STR("argMem"))
                          ? OpfxPromiseNoArgumentReads
-                     : str_ends_with(before, STR("inaccessibleMem"))
+                     : str_ends_with(before, STR("inaccessibleMem")) ||
+                             str_ends_with(before, STR("targetMem0")) ||
+                             str_ends_with(before, STR("targetMem1"))
                          ? OpfxPromiseNoStateReads
                          : OpfxPromiseNoOtherReads;
     uint32_t writes = reads << 1;
@@ -71,18 +125,41 @@ static uint32_t promises_in_memory_effects(MlirStringRef text) {
   return seen & ~broken;
 }
 
-uint32_t promises_in_attributes(MlirOperation op) {
+static uint32_t promises_about_memory(MlirOperation op) {
+  if (is_marked(op, STR("llvm.readnone"), STR("readnone")))
+    return OpfxPromiseReturns - 1;
   MlirAttribute effects = bridge_op_attribute(op, STR("memory_effects"));
   if (!effects.ptr)
     effects = bridge_op_attribute(op, STR("memory"));
   MlirStringRef text = effects.ptr ? bridge_attribute_text(effects) : STR("");
-  uint32_t promises = str_starts_with(text, STR("#llvm.memory_effects<"))
-                          ? promises_in_memory_effects(text)
-                          : 0;
-  if (is_set(bridge_op_attribute(op, STR("no_unwind"))) &&
-      is_set(bridge_op_attribute(op, STR("will_return"))))
+  return str_starts_with(text, STR("#llvm.memory_effects<"))
+             ? promises_in_memory_effects(text)
+             : 0;
+}
+
+/// The call itself reads such an argument, whatever its callee does.
+static bool copies_an_argument(MlirOperation op) {
+  MlirAttribute arguments = bridge_op_attribute(op, STR("arg_attrs"));
+  for (intptr_t i = 0, n = count_elements(arguments); i < n; i++)
+    if (entry_has(arguments, i, STR("llvm.byval")))
+      return true;
+  return false;
+}
+
+uint32_t promises_in_attributes(MlirOperation op) {
+  uint32_t promises = promises_about_memory(op);
+  if ((promises & OpfxPromiseNoArgumentReads) && copies_an_argument(op))
+    promises &= ~OpfxPromiseNoArgumentReads;
+  if (is_marked(op, STR("no_unwind"), STR("nounwind")) &&
+      is_marked(op, STR("will_return"), STR("willreturn")))
     promises |= OpfxPromiseReturns;
-  return promises;
+  MlirAttribute results = bridge_op_attribute(op, STR("res_attrs"));
+  if (count_elements(results) == 1 &&
+      entry_has(results, 0, STR("llvm.noalias")))
+    promises |= OpfxPromiseReturnsNew;
+  return promises && (is_marked_convergent(op) || is_marked_returns_twice(op))
+             ? 0
+             : promises;
 }
 
 bool is_marked_as_kernel(MlirOperation op) {

@@ -16,6 +16,9 @@ MlirStringRef symbol_name_of(MlirOperation op);
 
 bool has_private_visibility(MlirOperation op);
 
+/// The entries of `arg_attrs`.
+intptr_t count_argument_attributes(MlirOperation function);
+
 /// Whether the entry of `arg_attrs` for that argument sets the attribute.
 bool argument_has(MlirOperation function, intptr_t index,
                   MlirStringRef attribute);
@@ -23,6 +26,14 @@ bool argument_has(MlirOperation function, intptr_t index,
 /// The OpfxPromise bits that LLVM's attributes on a function or a call stand
 /// for.
 uint32_t promises_in_attributes(MlirOperation op);
+
+/// Each is of a function or a call. A call's promises are to be disregarded if
+/// its callee is marked in either way.
+bool is_marked_convergent(MlirOperation op);
+bool is_marked_returns_twice(MlirOperation op);
+
+bool has_operand_bundles(MlirOperation call);
+bool must_be_tail_call(MlirOperation call);
 
 bool is_marked_as_kernel(MlirOperation op);
 

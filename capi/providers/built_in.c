@@ -3,6 +3,7 @@
 
 #include "providers/built_in.h"
 
+#include "providers/built_in_offsets.h"
 #include "providers/declare/parser.h"
 #include "providers/declare/providers.h"
 
@@ -74,6 +75,8 @@ static bool add_op(struct built_in_dialect *dialect,
       continue;
     struct answer_callbacks callbacks =
         declared_callbacks(op->declaration, slot);
+    if (slot == SLOT_ALIASING && built_in_offsets(op->name))
+      callbacks.method = (any_method)built_in_offsets(op->name);
     entry->providers[slot] = provider_create(
         &(struct change){.interface = &descriptors[slot]->interface,
                          .callbacks = &callbacks,

@@ -94,6 +94,14 @@ ANSWERS = [
         ),
     ),
     (FUNCTION, "my.func", lambda: ir.Function(noalias=(1,), weak=True)),
+    (FUNCTION, "my.func", lambda: ir.Function(readonly=(1,), nocapture=(0, 1), returns_twice=True)),
+    (
+        CALL,
+        "my.sum",
+        lambda: ir.Call(
+            attribute("@h"), Operands(0, 2), promises=Promise.ReturnsNew, returns_twice=True
+        ),
+    ),
     (
         FUNCTION,
         "my.func",
@@ -206,6 +214,8 @@ def test_operands_may_be_named_by_the_op_s_own(module, attach):
         (ARITHMETIC, "my.sum", ir.Arithmetic(Operator.Sext, [Term(0, 2)]), "simply an operand"),
         (CONSTRAINTS, "my.sum", ir.Constraints(dynamic=[2]), "a range of operands"),
         (ACCESS, "my.view", ir.Copy(0, source=3), "source is no operand"),
+        (FUNCTION, "my.func", ir.Function(readonly=[-1]), "a parameter that the function does not"),
+        (FUNCTION, "my.func", ir.Function(nocapture=[2]), "a parameter that the function does not"),
         (ALIASING, "my.view", [ir.Noalias(1)], "a result that the op does not have"),
         (SYNC, "my.sum", ir.Sync(memory_spaces=["3"]), "with no scope"),
     ],

@@ -226,12 +226,16 @@ static void symbols_and_calls(void) {
   CHECK_FUNCTION(FUNCTION("{sym_name = \"f\"}"), "a parameter that",
                  NOALIAS(2));
   CHECK_FUNCTION(FUNCTION("{sym_name = \"f\"}"), "no OpfxPromise bits",
-                 .promises = 128);
+                 .promises = 256);
 
   CHECK_CALL(CALL(""), "{callee=@a::@b arguments=1+1 promises=64}",
              .callee = attribute("@a::@b"), .arguments = {1, 1},
              .promises = OpfxPromiseReturns);
   CHECK_CALL(CALL("{no_unwind, will_return}"), "{promises=64}");
+  CHECK_CALL(CALL("{passthrough = [\"returns_twice\"]}"), "{returnsTwice}");
+  CHECK_CALL(CALL(""), "no OpfxPromise bits", .promises = 256);
+  CHECK_CALL(OP("", "", "() -> ()"), "not have exactly one result",
+             .promises = OpfxPromiseReturnsNew);
   CHECK_CALL(CALL(""), "no symbol reference", .callee = attribute("\"f\""));
   CHECK_CALL(CALL(""), "operands that the op does not have",
              .arguments = {-1, 1});

@@ -155,6 +155,8 @@ static const struct clause known_clauses[] = {
     {"no_reads", GROUP_FREE, .flags = NO_READS, .need = &a_callee},
     {"arguments_only", GROUP_FREE, .flags = ARGUMENTS_ONLY, .need = &a_callee},
     {"returns", GROUP_FREE, .flags = OpfxPromiseReturns, .need = &a_callee},
+    {"returns_new", GROUP_FREE, .flags = OpfxPromiseReturnsNew, .need = &a_callee},
+    {"returns_twice", GROUP_FREE, .flags = FLAG_RETURNS_TWICE, .need = &a_callee},
 
     {"computes", GROUP_ARITHMETIC, TOPIC_ARITHMETIC, .parse = parse_computes},
     {"nsw", GROUP_FREE, .flags = FLAG_NSW, .need = &arithmetic},

@@ -201,6 +201,7 @@ enum flag {
   FLAG_SEALED = 1 << 23,
   FLAG_PER_THREAD = 1 << 24,
   FLAG_KERNEL = 1 << 25,
+  FLAG_RETURNS_TWICE = 1 << 26,
 };
 
 struct conditional_flags {

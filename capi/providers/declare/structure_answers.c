@@ -163,7 +163,8 @@ DECLARED_METHOD(function) {
                                flags & FLAG_PRIVATE,
                                flags & FLAG_PROMISES,
                                0,
-                               noalias};
+                               noalias,
+                               flags & FLAG_RETURNS_TWICE};
   intptr_t count = said->noalias.data ? parameter_count(op) : 0;
   for (intptr_t i = 0; i < count && function.numNoalias < MOST_NOALIAS; i++)
     if (argument_has(op, i, said->noalias))
@@ -177,6 +178,7 @@ DECLARED_METHOD(call) {
       structure_for(&match, op, declaration, TOPIC_CALL);
   if (!said)
     return;
+  uint32_t flags = match_flags(&match);
   OpfxCallInfo call = {sizeof call,
                        said->callee.kind == SUBJECT_SYMBOL
                            ? said->callee.symbol
@@ -184,7 +186,7 @@ DECLARED_METHOD(call) {
                        said->arguments != NO_LABEL
                            ? match_operands(&match, said->arguments)
                            : (OpfxOperands){0, mlirOperationGetNumOperands(op)},
-                       match_flags(&match) & FLAG_PROMISES};
+                       flags & FLAG_PROMISES, flags & FLAG_RETURNS_TWICE};
   sink(&call, user);
 }
 

@@ -25,7 +25,9 @@ typedef enum OpfxAccessKind {
 } OpfxAccessKind;
 
 /// A load or store that leaves an operand unmentioned counts as a plain read or
-/// write, and is not exact.
+/// write, and is not exact. Nor is a copy that converts its elements; a wide
+/// access whose lanes are not elements of the memref, or that is in a sealed
+/// op, which may mask it; or a wide store whose lanes may overlap.
 typedef struct OpfxAccess {
   /// sizeof(OpfxAccess), so that the struct can grow.
   size_t size;
@@ -43,7 +45,7 @@ typedef struct OpfxAccess {
   /// Null, or an affine map that turns the indices into subscripts.
   MlirAttribute map;
   /// The value is a vector of the adjacent elements that start at the
-  /// subscripts.
+  /// subscripts. Its dimensions are the last ones of the memory.
   bool isWide;
   /// `memory` holds an address for each lane of the value. Two may be equal, so
   /// a load need not give back what a store wrote.
@@ -51,7 +53,7 @@ typedef struct OpfxAccess {
   /// Only the lanes that are set in the operand `mask` are accessed.
   bool hasMask;
   /// The lanes that a load does not access come from the operand `fallback`.
-  /// Without one, they are undefined.
+  /// Without one, they are undefined. With no mask it is not used.
   bool hasFallback;
   /// An overwrite or a copy covers only as many bytes as the operand `length`
   /// says.

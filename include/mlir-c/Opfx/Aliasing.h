@@ -30,8 +30,9 @@ typedef enum OpfxAliasKind {
 /// Where in the memory of its operand a view is.
 typedef enum OpfxOffsetKind {
   OpfxOffsetKindUnknown = 0,
-  /// The sum of the terms further on, in bytes. With no term it is a cast, and
-  /// accesses through it may be wider than the operand's object.
+  /// The sum of the terms further on, in bytes; operands are signed. With no
+  /// term it is a cast, and accesses through it may be wider than the operand's
+  /// object.
   OpfxOffsetKindBytes = 1,
   /// The same, in units of the one value that the operand points to.
   OpfxOffsetKindElements = 2,

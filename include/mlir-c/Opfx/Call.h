@@ -2,7 +2,9 @@
 //
 // Unless a provider of effects says otherwise, a call does what its callee
 // does. Its results are those of the callee. MLIR's call ops answer natively.
-// LLVM's attributes count as they do on a function.
+// LLVM's attributes count as they do on a function. A call with operand
+// bundles, which may do more than its callee, is unknown. So is a `musttail`
+// call, since nothing may come between it and the return.
 
 #ifndef OPFX_MLIR_C_OPFX_CALL_H
 #define OPFX_MLIR_C_OPFX_CALL_H
@@ -20,6 +22,8 @@ typedef struct OpfxCallInfo {
   OpfxOperands arguments;
   /// OpfxPromise bits, besides those of the callee.
   uint32_t promises;
+  /// It may return again later. So it may if the callee says so.
+  bool returnsTwice;
 } OpfxCallInfo;
 
 typedef void (*OpfxCallCallback)(const OpfxCallInfo *call, void *userData);

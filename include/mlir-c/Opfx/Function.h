@@ -6,8 +6,11 @@
 // returns its operands. MLIR's function-like ops answer natively.
 //
 // Whoever answers, `sym_visibility` counts as well, and so do LLVM's
-// attributes: `llvm.noalias` in `arg_attrs`; `memory_effects`, `no_unwind` and
-// `will_return`.
+// attributes: `llvm.noalias`, `llvm.readonly`, `llvm.readnone` and
+// `llvm.nocapture` in `arg_attrs`; `llvm.noalias` in `res_attrs`;
+// `memory_effects`, `no_unwind`, `will_return`, `llvm.readnone`, and their like
+// in `passthrough`. With `convergent` or `returns_twice` they give no
+// OpfxPromise.
 
 #ifndef OPFX_MLIR_C_OPFX_FUNCTION_H
 #define OPFX_MLIR_C_OPFX_FUNCTION_H
@@ -31,6 +34,8 @@ typedef enum OpfxPromise {
   OpfxPromiseNoStateWrites = 32,
   /// It does not run for ever, throw, or end the program.
   OpfxPromiseReturns = 64,
+  /// Its one result is null, or memory that nothing else refers to.
+  OpfxPromiseReturnsNew = 128,
 } OpfxPromise;
 
 typedef struct OpfxFunctionInfo {
@@ -45,6 +50,15 @@ typedef struct OpfxFunctionInfo {
   /// other way.
   intptr_t numNoalias;
   const intptr_t *noalias;
+  /// A call may return again later, as one of `setjmp` does.
+  bool returnsTwice;
+  /// The parameters that it does not write through. It may write their memory
+  /// under another name.
+  intptr_t numReadonly;
+  const intptr_t *readonly;
+  /// The parameters that it neither keeps past its end nor returns.
+  intptr_t numNocapture;
+  const intptr_t *nocapture;
 } OpfxFunctionInfo;
 
 typedef void (*OpfxFunctionCallback)(const OpfxFunctionInfo *function,

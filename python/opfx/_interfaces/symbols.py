@@ -34,9 +34,12 @@ class Promise(Flag):
     NoStateWrites = 32
     Returns = 64
     """It does not run for ever, throw, or end the program."""
+    ReturnsNew = 128
+    """Its one result is null, or memory that nothing else refers to."""
 
 
 _NO_PROMISES = Promise(0)
+_PARAMETER_LISTS = ("noalias", "readonly", "nocapture")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -50,17 +53,25 @@ class Function(Part):
     private: bool = False
     """Nothing outside its symbol table calls it."""
     promises: Promise = _NO_PROMISES
+    returns_twice: bool = False
+    """A call may return again later, as one of `setjmp` does."""
+    readonly: Sequence[int] = ()
+    """The parameters that it does not write through."""
+    nocapture: Sequence[int] = ()
+    """The parameters that it neither keeps past its end nor returns."""
 
     def _encode(self, op: Operation) -> Fields:
-        noalias = tuple(self.noalias)
-        for parameter in noalias:
-            if isinstance(parameter, bool) or not isinstance(parameter, int):
-                raise expected("`noalias` to hold the positions of parameters", parameter)
+        lists = {name: tuple(getattr(self, name)) for name in _PARAMETER_LISTS}
+        for name, parameters in lists.items():
+            for parameter in parameters:
+                if isinstance(parameter, bool) or not isinstance(parameter, int):
+                    raise expected(f"`{name}` to hold the positions of parameters", parameter)
         return {
-            "noalias": noalias,
+            **lists,
             "isWeak": self.weak,
             "isPrivate": self.private,
             "promises": encode_member(self.promises, Promise),
+            "returnsTwice": self.returns_twice,
         }
 
 
@@ -70,6 +81,9 @@ def _decode_function(fields: Fields) -> Function:
         weak=fields["isWeak"],
         private=fields["isPrivate"],
         promises=Promise(fields["promises"]),
+        returns_twice=fields["returnsTwice"],
+        readonly=tuple(sorted(set(fields["readonly"]))),
+        nocapture=tuple(sorted(set(fields["nocapture"]))),
     )
 
 
@@ -100,18 +114,26 @@ class Call(Part):
     _: KW_ONLY
     promises: Promise = _NO_PROMISES
     """Besides those of the callee."""
+    returns_twice: bool = False
+    """It may return again later. So it may if the callee says so."""
 
     def _encode(self, op: Operation) -> Fields:
         return {
             "callee": self.callee,
             "arguments": encode_operands(op, self.arguments),
             "promises": encode_member(self.promises, Promise),
+            "returnsTwice": self.returns_twice,
         }
 
 
 def _decode_call(fields: Fields) -> Call:
     arguments = decode_operands(fields["arguments"])
-    return Call(fields["callee"], arguments, promises=Promise(fields["promises"]))
+    return Call(
+        fields["callee"],
+        arguments,
+        promises=Promise(fields["promises"]),
+        returns_twice=fields["returnsTwice"],
+    )
 
 
 class CallOpInterface(_WithParts):
