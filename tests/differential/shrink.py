@@ -85,15 +85,26 @@ def with_first_region(lines, start, end, used):
         yield rename(flat, used[0], name)
 
 
+def shrink_symbol(before, lines, after, is_wanted):
+    """The lines of a function or a global, which is one scope for names."""
+    for start in range(len(lines) - 1, -1, -1):
+        for shorter in candidates(lines, start) if start < len(lines) else ():
+            if is_wanted("\n".join([*before, *shorter, *after])):
+                lines = shorter
+                break
+    return lines
+
+
 def shrink(text, is_wanted):
-    lines, size = text.split("\n"), None
+    lines, size = text.splitlines(), None
     while size != (size := len("".join(lines))):
-        for start in range(len(lines) - 2, -1, -1):
-            for shorter in candidates(lines, start) if start < len(lines) - 1 else ():
-                if is_wanted("\n".join(shorter)):
-                    lines = shorter
-                    break
-    return "\n".join(lines)
+        start = 0
+        while start < len(lines):
+            end = op_end(lines, start)
+            symbol = shrink_symbol(lines[:start], lines[start:end], lines[end:], is_wanted)
+            lines[start:end] = symbol
+            start += len(symbol)
+    return "\n".join([*lines, ""])
 
 
 def kind_of(what):

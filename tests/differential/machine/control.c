@@ -20,9 +20,7 @@ static void pass(Frame frame, const Op *op, int from, int first, int count) {
   for (int i = 0; i < count; i++) {
     const Type *given = &frame.types[op->operands[from + i]];
     const Type *wanted = &frame.types[first + i];
-    require(given->kind == wanted->kind && given->bits == wanted->bits &&
-                given->lanes == wanted->lanes,
-            "has an operand of the wrong type");
+    require(is_same_type(given, wanted), "has an operand of the wrong type");
     passed[i] = *operand(frame, op, from + i);
   }
   memcpy(frame.values + first, passed, count * sizeof *passed);
@@ -171,8 +169,13 @@ static void run_call(Frame frame, const Op *op) {
   enum { MAX_ARGUMENTS = 8 };
   Value arguments[MAX_ARGUMENTS] = {0};
   require(op->num_operands <= MAX_ARGUMENTS, "has too many arguments");
-  for (int i = 0; i < op->num_operands; i++)
+  const Block *entry = op->callee ? op->callee->entry : NULL;
+  for (int i = 0; i < op->num_operands; i++) {
+    require(!entry || is_same_type(&frame.types[op->operands[i]],
+                                   &op->callee->types[i]),
+            "has an operand of the wrong type");
     arguments[i] = *operand(frame, op, i);
+  }
   Value result = op->callee ? call(op->callee, arguments)
                             : call(arguments[0].function, arguments + 1);
   if (op->num_results)

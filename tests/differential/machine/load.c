@@ -102,7 +102,7 @@ static Block *number_region(MlirRegion region) {
 
 static Block *copy_of(MlirBlock block) {
   intptr_t copy = *entry_of(block.ptr);
-  require(copy != ABSENT, "names no block");
+  require(copy > 0, "names no block");
   return (Block *)copy;
 }
 
@@ -124,6 +124,7 @@ static void decode_op(Op *op) {
     note(op->successors[i]->arguments);
   }
   decode(&program, types, op);
+  verify(types, op);
   note(op->code);
   note(op->flags);
   note(op->number);
@@ -140,6 +141,7 @@ static void decode_region(Block *entry) {
   for (MlirBlock source = entry ? entry->source : (MlirBlock){0}; source.ptr;
        source = mlirBlockGetNextInRegion(source)) {
     Block *block = copy_of(source);
+    require(block->num_ops, "has an empty block");
     note(block->num_ops);
     for (int i = 0; i < block->num_ops; i++)
       decode_op(&block->ops[i]);

@@ -106,6 +106,7 @@ Program *load_program(MlirOperation module);
 bool is_named(MlirStringRef name, const char *text);
 
 Type read_type(MlirType source);
+bool is_same_type(const Type *a, const Type *b);
 // The following take a type of the LLVM dialect, as MLIR prints it.
 int64_t layout_size(const char *type);
 // Moves `type` to its part number `index`, and gives that part's offset.

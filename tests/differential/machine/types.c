@@ -31,6 +31,10 @@ Type read_type(MlirType source) {
   return type;
 }
 
+bool is_same_type(const Type *a, const Type *b) {
+  return a->kind == b->kind && a->bits == b->bits && a->lanes == b->lanes;
+}
+
 typedef struct Layout {
   int64_t size, alignment;
 } Layout;
