@@ -120,7 +120,7 @@ def test_the_draft_loads_and_so_does_its_advice(context, drafted):
                 opfx.declare(f"{signature} {clause}")
             elif clause != "state":
                 needed = "function, " * (clause == "weak")
-                    opfx.declare(f"state STATE\n{signature} : {needed}{clause}")
+                opfx.declare(f"state STATE\n{signature} : {needed}{clause}")
 
 
 def test_files_as_people_save_them(drafted, write, tmp_path):
