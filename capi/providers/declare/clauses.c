@@ -230,11 +230,11 @@ static bool unknown_clause(struct parser *p, MlirStringRef word) {
 /// Why a clause of group `a` rules out one of group `b`; null if it does not.
 static const char *exclusion(enum group a, enum group b) {
   static const char *const only_one[GROUP_COUNT] = {
-      [GROUP_ACCESS] = "an op has one exact access at most; describe the rest "
-                       "with 'read' and 'write'",
+      [GROUP_ACCESS] = ("an op has one exact access at most; describe the rest "
+                        "with 'read' and 'write'"),
       [GROUP_SYNC] = "an op has one range of scopes; keep one",
-      [GROUP_ROLE] = "an op is one of a loop, a branch, a function, a global "
-                     "and a call; keep one",
+      [GROUP_ROLE] = ("an op is one of a loop, a branch, a function, a global "
+                      "and a call; keep one"),
       [GROUP_DESTINATION] = "a terminator goes one way; keep one",
       [GROUP_ARITHMETIC] = "an op computes one thing; keep one"};
   if (a == b)

@@ -16,9 +16,9 @@ static bool accepts_all_of(const struct shape *wide,
         shape_counts(inner).most > shape_counts(outer).most)
       return false;
     // With several optional parts, an op without segments does not fit.
-    if (outer->flexible > 1 &&
-        !str_equal((MlirStringRef){outer->arities, outer->slots},
-                   (MlirStringRef){inner->arities, inner->slots}))
+    if (outer->arities && outer->flexible > 1 &&
+        (!inner->arities || inner->slots != outer->slots ||
+         memcmp(outer->arities, inner->arities, outer->slots) != 0))
       return false;
   }
   return true;
