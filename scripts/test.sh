@@ -43,6 +43,8 @@ with_compiler() (
   local prefix=.venv
   [[ -d tests/compilers/$1 ]] || die "no such compiler: $1; choose a folder of tests/compilers"
   [[ $1 != flang ]] || apt_install "flang-$DEBIAN_MLIR" "libomp-$DEBIAN_MLIR-dev"
+  [[ $1 != csmith ]] ||
+    apt_install csmith libcsmith-dev "clang-$DEBIAN_MLIR" "llvm-$DEBIAN_MLIR"{,-runtime}
   if [[ -f scripts/requirements-$1.txt ]]; then
     prefix=build/env/venv-$1
     [[ -x $prefix/bin/pip ]] || .venv/bin/python -m venv "$prefix"
