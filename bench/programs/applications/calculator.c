@@ -24,7 +24,7 @@ static void advance(void) {
     else
       column++;
   if (class_of(*cursor) != DIGIT) {
-    token.kind = *cursor;
+    token.kind = (unsigned char)*cursor;
     if (*cursor)
       cursor++, column++;
     return;
