@@ -139,6 +139,10 @@ name_info bridge_op_info(MlirOperation op) {
   return describe(unwrap(op)->getName());
 }
 
+bool bridge_op_has_recursive_effects(MlirOperation op) {
+  return unwrap(op)->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+}
+
 void bridge_each_op_name(MlirContext context, MlirStringRef dialect,
                          MlirStringCallback callback, void *user) {
   for (OperationName name : unwrap(context)->getRegisteredOperations())

@@ -46,6 +46,9 @@ struct name_info {
 struct name_info bridge_name_info(MlirContext context, MlirStringRef name);
 struct name_info bridge_op_info(MlirOperation op);
 
+/// One trait of an op whose name is not claimed, at a tenth of the cost of all.
+bool bridge_op_has_recursive_effects(MlirOperation op);
+
 /// Lists the registered ops of a loaded dialect. The names last as long as the
 /// context.
 void bridge_each_op_name(MlirContext context, MlirStringRef dialect,

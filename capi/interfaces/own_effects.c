@@ -51,10 +51,11 @@ static bool ask_roles(MlirOperation op, const struct describers *by,
 }
 
 static bool has_recursive_trait(MlirOperation op, const struct describers *by) {
-  uint32_t traits = by->user ? by->user->traits | by->user->native.traits
-                             : bridge_op_info(op).traits;
-  return (traits | (by->built_in ? by->built_in->traits : 0)) &
-         OpfxTraitRecursive;
+  if (by->built_in && (by->built_in->traits & OpfxTraitRecursive))
+    return true;
+  return by->user
+             ? (by->user->traits | by->user->native.traits) & OpfxTraitRecursive
+             : bridge_op_has_recursive_effects(op);
 }
 
 static enum answer ask_effects_alone(MlirOperation op,
