@@ -2,7 +2,7 @@
 // nothing. What applies then answers every interface for ops of many shapes. It
 // fails only with an error, and only where an answer does not fit its op.
 
-#include "../c/facts.h"
+#include "../common/facts.h"
 
 #include "mlir-c/Dialect/Arith.h"
 
