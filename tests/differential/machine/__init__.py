@@ -8,8 +8,20 @@ import opfx
 RETURNED, LEFT, SPINS, UNDEFINED, TOO_LONG, UNSUPPORTED = range(6)
 STATUSES = "returns", "exits", "spins", "is undefined", "takes too long", "is not supported"
 ENDS = "return", "exit", "spin", "are undefined", "take too long"
-OBJECTS = "null", "first", "second", "apart", "big", "g0", "g1", "read_only"
-NULL, FIRST, SECOND, APART, BIG, G0, G1, READ_ONLY = range(8)
+OBJECTS = (
+    "null",
+    "first",
+    "second",
+    "apart",
+    "big",
+    "g0",
+    "g1",
+    "read_only",
+    "hidden",
+    "table",
+    "cell",
+)
+NULL, FIRST, SECOND, APART, BIG, G0, G1, READ_ONLY, HIDDEN, TABLE, CELL = range(11)
 VISIBLE_BYTES = 3072
 # The ops that a run may take. One of an optimised module may take several times as many.
 FUEL, GROWTH = 6000, 8

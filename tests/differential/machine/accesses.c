@@ -46,6 +46,7 @@ static void load_or_store(Frame frame, const Op *op) {
   int64_t room, offset = locate(frame, op, &room);
   const Value *mask =
       roles->mask == ABSENT ? NULL : operand(frame, op, roles->mask);
+  require(offset % op->number == 0, "is not aligned");
   trace_volatile(op, object, offset);
   if (type->kind != TYPE_NUMBER) {
     if (is_load)
@@ -143,6 +144,9 @@ void access_memory(Frame frame, const Op *op) {
   }
   case FREE:
     release(buffer_of(frame, op, 0)->object);
+    break;
+  case LIFETIME:
+    mark_lifetime(buffer_of(frame, op, 0)->object, op->number);
     break;
   case PRINT:
     trace(defined(operand(frame, op, 0)));

@@ -89,6 +89,10 @@ Value address(Frame frame, const Op *op) {
     result.strides[0] = source.strides[0] * type->shape[1];
     result.strides[1] = source.strides[0];
     return result;
+  case COLLAPSE:
+    result.sizes[0] *= source.sizes[1];
+    result.strides[0] = source.strides[1];
+    return result;
   case TRANSPOSE:
     for (int i = 0; i < 2; i++) {
       result.sizes[i] = source.sizes[1 - i];

@@ -79,7 +79,7 @@ static const Op *run_region(Frame frame, const Block *block) {
       require(op->code != UNREACHABLE, "is reached");
       return op;
     }
-    require(++op < block->ops + block->num_ops, "ends its block");
+    op++;
   }
 }
 

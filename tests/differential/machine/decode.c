@@ -42,12 +42,14 @@ static Meaning meanings[] = {
   {"affine.for", AFFINE_FOR}, {"affine.if", AFFINE_IF}, {"affine.yield", YIELD},
   {"affine.apply", APPLY}, {"affine.min", LEAST}, {"affine.max", GREATEST},
   {"affine.load", LOAD, "ms"}, {"affine.store", STORE, "vms"},
+  {"affine.vector_load", LOAD, "ms"}, {"affine.vector_store", STORE, "vms"},
 
   {"memref.alloca", ALLOCA}, {"memref.alloc", ALLOC}, {"memref.dealloc", FREE},
   {"memref.load", LOAD, "ms"}, {"memref.store", STORE, "vms"},
   {"memref.copy", COPY, "vm"}, {"memref.get_global", SYMBOL},
   {"memref.cast", SAME}, {"memref.distinct_objects", DISTINCT},
   {"memref.subview", SUBVIEW}, {"memref.reinterpret_cast", REINTERPRET},
+  {"memref.collapse_shape", COLLAPSE},
   {"memref.expand_shape", EXPAND}, {"memref.transpose", TRANSPOSE},
   {"memref.view", BYTE_VIEW}, {"memref.dim", DIM},
   {"linalg.fill", FILL, "vm"}, {"linalg.copy", COPY, "vm"},
@@ -76,12 +78,15 @@ static Meaning meanings[] = {
   {"llvm.intr.memset", FILL, "mvl"},
   {"llvm.intr.memcpy", COPY, "mvl"},
   {"llvm.intr.memmove", COPY, "mvl", MAY_OVERLAP},
+  {"llvm.intr.lifetime.start", LIFETIME, .number = true},
+  {"llvm.intr.lifetime.end", LIFETIME},
   {"llvm.call", CALL}, {"llvm.return", RETURN}, {"llvm.br", JUMP},
   {"llvm.cond_br", BRANCH}, {"llvm.switch", SWITCH},
   {"llvm.unreachable", UNREACHABLE},
 
   {"my.plus", ADD}, {"my.address_of", SYMBOL}, {"my.same", SAME},
   {"my.offset", OFFSET, .number = 1}, {"my.advance", OFFSET, .number = 4},
+  {"my.next", OFFSET, .number = 4},
   {"my.element", OFFSET, .number = 4}, {"my.view", OFFSET, .number = 4},
   {"my.slot", ALLOCA}, {"my.alloc", ALLOC}, {"my.free", FREE},
   {"my.load", LOAD, "ms"}, {"my.store", STORE, "vms"},
@@ -266,8 +271,10 @@ static void decode_access(Op *op) {
       mlirBoolAttrGetValue(mlirArrayAttrGetElement(in_bounds, 0)))
     op->flags &= ~CLIPPED;
   if (has(op, "volatile_") || has(op, "volatile") ||
+      (has(op, "ordering") && integer(op, "ordering")) ||
       (has(op, "isVolatile") && integer(op, "isVolatile")))
     op->flags |= VOLATILE;
+  op->number = has(op, "alignment") ? integer(op, "alignment") : 1;
   if (has(op, "map"))
     op->map = affine_map(op, "map");
 }
@@ -320,6 +327,12 @@ void decode(const Program *program, const Type *types, Op *op) {
   case MUL:
   case SHL:
     op->flags |= overflow_flags(op, meaning);
+    break;
+  case OR:
+    op->flags |= has(op, "isDisjoint") ? DISJOINT : 0;
+    break;
+  case LIFETIME:
+    op->number = meaning->number;
     break;
   case COMPARE:
     op->number = integer(op, "predicate");

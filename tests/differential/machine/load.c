@@ -145,6 +145,7 @@ static void decode_region(Block *entry) {
     note(block->num_ops);
     for (int i = 0; i < block->num_ops; i++)
       decode_op(&block->ops[i]);
+    require(block->ops[block->num_ops - 1].code >= JUMP, "is no terminator");
   }
 }
 

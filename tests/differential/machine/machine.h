@@ -134,7 +134,10 @@ int allocate(int64_t size, bool is_on_stack);
 void release(int object);
 int count_objects(void);
 void release_stack(int first_object);
+// Both marks leave poison. After the end, a store is undefined.
+void mark_lifetime(int object, bool starts);
 int64_t object_size(int object);
+bool is_readable(int object);
 bool is_writable(int object);
 // False if a byte is poison.
 bool read_bytes(int object, int64_t offset, int size, int64_t *number);

@@ -9,7 +9,7 @@ enum { MAX_OBJECTS = 4096, HEAP_BYTES = 1 << 18 };
 
 typedef struct Object {
   int start, size;
-  bool is_live, is_on_stack;
+  bool is_live, is_on_stack, has_ended;
 } Object;
 
 static Object objects[MAX_OBJECTS];
@@ -94,9 +94,16 @@ void release_stack(int first_object) {
     objects[i].is_live &= !objects[i].is_on_stack;
 }
 
+void mark_lifetime(int object, bool starts) {
+  memset(poison + objects[object].start, 1, objects[object].size);
+  objects[object].has_ended = !starts;
+}
+
 int64_t object_size(int object) {
   return objects[object].is_live ? objects[object].size : 0;
 }
+
+bool is_readable(int object) { return !objects[object].has_ended; }
 
 bool is_writable(int object) { return object != READ_ONLY && object != TABLE; }
 
@@ -124,6 +131,7 @@ void write_bytes(int object, int64_t offset, int size, int64_t number,
                  bool is_poison) {
   int at = locate(object, offset, size);
   require(is_writable(object), "writes read-only memory");
+  require(!objects[object].has_ended, "writes after the end of a lifetime");
   for (int i = 0; i < size; i++, at++) {
     heap[at] = (uint8_t)((uint64_t)number >> 8 * i);
     poison[at] = is_poison;

@@ -29,10 +29,10 @@ typedef enum Code {
   CONSTANT, POISON, BITCAST, BROADCAST, EXTRACT, INSERT, MASK, APPLY, LEAST,
   GREATEST,
   // Addresses.
-  SAME, DISTINCT, SYMBOL, OFFSET, SUBVIEW, REINTERPRET, EXPAND, TRANSPOSE,
-  BYTE_VIEW, DIM,
+  SAME, DISTINCT, SYMBOL, OFFSET, SUBVIEW, REINTERPRET, EXPAND, COLLAPSE,
+  TRANSPOSE, BYTE_VIEW, DIM,
   // Memory.
-  ALLOCA, ALLOC, FREE, LOAD, STORE, FILL, COPY, PRINT,
+  ALLOCA, ALLOC, FREE, LIFETIME, LOAD, STORE, FILL, COPY, PRINT,
   // Ops that run other ops.
   CALL, FOR, AFFINE_FOR, FOREVER, WHILE, IF, AFFINE_IF, INDEX_SWITCH, ONCE,
   // Terminators.
@@ -49,6 +49,7 @@ enum {
   MAY_OVERLAP = 32,
   INCLUSIVE = 64,
   UNSIGNED = 128,
+  DISJOINT = 256,
 };
 
 // The positions of an access's operands, or ABSENT.
@@ -69,7 +70,7 @@ typedef struct Op {
   Block **regions, **successors;
   int num_regions, num_successors, num_subscripts;
   Roles roles;
-  // A predicate, step, size, object or constant offset, by the code.
+  // A predicate, step, size, alignment, object or constant offset, by the code.
   int64_t number;
   // Lanes, cases, static offsets with sizes and strides, or operands' factors.
   int64_t *list;

@@ -36,6 +36,8 @@ static bool binary(const Op *op, int bits, int64_t a, int64_t b, int64_t *out) {
   }
   if (op->code == DIVS || op->code == REMS)
     require(b != -1 || a != wrap(1ull << (bits - 1), bits), "overflows");
+  if (op->flags & DISJOINT && x & y)
+    return false;
   uint64_t result;
   switch (op->code) {
     // clang-format off

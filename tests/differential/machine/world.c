@@ -20,6 +20,8 @@ static uint64_t visit(const Value *buffer, bool changes) {
   uint64_t hash = 0;
   int64_t end = object_size(buffer->object), word;
   defined(buffer);
+  if (!is_readable(buffer->object))
+    return hash;
   int64_t words = buffer->sizes[0] ? buffer->sizes[0] : WORDS;
   for (int64_t i = 0, at = buffer->offset; i < words && at + 4 <= end;
        i++, at += 4) {
@@ -76,6 +78,10 @@ Value call_external(const Function *function, const Value *arguments) {
                    .poison = arguments[0].poison};
   if (is_named(name, "sum") || is_named(name, "bump"))
     return number(visit(&arguments[0], is_named(name, "bump")));
+  if (is_named(name, "glance") || is_named(name, "poke")) {
+    trace(visit_escaped(true));
+    return number(visit(&arguments[0], is_named(name, "poke")));
+  }
   if (is_named(name, "look"))
     return number(visit_escaped(false));
   if (is_named(name, "attempt"))

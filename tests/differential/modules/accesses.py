@@ -1,6 +1,6 @@
 """Statements without control flow. Most accesses repeat, or nearly repeat, an earlier one."""
 
-from .builder import BYTES, LASTING, LOCAL, PAIR, QUAD, Buffer, Place
+from .builder import BYTES, PAIR, QUAD, Buffer, Place
 from .carried import passable
 
 
@@ -120,7 +120,7 @@ def wrapping(b):
         value = byte if factor == 1 else b.scaled("mul", byte, factor, "i8", b.chance(0.1))
         if inner := total - outer + b.pick(0, 0, 0, 1):
             name, inner = b.pick(("add", inner), ("sub", -inner))
-            value = b.scaled(name, value, inner, "i8", nsw=b.chance(0.15))
+            value = b.scaled(name, value, inner, "i8", nsw=b.chance(0.15), nuw=b.chance(0.15))
         if b.chance(0.15):
             wide = b.cast(b.pick("sext", "zext"), value, "i8", "i32")
             value = b.cast("trunc", b.scaled("add", wide, 256, "i32", nsw=True), "i32", "i8")
@@ -166,7 +166,14 @@ def derive_index(b):
     elif roll < 0.55:
         name = b.scaled(*b.pick(("mul", one.name, 2), ("shl", one.name, 1)), nsw=b.chance(0.5))
         index = b.add_index(name, 2 * one.low, 2 * one.high)
-    elif roll < 0.7:
+    elif roll < 0.62:
+        # This adds one only if the index is even.
+        if b.chance(0.5) and b.is_llvm and b.module.is_recent:
+            name = b.pure(f"llvm.or disjoint {b.scaled('and', one.name, 6)}, {b.constant(1)} : i64")
+        else:
+            name = b.scaled(b.pick("or", "xor"), one.name, 1)
+        index = b.add_index(name, 0, 5)
+    elif roll < 0.72:
         name = b.binary("add", one.name, other.name, nsw=b.chance(0.5))
         index = b.add_index(name, one.low + other.low, one.high + other.high)
     elif roll < 0.85:
@@ -194,10 +201,17 @@ def view(b):
 
 
 def choose(b):
+    """At times among more buffers than an analysis may keep track of."""
+    for _ in range(b.pick(0, 0, 0, 0, 1, 9)):
+        b.add_buffer(either(b))
+    use(b, either(b))
+
+
+def either(b):
     one, other = b.buffer(b.memory.can_pass), b.pick(*filter(b.memory.can_pass, b.scope.buffers))
     names = b.memory.passed(b, one), b.memory.passed(b, other)
     name, life = b.select(b.condition(), *names, b.memory.type), min(one.life, other.life)
-    use(b, Buffer(name, b.memory.type, b.memory.words, life, one.writable and other.writable))
+    return Buffer(name, b.memory.type, b.memory.words, life, one.writable and other.writable)
 
 
 def promise_apart(b):
@@ -242,7 +256,12 @@ def copy(b):
 
 def allocate(b, words=None, on_stack=None):
     words = words or b.pick(16, 16, 16, 2, 1)
-    buffer = b.memory.allocate(b, words, b.chance(0.65) if on_stack is None else on_stack)
+    on_stack = b.chance(0.65) if on_stack is None else on_stack
+    return initialise(b, b.memory.allocate(b, words, on_stack))
+
+
+def initialise(b, buffer):
+    words = buffer.words
     sources = [m for m in b.scope.buffers if b.memory.can_span(m, words)]
     if words < 16:
         for offset in range(words):
@@ -259,35 +278,3 @@ def allocate(b, words=None, on_stack=None):
     else:
         b.memory.fill(b, Place(buffer), words)
     return use(b, buffer)
-
-
-def escape(b):
-    """Gives a buffer to the outside, or passes it through memory."""
-    memory, roll = b.memory, b.random()
-    buffer = passable(b, LOCAL)
-    if roll < 0.3:
-        b.module.call(b, "keep", [memory.passed(b, buffer)])
-    elif roll < 0.6:
-        cell, _ = b.module.address_of(b, "cell")
-        if b.chance(0.6):
-            memory.put(b, memory.passed(b, passable(b, LOCAL if b.is_main else LASTING)), cell)
-        if b.chance(0.7):
-            use(b, Buffer(memory.get(b, cell), memory.type, memory.words, LOCAL))
-    else:
-        box = memory.allocate_box(b)
-        memory.put(b, memory.passed(b, buffer), box)
-        if b.chance(0.3):
-            other = memory.passed(b, passable(b, LOCAL))
-            b.scope.control.branch(b, b.condition(), lambda: memory.put(b, other, box))
-        use(b, Buffer(memory.get(b, box), memory.type, memory.words, LOCAL))
-
-
-def call_outside(b):
-    """Calls a function whose body the module does not have."""
-    name = b.pick("disturb", "disturb", "replaced", "look", "square", "sum", "sum", "bump", "bump")
-    if name in ("sum", "bump"):
-        arguments = [b.memory.passed(b, passable(b))]
-    else:
-        arguments = [b.pick("%x", b.number())] * (name == "square")
-    if result := b.module.call(b, name, arguments):
-        b.add_number(result)

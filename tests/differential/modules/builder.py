@@ -1,5 +1,6 @@
 """The state of one random function: its text, and what is known of the values in scope."""
 
+import itertools
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -41,6 +42,10 @@ class Place(NamedTuple):
     skew: int = 0
     mask: str | None = None
     volatile: bool = False
+    alignment: int = 0
+
+    def is_word(self):
+        return self.type == "i32" and not self.skew and not self.mask
 
     def fits(self):
         low, high = self.index[1:3] if self.index else (0, 0)
@@ -52,7 +57,7 @@ class Scope:
     def __init__(self, control):
         self.control = control
         self.numbers, self.conditions, self.indices, self.buffers = [], [], [], []
-        self.bytes, self.divisors = [], []
+        self.bytes, self.divisors, self.boxes = [], [], []
         # The numbers that nothing has used for the output yet.
         self.unseen = []
         # The values of pure ops, by their text.
@@ -143,16 +148,17 @@ class Builder:
     def fixed(self, value):
         return Index(self.constant(value), value, value, affine=True)
 
-    def binary(self, name, left, right, kind=None, nsw=False):
+    def binary(self, name, left, right, kind=None, nsw=False, nuw=False):
         """`name` is that of the LLVM dialect."""
-        kind, flags = kind or self.index_type, " overflow<nsw>" * nsw
+        kind, flags = kind or self.index_type, ", ".join(["nsw"] * nsw + ["nuw"] * nuw)
+        flags = flags and f" overflow<{flags}>"
         if name == "add" and self.module.dialect == "my" and self.chance(0.3):
             return self.pure(generic("my.plus", [(left, kind), (right, kind)], kind))
         op = f"llvm.{name}" if self.is_llvm else f"arith.{ARITH.get(name, name + 'i')}"
         return self.pure(f"{op} {left}, {right}{flags} : {kind}")
 
-    def scaled(self, name, value, number, kind=None, nsw=False):
-        return self.binary(name, value, self.constant(number, kind), kind, nsw)
+    def scaled(self, name, value, number, kind=None, nsw=False, nuw=False):
+        return self.binary(name, value, self.constant(number, kind), kind, nsw, nuw)
 
     def comparison(self, predicate, left, right, kind=None):
         op = f'llvm.icmp "{predicate}"' if self.is_llvm else f"arith.cmpi {predicate},"
@@ -187,11 +193,19 @@ class Builder:
         if roll < 0.11:
             far = self.scaled("add", index.name, offset + (1 << 62))
             return self.scaled("sub", far, 1 << 62)
+        if roll < 0.14:
+            # Terms that cancel.
+            others = [self.recent(self.scope.indices).name for _ in range(self.pick(1, 1, 2, 7))]
+            total = self.scaled("add", index.name, offset)
+            for name, other in itertools.product(("add", "sub"), others):
+                total = self.binary(name, total, other)
+            return total
         if not offset:
             return index.name
         if roll < 0.25:
             return self.scaled("sub", index.name, -offset, nsw=self.chance(0.5))
-        return self.scaled("add", index.name, offset, nsw=self.chance(0.5))
+        nuw = min(index.low, offset) >= 0 and self.chance(0.3)
+        return self.scaled("add", index.name, offset, nsw=self.chance(0.5), nuw=nuw)
 
     def lanes(self, numbers, element="i32"):
         return self.constant(f"dense<[{', '.join(numbers)}]>", f"vector<{len(numbers)}x{element}>")

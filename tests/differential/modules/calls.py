@@ -2,10 +2,10 @@
 
 import random
 
-from ..machine import APART, BIG, FIRST, G0, G1, NULL, OBJECTS, READ_ONLY, SECOND
+from ..machine import APART, BIG, CELL, FIRST, G0, G1, NULL, OBJECTS, READ_ONLY, SECOND
 
-NAMES = "a b x i n p j m far d k l q nonzero never z big o".split()
-BUFFERS = {"a", "b", "z", "big", "o"}
+NAMES = "a b x i n p w j m far d k l q nonzero never aligned z big o".split()
+BUFFERS = {"a", "b", "w", "z", "big", "o"}
 SHARED = [(FIRST, 4 * words) for words in (0, 0, 0, 0, 1, 1, 2, 4, 8)]
 SHARED += [(SECOND, 0), (SECOND, 0), (G0, 0), (G0, 0), (G1, 0)]
 
@@ -16,6 +16,7 @@ def arguments(seed):
     values = {
         "a": choose(SHARED),
         "b": choose(SHARED),
+        "w": (CELL, 0),
         "z": (APART, 0),
         "big": (BIG, 0),
         "x": choose(range(99)),
@@ -35,6 +36,7 @@ def arguments(seed):
         "far": choose(range(4)) if n else 1 << 20,
         "d": 7 * n,
     }
+    values["aligned"] = int(values["a"][1] % 16 == 0)
     return [values[name] if name in BUFFERS else (0, values[name]) for name in NAMES]
 
 

@@ -5,7 +5,9 @@ from .builder import BYTES, LASTING, LOCAL, PAIR, QUAD, SCOPED, Buffer, generic
 PLAIN, SQUARE = "memref<16xi32>", "memref<4x4xi32>"
 TRANSPOSED = "memref<4x4xi32, strided<[1, 4]>>"
 FOLDED = "memref<4x4xi32, strided<[1, 1]>>"
-SQUARES = (SQUARE, TRANSPOSED, FOLDED)
+MATRIX = "memref<?x?xi32>"
+LOOSE = "memref<4x4xi32, strided<[?, 1]>>"
+SQUARES = (SQUARE, TRANSPOSED, FOLDED, MATRIX, LOOSE)
 ANY = "memref<?xi32, strided<[1], offset: ?>>"
 
 
@@ -25,6 +27,7 @@ class Memrefs:
     def __init__(self, is_dynamic, has_affine):
         # The type of buffers that are passed on, and the words that they are known to have.
         self.type, self.words = (ANY, 8) if is_dynamic else (PLAIN, 16)
+        self.box_type = f"memref<{self.type}>"
         self.can_advance, self.has_affine = is_dynamic, has_affine
 
     def allows(self, place):
@@ -50,13 +53,13 @@ class Memrefs:
         return b.pure(f"memref.subview {name}[1] [{size}] [1] : {ANY} to {ANY}")
 
     def define_global(self, name, contents, is_private=False, is_constant=False):
-        kind = {"cell": f"memref<{self.type}>", "ticks": "memref<1xi32>"}.get(name, PLAIN)
+        kind = {"cell": self.box_type, "ticks": "memref<1xi32>"}.get(name, PLAIN)
         marks = '"private" ' * is_private + "constant " * is_constant
         value = " = uninitialized" if name == "cell" else f" = dense<{contents}>"
         return f"memref.global {marks}@{name} : {kind}{value * (contents is not None)}"
 
     def address_of(self, b, name):
-        kind = {"cell": f"memref<{self.type}>", "ticks": "memref<1xi32>"}.get(name, PLAIN)
+        kind = {"cell": self.box_type, "ticks": "memref<1xi32>"}.get(name, PLAIN)
         return b.pure(f"memref.get_global @{name} : {kind}"), kind
 
     def allocate(self, b, words, on_stack):
@@ -72,13 +75,16 @@ class Memrefs:
         b.emit(f"memref.dealloc {buffer.name} : {buffer.type}")
 
     def allocate_box(self, b):
-        return b.define(f"memref.alloca() : memref<{self.type}>")
+        return b.define(f"memref.alloca() : {self.box_type}")
 
     def put(self, b, name, box):
-        b.emit(f"memref.store {name}, {box}[] : memref<{self.type}>")
+        b.emit(f"memref.store {name}, {box}[] : {self.box_type}")
 
     def get(self, b, box):
-        return b.define(f"memref.load {box}[] : memref<{self.type}>")
+        return b.define(f"memref.load {box}[] : {self.box_type}")
+
+    def copy_box(self, b, source, target):
+        b.emit(f"memref.copy {source}, {target} : {self.box_type} to {self.box_type}")
 
     def window(self, b, place, words, stride=1):
         buffer, start, kind = place.buffer, place.offset, strided(words, stride)
@@ -93,35 +99,55 @@ class Memrefs:
         text = f"memref.subview {buffer.name}[{start}] [{words}] [{stride}] : {buffer.type} to "
         return buffer._replace(name=b.pure(text + kind), type=kind, words=words, raw=None)
 
+    def reshaped(self, b, buffer, op, kind, words=16, joint="to"):
+        name = b.pure(f"memref.{op.format(buffer.name)} : {buffer.type} {joint} {kind}")
+        return buffer._replace(name=name, type=kind, words=words, raw=None)
+
+    def reinterpreted(self, b, buffer, sizes, strides, kind, words=16):
+        """This counts from the start of the whole buffer, so it may leave a window."""
+        op = f"reinterpret_cast {{}} to offset: [0], sizes: [{sizes}], strides: [{strides}]"
+        return self.reshaped(b, buffer, op, kind, words)
+
+    def square(self, b, buffer):
+        """Four rows of four, which may overlap."""
+        roll = b.random()
+        if roll < 0.15:
+            return self.reinterpreted(b, buffer, "4, 4", "1, 1", FOLDED)
+        if roll < 0.3:
+            return self.reinterpreted(b, buffer, "4, 4", f"{b.small_index().name}, 1", LOOSE)
+        op = "expand_shape {} [[0, 1]] output_shape [4, 4]"
+        square = self.reshaped(b, buffer, op, SQUARE, joint="into")
+        return self.reshaped(b, square, "cast {}", MATRIX) if roll < 0.55 else square
+
+    def view_of_square(self, b, buffer):
+        roll, at = b.random(), b.small_index()
+        at = at.name if at.high < 4 else b.constant(1)
+        if roll < 0.35:
+            return self.reshaped(b, buffer, f"subview {{}}[{at}, 0] [1, 4] [1, 1]", strided(4), 4)
+        if roll < 0.6:
+            op = f"subview {{}}[0, {at}] [4, 1] [1, 1]"
+            return self.reshaped(b, buffer, op, strided(4, 4), 4)
+        if roll < 0.75:
+            return self.reshaped(b, buffer, "collapse_shape {} [[0, 1]]", PLAIN, joint="into")
+        return self.reshaped(b, buffer, "transpose {} (i, j) -> (j, i)", TRANSPOSED)
+
     def view(self, b, place):
         """Some of the buffer from `place` on, or another shape for it. None if there is none."""
         buffer, roll = place.buffer, b.random()
-        if buffer.type == SQUARE and roll < 0.7:
-            at, kind = b.small_index(), strided(4, b.pick(1, 4))
-            at = at.name if at.high < 4 else b.constant(1)
-            where = f"[{at}, 0] [1, 4]" if "[1]" in kind else f"[0, {at}] [4, 1]"
-            text = f"memref.subview {buffer.name}{where} [1, 1] : {SQUARE} to {kind}"
-            return buffer._replace(name=b.pure(text), type=kind, words=4, raw=None)
         if buffer.type == SQUARE:
-            kind, text = TRANSPOSED, f"memref.transpose {buffer.name} (i, j) -> (j, i)"
-        elif buffer.type == PLAIN and roll < 0.2:
-            kind, text = SQUARE, f"memref.expand_shape {buffer.name} [[0, 1]] output_shape [4, 4]"
-        elif buffer.type == PLAIN and roll < 0.3:
-            kind, layout = FOLDED, "offset: [0], sizes: [4, 4], strides: [1, 1]"
-            text = f"memref.reinterpret_cast {buffer.name} to {layout}"
-        elif not is_row(buffer):
+            return self.view_of_square(b, buffer)
+        if not is_row(buffer):
             return None
-        elif roll < 0.4 and buffer.words >= 4:
-            # This counts from the start of the whole buffer, so it may leave a window.
-            kind, layout = "memref<4xi32>", "offset: [0], sizes: [4], strides: [1]"
-            text = f"memref.reinterpret_cast {buffer.name} to {layout} : {buffer.type} to {kind}"
-            return buffer._replace(name=b.pure(text), type=kind, words=4, raw=None)
-        else:
-            room = buffer.words - place.offset - (place.index.high if place.index else 0)
-            stride = b.pick(1, 1, 1, 2)
-            return self.window(b, place, min(8, (room + stride - 1) // stride), stride)
-        joint = "into" if kind == SQUARE else "to"
-        return buffer._replace(name=b.pure(f"{text} : {buffer.type} {joint} {kind}"), type=kind)
+        if buffer.type == PLAIN and roll < 0.1:
+            kind = "memref<4xi32, strided<[?]>>"
+            return self.reinterpreted(b, buffer, "4", b.small_index().name, kind, 4)
+        if buffer.type == PLAIN and roll < 0.5:
+            return self.square(b, buffer)
+        if roll > 0.9 and buffer.words >= 4:
+            return self.reinterpreted(b, buffer, "4", "1", "memref<4xi32>", 4)
+        room = buffer.words - place.offset - (place.index.high if place.index else 0)
+        stride = b.pick(1, 1, 1, 2)
+        return self.window(b, place, min(8, (room + stride - 1) // stride), stride)
 
     def subscripts(self, b, place):
         index, offset = place.index, place.offset
@@ -131,7 +157,25 @@ class Memrefs:
         if index and not (offset >= 0 and index.low + column >= 0 and index.high + column < 4):
             flat = b.subscript(index, offset)
             return [b.scaled("lshr", flat, 2), b.scaled("and", flat, 3)]
-        return [b.constant(row), b.subscript(index, column)][:: b.pick(1, 1, -1)]
+        first = b.small_index()
+        first = first.name if first.high < 4 and b.chance(0.3) else b.constant(row)
+        return [first, b.subscript(index, column)][:: b.pick(1, 1, -1)]
+
+    def is_affine(self, place):
+        is_valid = not place.index or place.index.affine
+        return self.has_affine and is_valid and place.buffer.type not in SQUARES
+
+    def formula(self, b, place):
+        """An affine subscript. One that divides may be another place than was asked for."""
+        if not place.index:
+            return str(place.offset)
+        formula = f"{{}} + {place.offset}"
+        if b.chance(0.15):
+            formula = f"({formula}) {b.pick('floordiv 2', 'mod 2', 'mod 3', 'ceildiv 2')}"
+        if b.chance(0.7):
+            return formula.format(place.index.name)
+        mapping = f"affine_map<(d0) -> ({formula.format('d0')})>"
+        return b.pure(f"affine.apply {mapping}({place.index.name})")
 
     def element(self, b, place):
         """The dialect of an access to a scalar, its memref and subscripts, and its type."""
@@ -141,13 +185,8 @@ class Memrefs:
             kind = f"memref<1x{place.type}>"
             name = b.pure(f"memref.view {buffer.raw}[{shift}][] : memref<64xi8> to {kind}")
             return "memref", name, [b.constant(0)], kind
-        is_affine = self.has_affine and (not index or index.affine) and buffer.type not in SQUARES
-        if is_affine and b.chance(0.35):
-            formula = f"{index.name} + {place.offset}" if index else str(place.offset)
-            if index and b.chance(0.3):
-                apply = f"affine.apply affine_map<(d0) -> (d0 + {place.offset})>({index.name})"
-                formula = b.pure(apply)
-            return "affine", buffer.name, [formula], buffer.type
+        if self.is_affine(place) and b.chance(0.35):
+            return "affine", buffer.name, [self.formula(b, place)], buffer.type
         dialect = "my" if b.chance(0.2) else "memref"
         return dialect, buffer.name, self.subscripts(b, place), buffer.type
 
@@ -161,6 +200,9 @@ class Memrefs:
                 other = b.lanes([b.pick("7", "7", "8")] * (BYTES[kind] // 4))
                 types = f"{buffer.type}, {mask_type}, {kind} into {kind}"
                 return b.define(f"vector.maskedload {where}, {mask}, {other} : {types}")
+            if self.is_affine(place) and b.chance(0.2):
+                where = f"{buffer.name}[{self.formula(b, place)}]"
+                return b.define(f"affine.vector_load {where} : {buffer.type}, {kind}")
             if b.chance(0.7):
                 return b.define(f"vector.load {where} : {buffer.type}, {kind}")
             rest = f"{b.constant(0, 'i32')}{' {in_bounds = [true]}' * b.chance(0.6)}"
@@ -179,6 +221,9 @@ class Memrefs:
                 mask, mask_type = b.mask(place)
                 types = f"{buffer.type}, {mask_type}, {kind}"
                 return b.emit(f"vector.maskedstore {where}, {mask}, {value} : {types}")
+            if self.is_affine(place) and b.chance(0.2):
+                where = f"{buffer.name}[{self.formula(b, place)}]"
+                return b.emit(f"affine.vector_store {value}, {where} : {buffer.type}, {kind}")
             if b.chance(0.7):
                 return b.emit(f"vector.store {value}, {where} : {buffer.type}, {kind}")
             inside = " {in_bounds = [true]}" * b.chance(0.6)

@@ -13,6 +13,7 @@ from .memrefs import Memrefs
 from .pointers import DescribedPointers, LlvmPointers
 from .regions import Described, Structured, declared
 
+SIZES = [3, 5, 5, 8, 8, 14] * 10 + [60]
 FLAVOURS = ("structured", "llvm", "described", "blocks", "mixed")
 MLIR_MAJOR = int(str(_config.MLIR_VERSION).split(".")[0])
 
@@ -24,6 +25,11 @@ PROMISES = {
     "sum": ("peeks", "none", "read", "none"),
     "bump": ("pokes", "none", "readwrite", "none"),
     "leave_if": (None, "none", "none", "readwrite"),
+}
+PARAMETER_MARKS = {
+    "glance": "llvm.nocapture, llvm.readonly",
+    "poke": "llvm.nocapture",
+    "keep": "llvm.readonly",
 }
 
 
@@ -64,10 +70,10 @@ class Module:
 
         pointer, index = self.memory.type, self.memory.index_type
         self.parameters = [("%a", pointer), ("%b", pointer), ("%x", "i32"), ("%i", index)]
-        self.parameters += [("%n", index), ("%p", "i1")]
+        self.parameters += [("%n", index), ("%p", "i1"), ("%w", self.memory.box_type)]
         self.signatures = {name: ([], "") for name in ("disturb", "replaced", "exit", "longjmp")}
         self.signatures |= {"callback": ([], ""), "look": ([], "i32"), "square": (["i32"], "i32")}
-        self.signatures |= {"sum": ([pointer], "i32"), "bump": ([pointer], "i32")}
+        self.signatures |= {name: ([pointer], "i32") for name in ("sum", "bump", "glance", "poke")}
         self.signatures |= {"keep": ([pointer], ""), "free": ([pointer], "")}
         self.signatures |= {"leave_if": (["i1"], ""), "spin": (["i1"], "")}
         self.signatures["malloc"] = [index], pointer
@@ -140,6 +146,8 @@ class Module:
         if self.dialect == "my":
             return self.described(name, types, result, marks, "")
         attributes = f" attributes {{{', '.join(marks)}}}" * bool(marks)
+        if name in PARAMETER_MARKS and types == ["!llvm.ptr"]:
+            types = [f"!llvm.ptr {{{PARAMETER_MARKS[name]}}}"]
         returned = f" -> ({result}{' {llvm.noalias}' * (name == 'malloc')})" * bool(result)
         head = "llvm.func" if self.dialect == "llvm" else "func.func private"
         return f"{head} @{name}({', '.join(types)}){returned}{attributes}"
@@ -175,10 +183,10 @@ class Module:
 
     def function(self, name):
         choose, is_main = self.random.choice, name == "f"
-        b = Builder(self, choose((3, 5, 5, 8, 8, 16)) if is_main else choose((1, 1, 2, 3, 5)))
+        b = Builder(self, choose(SIZES) if is_main else choose((1, 1, 2, 3, 5)))
         b.is_main, b.result = is_main, "i32" if is_main else self.signatures[name][1]
         scope, memory, parameters = b.scope, self.memory, self.parameters
-        scope.numbers, scope.conditions = ["%x"], ["%p"]
+        scope.numbers, scope.conditions, scope.boxes = ["%x"], ["%p"], ["%w"]
         scope.indices = [Index("%n", 0, 4, affine=True), Index("%i", 0, 4, affine=True)]
         words = 16 if is_main else memory.words
         scope.buffers = [Buffer(value, memory.type, words) for value in ("%a", "%b")]
@@ -213,6 +221,7 @@ class Module:
         b.when_nonzero = when_nonzero
         numbers = [("%j", index), ("%m", index), ("%far", index), ("%d", "i32"), ("%k", "i8")]
         numbers += [("%l", "i8"), ("%q", "i1"), ("%nonzero", "i1"), ("%never", "i1")]
+        numbers.append(("%aligned", "i1"))
         return [
             *numbers,
             ("%z", memory.type),

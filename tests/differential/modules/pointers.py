@@ -35,6 +35,9 @@ class Pointers:
     def allocate_box(self, b):
         return self.allocate(b, 2, on_stack=True).name
 
+    def copy_box(self, b, source, target):
+        self.copy(b, Place(Buffer(source, self.type)), Place(Buffer(target, self.type)), 2, False)
+
     def length(self, b, words):
         """So many words in bytes or, unless all 16 must be covered, at times a byte less."""
         return b.constant(4 * words - (2 < words < 16 and b.chance(0.15)))
@@ -42,7 +45,7 @@ class Pointers:
 
 class LlvmPointers(Pointers):
     index_type = "i64"
-    type = optional_type = big_type = "!llvm.ptr"
+    type = optional_type = big_type = box_type = "!llvm.ptr"
 
     def allows(self, place):
         return not place.mask or (place.type in (PAIR, QUAD) and not place.volatile)
@@ -116,8 +119,9 @@ class LlvmPointers(Pointers):
         return self.step(b, name, str(place.skew), "i8") if place.skew else name
 
     def alignment(self, place):
-        is_natural = not place.skew and BYTES.get(place.type, 4) <= 4
-        return "" if is_natural else f" {{alignment = {1 if place.skew else 4} : i64}}"
+        if place.alignment or place.volatile or place.skew or BYTES.get(place.type, 8) > 4:
+            return f" {{alignment = {place.alignment or (1 if place.skew else 4)} : i64}}"
+        return ""
 
     def load(self, b, place):
         address, kind = self.address(b, place), place.type
@@ -126,6 +130,8 @@ class LlvmPointers(Pointers):
             operands = [(address, self.type), b.mask(place), (other, kind)]
             return b.define(generic("llvm.intr.masked.load", operands, kind, ALIGNED))
         op = "llvm.load" + " volatile" * place.volatile
+        if place.volatile and place.is_word() and b.chance(0.4):
+            op, address = "llvm.load", f"{address} atomic acquire"
         return b.define(f"{op} {address}{self.alignment(place)} : !llvm.ptr -> {kind}")
 
     def store(self, b, place, value):
@@ -134,6 +140,8 @@ class LlvmPointers(Pointers):
             operands = [(value, kind), (address, self.type), b.mask(place)]
             return b.emit(generic("llvm.intr.masked.store", operands, "", ALIGNED))
         op = "llvm.store" + " volatile" * place.volatile
+        if place.volatile and place.is_word() and b.chance(0.4):
+            op, address = "llvm.store", f"{address} atomic release"
         return b.emit(f"{op} {value}, {address}{self.alignment(place)} : {kind}, !llvm.ptr")
 
     def intrinsic(self, b, name, place, source, words):
@@ -152,7 +160,7 @@ class LlvmPointers(Pointers):
 
 class DescribedPointers(Pointers):
     index_type = "index"
-    type = optional_type = big_type = "!my.ptr"
+    type = optional_type = big_type = box_type = "!my.ptr"
 
     def allows(self, place):
         return not (place.mask and place.volatile)
@@ -189,12 +197,14 @@ class DescribedPointers(Pointers):
             return self.step(b, "my.offset", name, b.constant(4 * offset + place.skew))
         else:
             op = "my.view" if roll > 0.93 else "my.advance"
+            if roll < 0.5 and not b.module.variety and place.type == "i32":
+                op = "my.next"
             name = self.step(b, op, name, b.subscript(index, offset))
         return self.step(b, "my.offset", name, b.constant(place.skew)) if place.skew else name
 
     def access(self, b, place):
         """Whether it takes a subscript, and its operands but for a stored value."""
-        if place[3:] == ("i32", 0, None, False) and b.chance(b.module.subscripts):
+        if place.is_word() and not place.volatile and b.chance(b.module.subscripts):
             base, at = place.buffer.name, b.subscript(place.index, place.offset)
             if b.chance(0.7):
                 return True, [(base, self.type), (at, "index")]

@@ -157,9 +157,8 @@ class Structured(Regions):
 
     def affine_loop(self, b, span, body):
         maps, bounds, counts = [], [], []
-        for bound, extra in ((span.low, span.low.low), (span.high, span.high.high)):
+        for bound, extra in ((span.low, span.low.low + 1), (span.high, span.high.high - 1)):
             is_fixed = bound.low == bound.high
-            # A second result that never decides.
             results = f"d0, {extra}" if b.chance(0.2) else "d0"
             maps.append(f"() -> ({bound.low})" if is_fixed else f"(d0) -> ({results})")
             bounds += [(bound.name, "index")] * (not is_fixed)

@@ -1,6 +1,6 @@
 """Statements with control flow, and the choice among all statements."""
 
-from . import accesses
+from . import accesses, escapes
 from .accesses import access, load, near, some_place, store, update
 from .builder import LASTING, SCOPED, Buffer, Index, Place
 from .carried import passable
@@ -162,7 +162,7 @@ def accumulate(b):
             rival = near(b, place)._replace(**{"index": counter} if b.chance(0.4) else {})
             access(b, rival if rival.fits() else place)
         if b.chance(0.3):
-            b.pick(leave, may_not_return, call, accesses.call_outside)(b)
+            b.pick(leave, may_not_return, call, escapes.call_outside)(b)
         few(b)
         if b.chance(0.2):
             change()
@@ -232,13 +232,14 @@ def call(b):
     """Calls a helper. A call that may close a cycle counts %n down."""
     module = b.module
     if not module.helpers:
-        return accesses.call_outside(b)
+        return escapes.call_outside(b)
     name = b.pick(*module.helpers)
 
     def emit(count):
         buffers = passable(b), passable(b)
         arguments = [b.memory.passed(b, buffer) for buffer in buffers]
         arguments += [b.number(), b.small_index().name, count, b.condition()]
+        arguments.append(escapes.new_box(b) if b.chance(0.3) else b.recent(b.scope.boxes))
         result = module.call_helper(b, name, arguments)
         if module.signatures[name][1] == "i32":
             b.add_number(result)
@@ -256,7 +257,7 @@ def sandwich(b):
     place = some_place(b)
     access(b, place)
     if b.chance(0.35):
-        b.pick(call, call, accesses.call_outside, may_not_return, accesses.fill, accesses.copy)(b)
+        b.pick(call, call, escapes.call_outside, may_not_return, accesses.fill, accesses.copy)(b)
     else:
         b.budget += 1
         statements(b, 1)
@@ -277,6 +278,42 @@ def scratch(b):
     control.branch(b, is_kept, lambda: None, lambda: b.memory.free(b, buffer))
     loop(b, lambda _: control.branch(b, is_kept, lambda: b.pick(load, update)(b, place)))
     return control.branch(b, is_kept, lambda: b.memory.free(b, buffer))
+
+
+def reuse_slot(b):
+    """A stack buffer that is alive for a part of each iteration."""
+    if not (b.is_llvm and b.module.is_recent):
+        return scratch(b)
+    slot = b.memory.allocate(b, b.pick(1, 2, 16), on_stack=True)._replace(life=SCOPED)
+
+    def body(_):
+        buffers, endings, b.scope.endings = b.scope.buffers.copy(), b.scope.endings, {}
+        b.emit(f"llvm.intr.lifetime.start {slot.name} : !llvm.ptr")
+        accesses.initialise(b, slot)
+        some(b)
+        b.emit(f"llvm.intr.lifetime.end {slot.name} : !llvm.ptr")
+        b.scope.buffers, b.scope.endings = buffers, endings
+
+    return b.pick(loop, loop, lambda b, body: body(None))(b, body)
+
+
+def aligned(b):
+    """An access that promises more alignment than holds where it does not run."""
+    if not (b.is_main and b.memory.type == "!llvm.ptr"):
+        return diamond(b)
+    place = Place(Buffer("%a", b.memory.type), None, b.pick(0, 4))
+
+    def promise():
+        b.pick(load, store, update)(b, place._replace(alignment=16))
+        b.places[-1] = place
+
+    def body(_):
+        if b.chance(0.5):
+            access(b, place)
+        b.scope.control.branch(b, "%aligned", promise, b.pick(None, lambda: access(b, place)))
+        access(b, place)
+
+    return b.pick(loop, lambda b, body: body(None))(b, body)
 
 
 def forbidden(b):
@@ -348,8 +385,10 @@ FLAT = {
     accesses.fill: 1.5,
     accesses.copy: 1.5,
     accesses.allocate: 3,
-    accesses.escape: 2,
-    accesses.call_outside: 2,
+    escapes.escape: 3,
+    escapes.put: 0.7,
+    escapes.get: 1.5,
+    escapes.call_outside: 2,
     may_not_return: 1,
     call: 5,
 }
@@ -363,7 +402,9 @@ NESTED = {
     optional: 4,
     leave: 2.5,
     scratch: 1.2,
-    forbidden: 0.7,
+    forbidden: 1,
+    reuse_slot: 0.7,
+    aligned: 0.4,
     other_control: 1.5,
     graph: 1.5,
 }
