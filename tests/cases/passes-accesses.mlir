@@ -118,3 +118,19 @@ func.func @f(%p: !llvm.ptr, %x: i32) -> i32 {
   %v = llvm.load %t : !llvm.ptr -> i32
   return %v : i32
 }
+
+// -----
+
+// case: each save and restore of the stack stays, and does not come between a store and its load
+// expect: llvm.load = 0
+// expect: llvm.intr.stacksave = 2
+// expect: llvm.intr.stackrestore = 2
+func.func @f(%p: !llvm.ptr, %x: i32) -> i32 {
+  llvm.store %x, %p : i32, !llvm.ptr
+  %outer = llvm.intr.stacksave : !llvm.ptr
+  %inner = llvm.intr.stacksave : !llvm.ptr
+  llvm.intr.stackrestore %inner : !llvm.ptr
+  llvm.intr.stackrestore %outer : !llvm.ptr
+  %v = llvm.load %p : !llvm.ptr -> i32
+  return %v : i32
+}

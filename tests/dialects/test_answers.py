@@ -299,3 +299,20 @@ def test_a_call_that_must_be_a_tail_call_is_unknown(context):
 def test_barriers(context, line, barrier, spaces):
     sync = ir.SyncOpInterface(parse(line)).get_sync()
     assert (sync.barrier, tuple(sync.memory_spaces)) == (barrier, spaces)
+
+
+@pytest.mark.parametrize("dialect", ["fir", "hlfir"])
+def test_fortran_s_parentheses_keep_an_integer(context, dialect):
+    opfx.load("fir")
+    integer, real = (
+        ir.ArithmeticOpInterface(parse(f'"{dialect}.no_reassoc"({v}) : ({t}) -> {t}'))
+        for v, t in (("%x", "i32"), ("%f", "f32"))
+    )
+    assert integer.get_arithmetic() == ir.Arithmetic(Operator.Sext, (Term(0),))
+    assert real.get_arithmetic() is opfx.UNKNOWN
+
+
+def test_an_edge_of_a_fortran_select_can_be_split(context):
+    opfx.load("fir")
+    select = parse('"fir.select"(%i)[^next] : (index) -> ()\n^next:')
+    assert ir.TerminatorOpInterface(select).get_terminator().jump == "cf.br"
