@@ -22,9 +22,20 @@ add_custom_command(
   DEPENDS ${descriptions} "${CMAKE_CURRENT_LIST_DIR}/Embed.cmake"
   COMMENT "Embedding the descriptions of dialects" VERBATIM)
 
-opfx_glob(sources capi/*/*.c capi/*/*/*.c capi/bridge/*.cpp)
+# Most of the cost of a file of the bridge is MLIR's headers, so one unit includes them all. Its
+# paths are relative, unlike those of CMake's unity build, so that ccache shares it between trees.
+opfx_glob(bridge capi/bridge/*.cpp)
+list(TRANSFORM bridge REPLACE ".*/(.*)"
+     "#include \"bridge/\\1\" // NOLINT(bugprone-suspicious-include)\n" OUTPUT_VARIABLE includes)
+list(JOIN includes "" includes)
+file(CONFIGURE OUTPUT bridge.cpp CONTENT "${includes}")
+if(NOT OPFX_SPLIT_BRIDGE)
+  set(bridge "${PROJECT_BINARY_DIR}/bridge.cpp")
+endif()
+
+opfx_glob(sources capi/*/*.c capi/*/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/capi/(async/runtime|plugin/entry)\\.c$")
-add_library(opfx_objects OBJECT ${sources} "${embedded}")
+add_library(opfx_objects OBJECT ${bridge} ${sources} "${embedded}")
 target_include_directories(opfx_objects PUBLIC capi)
 target_include_directories(opfx_objects SYSTEM PUBLIC "${OPFX_FFI_INCLUDE_DIR}")
 target_link_libraries(opfx_objects PUBLIC opfx_headers)

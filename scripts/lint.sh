@@ -3,12 +3,13 @@
 
 # Sorts the given files and folders, or else the whole project, into one array per language.
 classify() {
-  c=() units=() python=() typed=() shell=() rust=() go=()
+  c=() units=() bridge=() python=() typed=() shell=() rust=() go=()
   local file
   while read -r file; do
     [[ -f $file ]] || continue
     case $file in
-    *.c | *.cpp) c+=("$file") units+=("$file") ;;
+    *.c) c+=("$file") units+=("$file") ;;
+    *.cpp) c+=("$file") bridge+=("$file") ;;
     *.h | *.hpp) c+=("$file") ;;
     tests/*.py) python+=("$file") ;;
     *.py | *.pyi) python+=("$file") typed+=("$file") ;;
@@ -72,6 +73,9 @@ lint() {
   if ((${#go[@]})); then
     (cd examples/go && ! gofmt -d . | grep '' && go vet ./...) || status=1
   fi
+  # Reading MLIR's headers once for the whole bridge costs less than once for each of three files.
+  ((${#bridge[@]} < 3)) || bridge=("$BUILD/bridge.cpp")
+  units=("${bridge[@]}" "${units[@]}")
   if ((${#units[@]})); then
     compile "$BUILD" build.ninja
     export -f tidy

@@ -108,7 +108,8 @@ link_package() {
 configure_dev() {
   find_mlir
   make_venv
-  configure "$BUILD" -DOPFX_PYTHON=ON "-DPython_EXECUTABLE=$PWD/.venv/bin/python"
+  configure "$BUILD" -DOPFX_SPLIT_BRIDGE=ON -DOPFX_PYTHON=ON \
+    "-DPython_EXECUTABLE=$PWD/.venv/bin/python"
 }
 
 # build [TARGET...]

@@ -9,12 +9,13 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Unicode.h"
 
-using namespace llvm;
+using llvm::StringRef;
 using mlir::detail::CallbackOstream;
 
 /// `rest` is not empty.
 static StringRef takeCharacter(StringRef &rest) {
-  unsigned size = getUTF8SequenceSize(rest.bytes_begin(), rest.bytes_end());
+  unsigned size =
+      llvm::getUTF8SequenceSize(rest.bytes_begin(), rest.bytes_end());
   StringRef character = rest.take_front(std::max(size, 1U));
   rest = rest.drop_front(character.size());
   return character;
@@ -30,16 +31,16 @@ size_t bridge_skip_characters(MlirStringRef *rest, size_t count) {
 }
 
 int32_t bridge_code_point(MlirStringRef text) {
-  const UTF8 *start = unwrap(text).bytes_begin();
-  UTF32 point = 0;
-  ConversionResult result = convertUTF8Sequence(&start, start + text.length,
-                                                &point, strictConversion);
-  return result == conversionOK ? static_cast<int32_t>(point) : -1;
+  const llvm::UTF8 *start = unwrap(text).bytes_begin();
+  llvm::UTF32 point = 0;
+  llvm::ConversionResult result = llvm::convertUTF8Sequence(
+      &start, start + text.length, &point, llvm::strictConversion);
+  return result == llvm::conversionOK ? static_cast<int32_t>(point) : -1;
 }
 
 static bool isPrintable(StringRef character) {
   int32_t point = bridge_code_point(wrap(character));
-  return point >= 0 && sys::unicode::isPrintable(point);
+  return point >= 0 && llvm::sys::unicode::isPrintable(point);
 }
 
 void bridge_print_escaped(MlirStringRef text, MlirStringCallback callback,
@@ -61,7 +62,7 @@ void bridge_print_shell_word(MlirStringRef text, MlirStringCallback callback,
                              void *user) {
   CallbackOstream out(callback, user);
   auto isPlain = [](char c) {
-    return isAlnum(c) || StringRef("+-./_").contains(c);
+    return llvm::isAlnum(c) || StringRef("+-./_").contains(c);
   };
   StringRef rest = unwrap(text);
   StringRef quote = !rest.empty() && all_of(rest, isPlain) ? "" : "'";
@@ -74,7 +75,7 @@ void bridge_print_shell_word(MlirStringRef text, MlirStringCallback callback,
       out << character;
     else
       for (unsigned byte : character.bytes())
-        out << format("'$'\\%03o''", byte);
+        out << llvm::format("'$'\\%03o''", byte);
   }
   out << quote;
 }
@@ -89,7 +90,7 @@ void bridge_print_excerpt(MlirStringRef line, MlirStringRef marked,
   StringRef rest =
       unwrap(line).slice(offset - std::min(offset, reach), offset + reach);
 
-  SmallVector<StringRef> cells;
+  llvm::SmallVector<StringRef> cells;
   size_t caret = 0, markedEnd = 0;
   while (!rest.empty()) {
     StringRef character = takeCharacter(rest);

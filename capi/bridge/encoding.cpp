@@ -9,7 +9,9 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-using namespace llvm;
+using llvm::endianness;
+using llvm::StringRef;
+using llvm::UTF32;
 
 /// The encoding to name in a refusal; null if `bytes` are not to be refused.
 static const char *refusedEncoding(StringRef bytes) {
@@ -33,20 +35,21 @@ static char *convertUTF16(StringRef bytes, char *out, decoded &result) {
   endianness order = bytes[0] == '\xFF' ? endianness::little : endianness::big;
   for (size_t at = 0; at < bytes.size();) {
     // The converter wants its units aligned, and in the machine's order.
-    UTF16 units[64];
+    llvm::UTF16 units[64];
     size_t count = std::min(std::size(units), (bytes.size() - at) / 2);
     for (size_t i = 0; i < count; i++)
-      units[i] = support::endian::read16(bytes.data() + at + 2 * i, order);
-    const UTF16 *from = units;
-    auto *to = reinterpret_cast<UTF8 *>(out);
+      units[i] =
+          llvm::support::endian::read16(bytes.data() + at + 2 * i, order);
+    const llvm::UTF16 *from = units;
+    auto *to = reinterpret_cast<llvm::UTF8 *>(out);
     ConvertUTF16toUTF8(&from, units + count, &to, to + 3 * count,
-                       strictConversion);
+                       llvm::strictConversion);
     out = reinterpret_cast<char *>(to);
     if (from == units) {
       if (result.outcome == DECODING_DONE)
         result.damage = at;
       result.outcome = DECODING_DAMAGED;
-      ConvertCodePointToUTF8(UNI_REPLACEMENT_CHAR, out);
+      llvm::ConvertCodePointToUTF8(UNI_REPLACEMENT_CHAR, out);
       from++;
     }
     at += 2 * static_cast<size_t>(from - units);
@@ -62,7 +65,7 @@ decoded bridge_decode(MlirStringRef bytes, void *(*allocate)(size_t)) {
     result.outcome = DECODING_REFUSED;
     return result;
   }
-  if (hasUTF16ByteOrderMark({text.data(), text.size()})) {
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()})) {
     result.memory = allocate(3 * (text.size() / 2 + 1));
     if (!result.memory) {
       result.outcome = DECODING_OUT_OF_MEMORY;
@@ -85,12 +88,12 @@ MlirStringRef bridge_skip_byte_order_marks(MlirStringRef utf8) {
 /// The command writes a new file beside the old one, so that nothing is lost.
 static std::string conversionCommand(StringRef encoding, StringRef name) {
   std::string command = "iconv -f " + encoding.str() + " -t UTF-8";
-  if (name == "-" || !sys::fs::is_regular_file(name))
+  if (name == "-" || !llvm::sys::fs::is_regular_file(name))
     return command;
   auto append = [](MlirStringRef part, void *string) {
     *static_cast<std::string *>(string) += unwrap(part);
   };
-  StringRef extension = sys::path::extension(name);
+  StringRef extension = llvm::sys::path::extension(name);
   std::string converted =
       (name.drop_back(extension.size()) + ".utf8" + extension).str();
   command += " < ";
