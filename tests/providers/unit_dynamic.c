@@ -212,6 +212,9 @@ static void the_default_stands_in(void) {
   OpfxCall call;
   CHECK(opfxCallBegin(&call, method, a) == (OpfxFunction)moody);
   CHECK_EQ(opfxCallEnd(&call, NULL), OpfxOutcomeKnown);
+  // UBSan reads eight bytes before a function, so they must be on its page.
+  CHECK((uintptr_t)opfxCallBegin(&call, method, b) % 4096 >= 8);
+  CHECK_EQ(opfxCallEnd(&call, NULL), OpfxOutcomeUnknown);
 
   CHECK_EQ(ask(a, ANSWERS, OpfxOutcomeKnown), 42);
   CHECK_EQ(ask(a, SHRUGS, OpfxOutcomeUnknown), -7);

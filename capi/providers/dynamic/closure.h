@@ -11,7 +11,7 @@
 
 /// A zeroed one is empty.
 struct closures {
-  ffi_closure *first;
+  ffi_closure *slots;
   size_t count, capacity;
 };
 
