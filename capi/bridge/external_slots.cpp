@@ -11,7 +11,9 @@
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/Interfaces/MemorySlotInterfaces.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 
 using namespace mlir;
 using namespace opfx;
@@ -72,10 +74,17 @@ std::optional<RegisteredOperationName> zeroMaker(Type type) {
   return RegisteredOperationName::lookup("arith.constant", type.getContext());
 }
 
-/// Whether mem2reg may pass its default value to a block, which never uses it.
+bool reachesAllBlocks(Block *entry) {
+  auto reached = llvm::depth_first(entry);
+  return llvm::hasNItems(*entry->getParent(),
+                         std::distance(reached.begin(), reached.end()));
+}
+
+/// Whether mem2reg may leave its default value in the IR: passed to a block
+/// that never uses it, or in a block that never runs.
 bool mayPassDefault(Operation *allocation) {
   Block *block = allocation->getBlock();
-  return !block->isEntryBlock() ||
+  return !block->isEntryBlock() || !reachesAllBlocks(block) ||
          llvm::none_of(allocation->getUsers(), [&](Operation *access) {
            return access->getBlock() == block;
          });

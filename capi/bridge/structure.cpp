@@ -22,6 +22,10 @@ MlirOperation bridge_nearest_symbol_table(MlirOperation op) {
   return wrap(parent ? SymbolTable::getNearestSymbolTable(parent) : nullptr);
 }
 
+bool bridge_may_be_unknown_table(MlirOperation op) {
+  return unwrap(op)->getNumRegions() == 1 && !unwrap(op)->getDialect();
+}
+
 bool bridge_may_divide_by_zero(MlirAttribute attribute) {
   SmallVector<AffineExpr> pending;
   if (auto map = dyn_cast<AffineMapAttr>(unwrap(attribute)))

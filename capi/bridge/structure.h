@@ -21,6 +21,10 @@ enum region_order bridge_region_order(MlirRegion region);
 /// The op whose symbol table resolves the references of `op`; may be null.
 MlirOperation bridge_nearest_symbol_table(MlirOperation op);
 
+/// Whether MLIR refuses to list the symbols that are used in or around `op`,
+/// which for all that it knows is a symbol table.
+bool bridge_may_be_unknown_table(MlirOperation op);
+
 /// Whether the attribute is an affine map or set that divides by anything but a
 /// positive constant.
 bool bridge_may_divide_by_zero(MlirAttribute attribute);

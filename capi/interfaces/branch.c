@@ -30,7 +30,8 @@ static const char *check_branch(MlirOperation op, void *part) {
   }
   branch->isVariadic &= branch->yields;
   if (branch->yields && !branch->isExhaustive && mlirOperationGetNumResults(op))
-    return "results that are yielded, but it may be that no region runs";
+    return "results that are yielded, but it may be that no region runs; if "
+           "one always does, the clause is `once`";
   const char *fault = NULL;
   for (intptr_t i = 0; branch->yields && !fault && i < regions; i++)
     fault = check_yield(op, i);

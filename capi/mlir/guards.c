@@ -1,11 +1,12 @@
 // Some of MLIR's passes never ask an op for its effects or aliases. Each has a
 // guard here, which looks for a described op that the pass would overlook.
-// Native and unknown ops are left to MLIR.
+// Native and unknown ops are left to MLIR, unless the pass would crash.
 
 #include "mlir/guards.h"
 
 #include "interfaces/effects.h"
 #include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/Opfx/Call.h"
 #include "mlir/placement.h"
 #include "registry/resource.h"
 #include "registry/state.h"
@@ -425,6 +426,33 @@ static MlirOperation guard_symbols(MlirOperation root) {
   return find(root, is_symbol_out_of_reach, &root);
 }
 
+/// The inliner crashes where it cannot list the uses of symbols.
+static bool may_be_unknown_table(MlirOperation op, const void *unused) {
+  return bridge_may_be_unknown_table(op);
+}
+
+static MlirOperation guard_unknown_tables(MlirOperation root) {
+  return find(root, may_be_unknown_table, NULL);
+}
+
+/// A caller of `setjmp` must keep its own frame, or the second return would
+/// find the variables of the function that it was inlined into out of date.
+static bool returns_twice(MlirOperation op, const void *unused) {
+  const struct entry *entry = entry_of(op);
+  OpfxFunctionInfo function;
+  OpfxCallInfo call;
+  if (!entry)
+    return false;
+  return (entry->providers[SLOT_FUNCTION] &&
+          has_answer(op, SLOT_FUNCTION, &function) && function.returnsTwice) ||
+         (entry->providers[SLOT_CALL] && has_answer(op, SLOT_CALL, &call) &&
+          call.returnsTwice);
+}
+
+static MlirOperation guard_frames(MlirOperation root) {
+  return find(root, returns_twice, NULL);
+}
+
 //===----------------------------------------------------------------------===//
 
 #define CALLS "calls a function or returns from one"
@@ -449,6 +477,8 @@ static const struct guard {
     {"buffer-results-to-out-params", guard_signatures, CALLS},
     {"duplicate-function-elimination", guard_signatures, CALLS},
     {"symbol-dce", guard_symbols, "is a symbol that may be in use"},
+    {"inline", guard_unknown_tables, "may be a symbol table"},
+    {"inline", guard_frames, "may return twice"},
     {"sccp", guard_propagation, EXITS},
     {"int-range-optimizations", guard_propagation, EXITS},
     {"arith-int-range-narrowing", guard_propagation, EXITS},
@@ -461,7 +491,7 @@ bool guards_allow(MlirStringRef pass, MlirOperation root) {
       continue;
     MlirOperation obstacle = guards[i].find_obstacle(root);
     if (!obstacle.ptr)
-      return true;
+      continue;
     struct text why = {0};
     text_printf(&why,
                 "%s is skipped on the enclosing '%.*s': it would not see that "

@@ -278,6 +278,20 @@ def test_an_undescribed_op_may_hold_another_callee():
     assert returned(module) == "my.call"
 
 
+def test_the_inliner_does_not_crash_on_a_region_of_an_unknown_dialect(after):
+    scope = '"their.scope"() ({ "their.end"() : () -> () }) : () -> ()\n'
+    assert returned(after("inline", calling(PLAIN, scope + call()))) == "my.call"
+
+
+@pytest.mark.parametrize("marks", [("{twice}", ""), ("", "{returns_twice}")])
+def test_a_caller_of_setjmp_keeps_its_frame(marks, capsys):
+    setjmp = op("func", middle=f'<{{sym_name = "setjmp"}}> ({{}}) {marks[0]}')
+    body = op("call", middle=f"<{{callee = @setjmp}}> {marks[1]}") + PLAIN
+    more = "my.func : function, returns_twice if .twice"
+    assert returned(with_opfx("inline", setjmp + calling(body), more)) == "my.call"
+    assert "may return twice" in capsys.readouterr().err
+
+
 # Symbols
 
 
@@ -380,6 +394,18 @@ def test_a_cell_is_promoted_through_its_only_view():
     view = op("alloca", results="%q") + op("declare", "%q", results="%p")
     more = "my.declare(p) -> r : allocate, view r of p[]"
     assert returned(with_opfx("mem2reg", function(returning("%v", view, STORE, LOAD)), more)) == "x"
+
+
+def test_a_block_that_never_runs_is_left_no_placeholder():
+    load = f'"my.load"(%p) : ({CELL}) -> !my.ptr'
+    text = f"""func.func @f(%x: !my.ptr) -> !my.ptr {{
+      {ALLOCA} "my.store"(%x, %p) : (!my.ptr, {CELL}) -> ()
+      %v = {load}
+      return %v : !my.ptr
+    DEAD }}"""
+    assert count_ops(with_opfx("mem2reg", text.replace("DEAD", "")), "my.load") == 0
+    dead = f"^dead: %w = {load}\n return %w : !my.ptr"
+    assert "unrealized" not in str(with_opfx("mem2reg", text.replace("DEAD", dead)))
 
 
 NOT_PROMOTED = {
