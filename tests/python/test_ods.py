@@ -70,6 +70,8 @@ OPS = [
     ('"when", (ins I1:$c), (outs Variadic<I32>:$r), '
      "[RecursiveMemoryEffects, MemoryEffects<[MemAlloc]>], 2",
      "my.when(c) -> r... : unknown", "`branch on c, yields r` ~ it has `allocate`"),
+    ('"switch", (ins Index:$n), (outs Variadic<I32>:$r), [RecursiveMemoryEffects], 2',
+     "my.switch(n) -> r... : unknown", "`once, yields r` ~ `branch`"),
     ('"func", (ins), (outs), [FunctionOpInterface, IsolatedFromAbove], 1',
      "my.func() -> () : function, isolated", "`weak`"),
     ('"call", (ins FlatSymbolRefAttr:$callee, Variadic<I32>:$x), (outs), [CallOpInterface]',
@@ -140,11 +142,12 @@ def test_files_as_people_save_them(drafted, write, tmp_path):
         (PRELUDE, "Ops.td defines no ops"),
         ("\ndef A : Missing;", "llvm-tblgen cannot read .*\n.*Ops.td:2:9: error: .*'Missing'"),
         ("def A : Missing;", "hint: .* only a part of a dialect"),
+        ("class C<int a>; def A : C<1, 2>;", "hint: if the dialect is not for MLIR"),
         ('include "Gone.td"', "Gone.td(.|\n)*hint: .* with -I"),
         (PRELUDE + 'def A : Op<My, "x">; def B : Op<My, "x">;', "defines 'my.x' 2 times"),
         ("class Op { int opDialect = 1; } def A : Op;", "is not MLIR's ODS"),
     ],
-    ids=["empty", "no ops", "syntax", "part", "include", "twice", "other TableGen"],
+    ids=["empty", "no ops", "syntax", "part", "version", "include", "twice", "other TableGen"],
 )
 def test_bad_input(tblgen, write, text, message):
     kept = write("my.opfx", "mine")
@@ -221,6 +224,34 @@ def test_a_draft_that_claims_less_is_caught(tblgen, include, monkeypatch):
     monkeypatch.setattr(_draft, "draft", lambda d: draft(d).replace("write target", "write source"))
     source = include / "mlir/Dialect/MemRef/IR/MemRefOps.td"
     assert compare_with_native(source, tblgen)[1] == ["memref.copy"]
+
+
+SWITCHES = """func.func @f(%n: index, %k: i32, %c: i1) -> i32 {
+  %a = scf.index_switch %n -> i32 case 0 { scf.yield %k : i32 } default { scf.yield %k : i32 }
+  %b = scf.execute_region -> i32 { scf.yield %a : i32 }
+  %r = scf.if %c -> i32 { scf.yield %a : i32 } else { scf.yield %b : i32 }
+  cf.switch %k : i32, [default: ^end(%r : i32), 1: ^end(%a : i32), 2: ^next]
+^next:
+  cf.cond_br %c, ^end(%b : i32), ^end(%r : i32)
+^end(%v: i32):
+  return %v : i32
+}"""
+
+
+def test_the_advice_on_control_flow_fits_real_ops(include, write):
+    lines = []
+    for path in "SCF/IR/SCFOps", "ControlFlow/IR/ControlFlowOps":
+        text = run_opfx("ods", include / f"mlir/Dialect/{path}.td").stdout
+        advised = r"(?m)`((?:once|branch|jumps)[^`]*)`.*\n(?:#.*\n)*(.*) : (.*)"
+        lines += [
+            f"{signature} : {clauses.replace('unknown', 'none')}, {advice}, override"
+            for advice, signature, clauses in re.findall(advised, text)
+            if signature.partition("(")[0] + " " in SWITCHES
+        ]
+    names = {line.partition("(")[0] for line in lines}
+    assert names == {"scf.index_switch", "scf.execute_region", "scf.if", "cf.cond_br"}
+    done = run_opfx("opt", "-", "-e", write("my.opfx", "\n".join(lines)), input=SWITCHES)
+    assert not done.stderr
 
 
 @pytest.mark.slow

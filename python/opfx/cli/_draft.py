@@ -32,6 +32,7 @@ _YIELDS = {"ReturnLike", "RegionBranchTerminatorOpInterface"}
 # These guess from names, and so decide only what a comment suggests.
 _ADDRESS = re.compile(r"ptr|pointer|address|memref|reference|buffer", re.IGNORECASE)
 _SYMBOL = re.compile(r"symbol ?ref", re.IGNORECASE)
+_CONDITION = re.compile(r"\b1-bit signless integer$")
 _ORDERING = re.compile(r"volatile|atomic|ordering", re.IGNORECASE)
 
 
@@ -138,12 +139,17 @@ def _region_advice(op: Op) -> str:
             f"A loop: write `loop from {lower} to {upper} by {step}{carries}`, with `through` if "
             "the upper bound is included; or just `loop`. Add `parallel` if iterations may overlap."
         )
-    branch = f"branch on {single[0]}" if len(op.operands) == len(single) == 1 else "branch"
     yields = f", yields {op.results[0].name}" if len(op.results) == 1 else ""
+    conditions = [name for name in _names(op.operands, _CONDITION) if name in single]
+    branch = (
+        f"If {conditions[0]} chooses the first region when it is true, and otherwise any second, "
+        f"write `branch on {conditions[0]}{yields}`"
+        if conditions and op.regions <= 2
+        else f"If exactly one region runs, once, write `once{yields}`; if at most one, `branch`"
+    )
     return (
-        f"If at most one region runs, once, write `{branch}{yields}`; if its one region repeats, "
-        "`loop`; if they run one at a time in another way, `recursive`. If they run in parallel "
-        "or later, leave it unknown."
+        f"{branch}; if its one region repeats, `loop`; if they run one at a time in another way, "
+        "`recursive`. If they run in parallel or later, leave it unknown."
     )
 
 
@@ -259,7 +265,9 @@ def _advice(op: Op) -> Iterator[str]:
         yield from _value_advice(op)
     if "RegionKindInterface" in op.traits and "HasOnlyGraphRegion" not in op.traits:
         yield "If the ops in a region of it have no order, add `graph`."
-    if op.successors:
+    if op.successors_vary:
+        yield "No clause says what a varying number of successors are given; a callback can."
+    elif op.successors:
         lists = _variadic(op.operands)
         jumps = (
             f"jumps [{', '.join(lists)}]" if len(lists) == op.successors else "jumps [ARGS, ...]"

@@ -52,6 +52,7 @@ class Op:
     attributes: tuple[Part, ...]
     regions: int
     successors: int
+    successors_vary: bool
     traits: frozenset[str]
     """The C++ names of its traits and interfaces, with no namespace."""
     effects: tuple[Effect, ...] | None
@@ -115,6 +116,7 @@ class _Reader:
         traits = list(self.traits(record["traits"]))
         lists = [trait for trait in traits if "effects" in trait and _is_about_memory(trait)]
         names = (trait.get("trait") or "" for trait in traits if "effects" not in trait)
+        successors = [self.resolve(reference) for reference, _ in record["successors"]["args"]]
         return Op(
             dialect=dialect,
             name=f"{dialect}.{record['opName']}",
@@ -123,7 +125,8 @@ class _Reader:
             results=tuple(self.parts(record["results"], values=True)),
             attributes=tuple(self.parts(record["arguments"], values=False)),
             regions=len(record["regions"]["args"]),
-            successors=len(record["successors"]["args"]),
+            successors=len(successors),
+            successors_vary=any("VariadicSuccessor" in s["!superclasses"] for s in successors),
             traits=frozenset(name.removesuffix("::Trait").rpartition("::")[2] for name in names),
             effects=self.effects([e for t in lists for e in t["effects"]]) if lists else None,
         )
@@ -173,6 +176,11 @@ def read(text: bytes, name: str, folders: Sequence[str], tblgen: str) -> Definit
         elif "Couldn't find class" in said:
             said += (
                 "\nhint: if this file is only a part of a dialect, give the one that includes it"
+            )
+        elif "template argument" in said:
+            said += (
+                f"\nhint: if the dialect is not for MLIR {MLIR_VERSION}, give the include folder "
+                "of its own MLIR with -I"
             )
         said = said or f"{tblgen} ended with status {done.returncode}, and said nothing"
         raise CommandError(f"llvm-tblgen cannot read {name}:\n{said}")
