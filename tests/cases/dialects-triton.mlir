@@ -102,3 +102,47 @@ func.func @f(%p: tensor<8x!tt.ptr<f32>>, %x: tensor<8xf32>) -> tensor<8xf32> {
   }
   return %last : tensor<8xf32>
 }
+
+// -----
+
+// case: assembly that is marked pure may read shared memory, and is merged if it is given numbers
+// declarations: triton
+// expect: ttg.local_store = 2
+// expect: tt.elementwise_inline_asm = 2
+func.func @f(%m: !ttg.memdesc<8xf32>, %x: tensor<8xf32>) -> (tensor<8xf32>, tensor<8xf32>) {
+  "ttg.local_store"(%x, %m) : (tensor<8xf32>, !ttg.memdesc<8xf32>) -> ()
+  %v = "tt.elementwise_inline_asm"(%m) <{pure = true}> : (!ttg.memdesc<8xf32>) -> tensor<8xf32>
+  "ttg.local_store"(%v, %m) : (tensor<8xf32>, !ttg.memdesc<8xf32>) -> ()
+  %a = "tt.elementwise_inline_asm"(%x) <{pure = true}> : (tensor<8xf32>) -> tensor<8xf32>
+  %b = "tt.elementwise_inline_asm"(%x) <{pure = true}> : (tensor<8xf32>) -> tensor<8xf32>
+  return %a, %b : tensor<8xf32>, tensor<8xf32>
+}
+
+// -----
+
+// case: the lanes of a tensor of pointers may overlap those of one further on
+// declarations: triton
+// expect: tt.load = 2
+func.func @f(%p: tensor<8x!tt.ptr<f32>>, %x: tensor<8xf32>) -> (tensor<8xf32>, tensor<8xf32>) {
+  %one = arith.constant dense<1> : tensor<8xi32>
+  %q = "tt.addptr"(%p, %one) : (tensor<8x!tt.ptr<f32>>, tensor<8xi32>) -> tensor<8x!tt.ptr<f32>>
+  %a = "tt.load"(%p) <{operandSegmentSizes = array<i32: 1, 0, 0>}> : (tensor<8x!tt.ptr<f32>>) -> tensor<8xf32>
+  "tt.store"(%q, %x) : (tensor<8x!tt.ptr<f32>>, tensor<8xf32>) -> ()
+  %b = "tt.load"(%p) <{operandSegmentSizes = array<i32: 1, 0, 0>}> : (tensor<8x!tt.ptr<f32>>) -> tensor<8xf32>
+  return %a, %b : tensor<8xf32>, tensor<8xf32>
+}
+
+// -----
+
+// case: so may a block that a descriptor stores, at any offset
+// declarations: triton
+// expect: tt.load = 2
+func.func @f(%p: !tt.ptr<f32>, %x: tensor<8xf32>, %n: i32, %stride: i64) -> (f32, f32) {
+  %four = arith.constant 4 : i32
+  %q = "tt.addptr"(%p, %four) : (!tt.ptr<f32>, i32) -> !tt.ptr<f32>
+  %d = "tt.make_tensor_descriptor"(%p, %n, %stride) : (!tt.ptr<f32>, i32, i64) -> !tt.tensordesc<8xf32>
+  %a = "tt.load"(%q) <{operandSegmentSizes = array<i32: 1, 0, 0>}> : (!tt.ptr<f32>) -> f32
+  "tt.descriptor_store"(%d, %x, %n) : (!tt.tensordesc<8xf32>, tensor<8xf32>, i32) -> ()
+  %b = "tt.load"(%q) <{operandSegmentSizes = array<i32: 1, 0, 0>}> : (!tt.ptr<f32>) -> f32
+  return %a, %b : f32, f32
+}

@@ -59,6 +59,16 @@ def test_the_same_file_serves_fir_opt(expected, tmp_path, program, form):
     assert execute(done.stdout, tmp_path, *flags_of(program), level="-O2") == expected(program)
 
 
+@each_program
+def test_mlirs_own_passes_obey_it(expected, tmp_path, program):
+    before = emit(program, tmp_path)
+    passes = "inline,symbol-dce,mem2reg,sccp,loop-invariant-code-motion,cse,canonicalize"
+    done = run_opfx("opt", "-", "-e", "fir", "--generic", "-p", passes, input=before)
+    assert not done.stderr
+    assert done.stdout.count('"fir.') < before.count('"fir.')
+    assert execute(done.stdout, tmp_path, *flags_of(program)) == expected(program)
+
+
 def test_every_op_has_a_line():
     headers = [INCLUDE / "Dialect/FIROps.h.inc", INCLUDE / "HLFIR/HLFIROps.h.inc"]
     assert {name for header in headers for name in generated_ops(header)} == described_ops("fir")
