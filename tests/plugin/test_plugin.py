@@ -126,6 +126,20 @@ def test_irdl(opt, tmp_path):
     assert "did you mean 'my.op'?" in opt("opfx-attach{file=typo.opfx}", *options, status=1)
 
 
+def test_verifying_can_wait_for_the_descriptions(opt, tmp_path):
+    flag = "--mlir-very-unsafe-disable-verifier-on-parsing"
+    if flag not in helpers.run(helpers.mlir_tool("mlir-opt"), "--help-hidden").stdout:
+        pytest.skip("this mlir-opt always verifies its input")
+    (tmp_path / "my.opfx").write_text("my.func : function\nmy.return : pure, exits function")
+    text = """func.func private @g()
+      "my.func"() <{sym_name = "f"}> ({ func.call @g() : () -> ()
+        "my.return"() : () -> () }) : () -> ()"""
+    attach = "opfx-attach{file=my.opfx}"
+    assert "valid function" in opt(attach, ir=text, status=1)
+    assert cases.count(opt(attach, flag, ir=text), "func.call") == 1
+    assert "valid function" in opt(attach, flag, ir=text.replace("call @g", "call @h"), status=1)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_mistake_is_shown_once(opt, tmp_path, encoding):
     (tmp_path / "bad.opfx").write_bytes("# é\r\nmy.op : puer\r\n".encode(encoding))
