@@ -291,8 +291,10 @@ static bool parse_clause(struct clauses *c, struct clause_checks *checks) {
 
   bool ok = true;
   for (int group = 0; ok && group < GROUP_COUNT; group++) {
+    if (!checks->first[group].data)
+      continue;
     const char *why = contradiction((enum group)group, clause->group);
-    if (why && checks->first[group].data)
+    if (why)
       ok = source_mistake(p->source, token.text,
                           "'%.*s' contradicts '%.*s'\n%s", STR_ARG(token.text),
                           STR_ARG(checks->first[group]), why);

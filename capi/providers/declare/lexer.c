@@ -31,7 +31,8 @@ static void advance(MlirStringRef *rest, size_t bytes) {
   rest->length -= bytes;
 }
 
-static int class_of_first(MlirStringRef rest) {
+/// Out of line, so that `first` is small enough to be inlined.
+__attribute__((noinline)) static int class_of_first(MlirStringRef rest) {
   const char *start = rest.data;
   bridge_skip_characters(&rest, 1);
   size_t size = (size_t)(rest.data - start);

@@ -2,8 +2,6 @@
 
 #include "providers/declare/parser.h"
 
-#include <inttypes.h>
-
 /// So many signatures of an op or of a condition, and so many tests of a line,
 /// are looked at, which keeps the time linear.
 enum { MOST_COMPARED = 16 };
@@ -24,21 +22,27 @@ static bool accepts_all_of(const struct shape *wide,
   return true;
 }
 
+/// Adds the bytes of some integers, which is quicker than printing them.
+#define ADD_WORDS(key, ...)                                                    \
+  text_add(key, (MlirStringRef){(const char *)(uint64_t[]){__VA_ARGS__},       \
+                                sizeof((uint64_t[]){__VA_ARGS__})})
+
 static void add_test(struct text *key, const struct condition *test) {
   const struct subject *subject = &test->subject;
-  text_printf(key, " %d %d ", test->is_negated, (int)subject->kind);
+  ADD_WORDS(key, ' ', test->is_negated, subject->kind);
   if (subject->kind == SUBJECT_SLOT) {
-    text_printf(key, "%d %u", (int)subject->side, subject->slot);
+    ADD_WORDS(key, subject->side, subject->slot);
   } else {
-    text_printf(key, "%zu ", subject->attribute.length);
+    ADD_WORDS(key, subject->attribute.length);
     text_add(key, subject->attribute);
   }
   for (; test; test = test->alternative) {
     const struct literal *literal = &test->literal;
-    text_printf(key, "|%d %d %" PRIu64 " %" PRId64 " %a %p %zu ",
-                (int)test->test, (int)literal->kind, literal->magnitude,
-                literal->integer, literal->real, literal->attribute.ptr,
-                literal->string.length);
+    uint64_t real;
+    memcpy(&real, &literal->real, sizeof real);
+    ADD_WORDS(key, '|', test->test, literal->kind, literal->magnitude,
+              literal->integer, real, (uintptr_t)literal->attribute.ptr,
+              literal->string.length);
     text_add(key, literal->string);
   }
 }
@@ -48,7 +52,7 @@ static void add_test(struct text *key, const struct condition *test) {
 static void add_key(struct text *key, const struct parser *p,
                     const struct parsed_op *op, const struct condition *test) {
   bool is_tested[2] = {false, false};
-  text_printf(key, "%td", op - p->ops.items);
+  ADD_WORDS(key, op - p->ops.items);
   for (; test; test = test->next) {
     add_test(key, test);
     if (test->subject.kind == SUBJECT_SLOT)
@@ -56,7 +60,7 @@ static void add_key(struct text *key, const struct parser *p,
   }
   for (enum side side = 0; side < 2; side++) {
     const struct shape *shape = &p->line->shapes[side];
-    text_add(key, STR(";"));
+    ADD_WORDS(key, ';');
     if (is_tested[side])
       text_add(key, (MlirStringRef){shape->arities, shape->slots});
   }
