@@ -47,7 +47,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         "--version", action="version", version=f"opfx {VERSION} (MLIR {MLIR_VERSION})"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    # Each parser takes time to make, and only opfx's own help and errors list them all.
+    for name in [name for name in argv[:1] if name in COMMANDS] or COMMANDS:
+        summary = COMMANDS[name]
         command = commands.add_parser(
             name,
             formatter_class=_formatter,
