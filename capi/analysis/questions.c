@@ -3,6 +3,7 @@
 #include "mlir-c/Opfx/Analysis.h"
 
 #include "analysis/legal/liveness.h"
+#include "analysis/memory/locations.h"
 #include "interfaces/effects.h"
 #include "registry/run.h"
 
@@ -116,7 +117,33 @@ static uint32_t unit_of_value(const struct snapshot *s, uint32_t value) {
 
 static bool is_one_object(const struct snapshot *s, uint32_t buffer) {
   return is_allocation(buffer_at(s, buffer)) ||
-         buffer_at(s, buffer)->kind == BUFFER_GLOBAL;
+         (buffer_at(s, buffer)->symbol != NONE &&
+          !buffer_at(s, buffer)->is_external);
+}
+
+/// The values that are defined before this position are defined once in a run
+/// of the op's function, as far as the op can see them.
+static uint32_t defined_once_before(const struct snapshot *s, uint32_t op) {
+  uint32_t position = SAME_VALUES;
+  for (; op && !(op_at(s, op)->flags & OP_FUNCTION); op = parent_of(s, op)) {
+    const struct region *region = region_at(s, region_of(s, op));
+    if (region->has_cycle)
+      position = block_at(s, region->blocks.first)->ops.end;
+    if (region->flow != FLOW_BRANCH &&
+        !(op_at(s, region->op)->flags & OP_FUNCTION))
+      position = region->ops.first;
+  }
+  return position;
+}
+
+/// Whether the two are views of parts of one buffer that do not overlap.
+static bool are_distinct_parts(const struct snapshot *s, uint32_t a,
+                               uint32_t b) {
+  struct effect x = effect_on(NONE, NONE, DOES_READ), y = x;
+  x.address = value_at(s, a)->address;
+  y.address = value_at(s, b)->address;
+  uint32_t at = position_of(s, a);
+  return at < s->ops.count && are_apart(s, &x, &y, defined_once_before(s, at));
 }
 
 bool opfxAnalysisMayAlias(OpfxAnalysis analysis, MlirValue a, MlirValue b) {
@@ -126,23 +153,11 @@ bool opfxAnalysisMayAlias(OpfxAnalysis analysis, MlirValue a, MlirValue b) {
   if (x == NONE || y == NONE)
     return true;
   uint32_t p = value_at(s, x)->buffer, q = value_at(s, y)->buffer;
-  return may_alias(s, p, q) || (unit_of_value(s, x) != unit_of_value(s, y) &&
-                                !(is_one_object(s, p) && is_one_object(s, q)));
-}
-
-/// Whether the value is defined once in a run of its function.
-static bool is_defined_once(const struct snapshot *s, uint32_t value) {
-  for (uint32_t at = region_of_value(s, value); at != NONE;) {
-    const struct region *region = region_at(s, at);
-    bool is_function = op_at(s, region->op)->flags & OP_FUNCTION;
-    if (region->has_cycle)
-      return is_function &&
-             position_of(s, value) < block_at(s, region->blocks.first)->ops.end;
-    if (is_function || region->flow != FLOW_BRANCH)
-      return is_function;
-    at = region->parent;
-  }
-  return true;
+  if (unit_of_value(s, x) == unit_of_value(s, y))
+    return may_alias(s, p, q) && !are_distinct_parts(s, x, y);
+  uint32_t symbol = buffer_at(s, p)->symbol;
+  return !is_one_object(s, p) || !is_one_object(s, q) ||
+         (symbol != NONE && symbol == buffer_at(s, q)->symbol);
 }
 
 bool opfxAnalysisMayConflict(OpfxAnalysis analysis, MlirOperation a,
@@ -158,10 +173,18 @@ bool opfxAnalysisMayConflict(OpfxAnalysis analysis, MlirOperation a,
     return true;
   SPAN_EACH (effects_in(s, extent_of(s, x)), i) {
     const struct effect *probe = effect_at(s, i);
-    bool once = probe->access != NONE && is_defined_once(s, probe->value);
-    if (last_conflict(s, probe, once ? BY_ELEMENT : BY_BUFFER,
+    if (last_conflict(s, probe, defined_once_before(s, probe->op),
                       effects_in(s, extent_of(s, y))) != NONE)
       return true;
   }
   return false;
+}
+
+bool opfxAnalysisIsSameLocation(OpfxAnalysis analysis, MlirOperation a,
+                                MlirOperation b) {
+  const struct snapshot *s = analysis.ptr;
+  uint32_t x = find_op(analysis, a), y = find_op(analysis, b);
+  const struct effect *p = x == NONE ? NULL : exact_effect_of(s, x);
+  const struct effect *q = y == NONE ? NULL : exact_effect_of(s, y);
+  return p && q && is_same_location(location_of(s, p), location_of(s, q));
 }

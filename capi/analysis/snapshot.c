@@ -1,13 +1,28 @@
 #include "analysis/build.h"
 #include "registry/registry.h"
 
+#define EACH_VECTOR(s, apply)                                                  \
+  (apply(&(s)->ops), apply(&(s)->blocks), apply(&(s)->regions),                \
+   apply(&(s)->values), apply(&(s)->edges), apply(&(s)->operands),             \
+   apply(&(s)->entries), apply(&(s)->controls), apply(&(s)->tests),            \
+   apply(&(s)->loops), apply(&(s)->buffers), apply(&(s)->choices),             \
+   apply(&(s)->effects), apply(&(s)->accesses), apply(&(s)->resources),        \
+   apply(&(s)->jumps), apply(&(s)->throws), apply(&(s)->stops),                \
+   apply(&(s)->callees), apply(&(s)->instances),                               \
+   apply(&(s)->derived_storage.definitions),                                   \
+   apply(&(s)->derived_storage.terms), apply(&(s)->derived_storage.addresses))
+
+#define EMPTY(vector) ((vector)->count = 0)
+
+/// What is known of op names holds for the whole run, and stays.
 static void forget(struct snapshot *s) {
-  s->ops.count = s->names.count = s->blocks.count = s->regions.count = 0;
-  s->values.count = s->operands.count = s->edges.count = 0;
-  s->subscripts.count = s->buffers.count = s->effects.count = 0;
-  s->accesses.count = s->forms.count = s->resources.count = 0;
-  s->instances.count = s->jumps.count = 0;
+  EACH_VECTOR(s, EMPTY);
   s->reach[BACKWARD] = s->reach[FORWARD] = NULL;
+  s->derived = &s->derived_storage;
+  s->derived->swept = 0;
+  s->derived->out_of_memory = s->derived->provider_failed = false;
+  table_free(&s->derived->term_numbers);
+  table_free(&s->derived->address_numbers);
   table_free(&s->op_numbers);
   table_free(&s->value_numbers);
   arena_free(&s->arena);
@@ -15,34 +30,20 @@ static void forget(struct snapshot *s) {
 
 void snapshot_free(struct snapshot *s) {
   forget(s);
-  VECTOR_FREE(&s->ops);
+  EACH_VECTOR(s, VECTOR_FREE);
   VECTOR_FREE(&s->names);
-  VECTOR_FREE(&s->blocks);
-  VECTOR_FREE(&s->regions);
-  VECTOR_FREE(&s->values);
-  VECTOR_FREE(&s->operands);
-  VECTOR_FREE(&s->edges);
-  VECTOR_FREE(&s->subscripts);
-  VECTOR_FREE(&s->buffers);
-  VECTOR_FREE(&s->effects);
-  VECTOR_FREE(&s->accesses);
-  VECTOR_FREE(&s->forms);
-  VECTOR_FREE(&s->resources);
-  VECTOR_FREE(&s->instances);
-  VECTOR_FREE(&s->jumps);
+  table_free(&s->name_numbers);
 }
 
 static void builder_free(struct builder *b) {
-  table_free(&b->names);
   table_free(&b->resources);
-  table_free(&b->forms);
-  table_free(&b->families);
-  table_free(&b->slots);
-  table_free(&b->global_names);
-  table_free(&b->tables);
-  VECTOR_FREE(&b->globals);
-  VECTOR_FREE(&b->scans);
-  if (!b->detailed)
+  table_free(&b->globals);
+  table_free(&b->symbol_views);
+  VECTOR_FREE(&b->uses);
+  VECTOR_FREE(&b->selects);
+  VECTOR_FREE(&b->windows);
+  VECTOR_FREE(&b->window_dimensions);
+  if (b->detail != SNAPSHOT_DETAILED)
     table_free(&b->s->value_numbers);
 }
 
@@ -57,17 +58,47 @@ static bool add_details(struct snapshot *s) {
   return true;
 }
 
+static bool is_sound(const struct snapshot *s, MlirOperation root) {
+  if (s->derived->out_of_memory && !s->derived->provider_failed)
+    emit_error(mlirOperationGetLocation(root), "out of memory");
+  return !s->derived->out_of_memory && !s->derived->provider_failed;
+}
+
+bool snapshot_is_sound(const struct snapshot *s) {
+  return is_sound(s, op_at(s, 0)->handle);
+}
+
+bool snapshot_take_in(struct snapshot *s, struct program *program,
+                      MlirOperation root, enum snapshot_detail detail) {
+  forget(s);
+  struct builder b = {.s = s, .program = program, .detail = detail};
+  bool built = build_structure(&b, root) && build_answers(&b) &&
+               build_jumps(s) && build_reach(s) && build_merges(&b);
+  if (built)
+    settle_escapes(&b);
+  builder_free(&b);
+  built = built && build_loops(s);
+  if (built)
+    summarise_ops(s);
+  s->derived->out_of_memory |=
+      !(built && build_certainty(s) &&
+        (detail != SNAPSHOT_DETAILED || add_details(s)) && build_indexes(s));
+  return is_sound(s, root);
+}
+
 bool snapshot_take(struct snapshot *s, MlirOperation root,
                    enum snapshot_detail detail) {
-  forget(s);
-  struct builder b = {.s = s, .detailed = detail == SNAPSHOT_DETAILED};
-  bool built = build_structure(&b, root) && build_answers(&b);
-  builder_free(&b);
-  if (b.provider_failed)
-    return false;
-  built = built && build_summaries(s) && (!b.detailed || add_details(s)) &&
-          build_indexes(s) && build_reach(s);
-  if (!built)
-    emit_error(mlirOperationGetLocation(root), "out of memory");
-  return built;
+  struct program program;
+  snapshot_free(s);
+  bool taken = program_open(&program, root) &&
+               snapshot_take_in(s, &program, root, detail);
+  if (taken && s->callees.count) {
+    struct snapshot scratch = {0};
+    for (size_t i = 0; taken && i < s->callees.count; i++)
+      taken = program_visit(&program, s->callees.items[i], &scratch, NULL);
+    snapshot_free(&scratch);
+    taken = taken && snapshot_take_in(s, &program, root, detail);
+  }
+  program_close(&program);
+  return taken;
 }

@@ -13,6 +13,8 @@
 
 #include "bridge/context.h"
 
+#include "bridge/edit.h"
+
 #include "bridge/effects.h"
 
 #include "bridge/encoding.h"

@@ -14,7 +14,10 @@ using opfx::AnchorDialect;
 MLIR_DEFINE_EXPLICIT_TYPE_ID(opfx::AnchorDialect)
 
 AnchorDialect::AnchorDialect(MLIRContext *context)
-    : Dialect(getDialectNamespace(), context, TypeID::get<AnchorDialect>()) {}
+    : Dialect(getDialectNamespace(), context, TypeID::get<AnchorDialect>()) {
+  // A pass may add its ops, and cannot load a dialect while it runs.
+  context->getOrLoadDialect("arith");
+}
 
 AnchorDialect::~AnchorDialect() {
   if (void *owner = data.load())

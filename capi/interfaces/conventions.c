@@ -138,10 +138,15 @@ static uint32_t promises_about_memory(MlirOperation op) {
 }
 
 /// The call itself reads such an argument, whatever its callee does.
+bool is_copied_argument(MlirOperation function, intptr_t index) {
+  return argument_has(function, index, STR("llvm.byval")) ||
+         argument_has(function, index, STR("llvm.inalloca")) ||
+         argument_has(function, index, STR("llvm.preallocated"));
+}
+
 static bool copies_an_argument(MlirOperation op) {
-  MlirAttribute arguments = bridge_op_attribute(op, STR("arg_attrs"));
-  for (intptr_t i = 0, n = count_elements(arguments); i < n; i++)
-    if (entry_has(arguments, i, STR("llvm.byval")))
+  for (intptr_t i = 0, n = count_argument_attributes(op); i < n; i++)
+    if (is_copied_argument(op, i))
       return true;
   return false;
 }
@@ -192,4 +197,11 @@ bool is_marked_no_inline(MlirOperation op) {
       return true;
   }
   return false;
+}
+
+void drop_alias_promises(MlirOperation access) {
+  const MlirStringRef names[] = {STR("tbaa"), STR("alias_scopes"),
+                                 STR("noalias_scopes"), STR("access_groups")};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    bridge_op_drop_attribute(access, names[i]);
 }

@@ -23,6 +23,9 @@ intptr_t count_argument_attributes(MlirOperation function);
 bool argument_has(MlirOperation function, intptr_t index,
                   MlirStringRef attribute);
 
+/// Whether the callee is given a copy of what the argument points to.
+bool is_copied_argument(MlirOperation function, intptr_t index);
+
 /// The OpfxPromise bits that LLVM's attributes on a function or a call stand
 /// for.
 uint32_t promises_in_attributes(MlirOperation op);
@@ -34,6 +37,10 @@ bool is_marked_returns_twice(MlirOperation op);
 
 bool has_operand_bundles(MlirOperation call);
 bool must_be_tail_call(MlirOperation call);
+
+/// Removes what an access promises about its memory, which need hold only where
+/// it ran.
+void drop_alias_promises(MlirOperation access);
 
 bool is_marked_as_kernel(MlirOperation op);
 

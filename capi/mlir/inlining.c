@@ -37,9 +37,7 @@ static bool is_plain_call(MlirOperation op) {
 
 static bool copies_an_argument(MlirOperation op, intptr_t count) {
   for (intptr_t i = 0; i < count; i++)
-    if (argument_has(op, i, STR("llvm.byval")) ||
-        argument_has(op, i, STR("llvm.inalloca")) ||
-        argument_has(op, i, STR("llvm.preallocated")))
+    if (is_copied_argument(op, i))
       return true;
   return false;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct barrier {
-  uint32_t scope, depth, op;
+  uint32_t scope, spaces, depth, op;
 };
 
 /// Of two that can stand in for each other, the first to be tried goes. So
@@ -15,18 +15,23 @@ static int compare(const void *first, const void *second) {
   const struct barrier *a = first, *b = second;
   if (a->scope != b->scope)
     return a->scope < b->scope ? -1 : 1;
+  if (a->spaces != b->spaces)
+    return a->spaces < b->spaces ? -1 : 1;
   if (a->depth != b->depth)
     return a->depth > b->depth ? -1 : 1;
   return (a->op > b->op) - (a->op < b->op);
 }
 
-/// Tries the barriers from `*at` on that have the scope of the first.
+/// Tries the barriers from `*at` on that have the scope and spaces of the
+/// first.
 static bool drop_in_scope(struct plan *plan, const struct barrier *barriers,
                           size_t count, size_t *at) {
-  uint32_t scope = barriers[*at].scope;
+  uint32_t scope = barriers[*at].scope, spaces = barriers[*at].spaces;
   struct ordering o;
-  bool found = ordering_find(&o, plan->s, scope);
-  for (; found && *at < count && barriers[*at].scope == scope; ++*at) {
+  bool found = ordering_find(&o, plan->s, scope, spaces);
+  for (; found && *at < count && barriers[*at].scope == scope &&
+         barriers[*at].spaces == spaces;
+       ++*at) {
     uint32_t op = barriers[*at].op;
     if (plan_allows(plan, CHANGE_DROP_BARRIER, op, NONE,
                     may_drop_barrier(&o, op))) {
@@ -46,7 +51,7 @@ bool plan_barriers(struct plan *plan) {
     if (barrier_scope(s, op))
       planned = VECTOR_PUSH(
           &barriers,
-          (struct barrier){barrier_scope(s, op),
+          (struct barrier){barrier_scope(s, op), barrier_spaces(s, op),
                            region_at(s, region_of(s, op))->depth, op});
   if (barriers.count)
     qsort(barriers.items, barriers.count, sizeof *barriers.items, compare);

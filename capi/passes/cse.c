@@ -1,7 +1,8 @@
-// opfx-cse: a pure op or a read gives way to a twin that dominates it.
+// opfx-cse: a pure op or a read gives way to an equivalent op that dominates
+// it.
 
 #include "passes/plan.h"
 
 bool plan_cse(struct plan *plan) {
-  return plan_reuse(plan, /*merge=*/true, /*forward=*/plan->is_combined);
+  return plan_reuse(plan, /*merges=*/true, /*forwards=*/plan->is_combined);
 }

@@ -3,5 +3,5 @@
 #include "passes/plan.h"
 
 bool plan_forward(struct plan *plan) {
-  return plan_reuse(plan, /*merge=*/plan->is_combined, /*forward=*/true);
+  return plan_reuse(plan, /*merges=*/plan->is_combined, /*forwards=*/true);
 }

@@ -4,53 +4,54 @@
 #include "analysis/legal/hoist.h"
 #include "passes/plan.h"
 
-/// The loop is NONE if the op can leave none.
+/// The outermost loop that the op can leave, or NONE.
 static uint32_t outermost_loop(const struct hoisting *h, uint32_t op) {
   const struct snapshot *s = h->s;
-  const struct region *region = region_at(s, region_of(s, op));
-  uint32_t depth = region_at(s, region->nest)->depth;
-  if (depth == region->depth || !is_legal(may_hoist(h, op, region->op)))
+  uint32_t inner = loop_around(s, op);
+  if (inner == NONE)
     return NONE;
-  for (uint32_t high = region->depth - 1; depth < high;) {
-    uint32_t middle = depth + (high - depth) / 2;
-    if (is_legal(may_hoist(h, op, ancestor_at_depth(s, op, middle))))
+  enum reason reason = may_hoist(h, op, inner).reason;
+  if (reason != REASON_NONE && reason != REASON_NO_PREHEADER)
+    return NONE;
+  uint32_t best = reason == REASON_NONE ? inner : NONE;
+  for (uint32_t low = 0, high = loop_at(s, inner)->depth; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    uint32_t loop = loop_at_depth(s, inner, middle);
+    if (is_legal(may_hoist(h, op, loop))) {
+      best = loop;
       high = middle;
-    else
-      depth = middle + 1;
+    } else {
+      low = middle + 1;
+    }
   }
-  // Leaving an op that is no loop gains nothing by itself.
-  while (++depth <= region->depth) {
-    const struct region *left =
-        region_at(s, region_at_depth(s, region_of(s, op), depth));
-    if (left->is_loop_body)
-      return left->op;
-  }
-  return NONE;
+  return best;
 }
 
 static void explain(const struct plan *plan, const struct hoisting *h,
                     uint32_t op) {
-  if (may_move(h->s, op).reason == REASON_MUST_STAY)
-    return;
   uint32_t loop = loop_around(h->s, h->homes[op] ? h->homes[op] : op);
-  if (loop != NONE && is_legal(is_invariant(h, op, loop)))
-    plan_allows(plan, CHANGE_HOIST, op, loop, may_hoist(h, op, loop));
+  if (loop != NONE && may_move(h->s, op).reason != REASON_MUST_STAY &&
+      is_legal(is_invariant(h, op, loop)))
+    plan_allows_in(plan, CHANGE_HOIST, op, loop, may_hoist(h, op, loop));
 }
 
 static bool hoist(struct plan *plan, struct hoisting *h, uint32_t op) {
   uint32_t loop = outermost_loop(h, op);
   if (loop != NONE) {
-    h->homes[op] = loop;
+    h->homes[op] = loop_at(h->s, loop)->entrance;
     plan->counts[PASS_LICM]++;
   }
   if (plan->listener)
     explain(plan, h, op);
-  return loop == NONE || VECTOR_PUSH(&plan->moves, (struct move){op, loop});
+  return loop == NONE ||
+         VECTOR_PUSH(&plan->moves, (struct move){op, h->homes[op]});
 }
 
 /// In postorder, so that an op's operands and its nested ops go before it does.
 bool plan_licm(struct plan *plan) {
   const struct snapshot *s = plan->s;
+  if (!s->loops.count)
+    return true;
   struct hoisting h = {s, mem_calloc(s->ops.count, sizeof *h.homes)};
   bool planned = h.homes;
   for (uint32_t last = 1; planned && last < s->ops.count; last++)

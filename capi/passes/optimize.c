@@ -3,6 +3,7 @@
 
 #include "mlir-c/Opfx/Passes.h"
 
+#include "analysis/calls/program.h"
 #include "async/clock.h"
 #include "mlir-c/Opfx/Run.h"
 #include "passes/plan.h"
@@ -10,20 +11,23 @@
 #include "registry/statistics.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
-struct step {
+struct stage {
   struct bridge_pass pass;
   /// The name of its counter.
   const char *verb;
   bool (*decide)(struct plan *plan);
   /// The other passes whose work it does when combined, as bits.
   unsigned includes;
+  /// Whether one step may open the way for another of the same pass.
+  bool repeats;
 };
 
 static enum pass_outcome run_alone(const struct bridge_pass *pass,
                                    MlirOperation root);
 
-static const struct step steps[PASS_COUNT] = {
+static const struct stage stages[PASS_COUNT] = {
     [PASS_DCE] = {{"opfx-dce", "Remove unused ops", run_alone},
                   "removed",
                   plan_dce},
@@ -50,6 +54,18 @@ static const struct step steps[PASS_COUNT] = {
                         run_alone},
                        "removed",
                        plan_barriers},
+    [PASS_PROMOTE] = {{"opfx-promote",
+                       "Keep memory in values across loops and joins",
+                       run_alone},
+                      "promoted",
+                      plan_promote,
+                      .repeats = true},
+    [PASS_GUARD] = {{"opfx-guard",
+                     "Test whether loops run, so that more can leave them",
+                     run_alone},
+                    "guarded",
+                    plan_guard,
+                    .repeats = true},
 };
 
 static enum pass_outcome run_all(const struct bridge_pass *pass,
@@ -58,38 +74,41 @@ static enum pass_outcome run_all(const struct bridge_pass *pass,
   return passes_optimize(root);
 }
 
-static const struct bridge_pass all_steps = {
+static const struct bridge_pass all_stages = {
     "opfx-optimize", "Run all of opfx's passes until nothing changes", run_all};
 
 /// One run of MLIR's pass manager on one op.
 struct driver {
-  MlirOperation root;
-  bool is_combined;
-  struct snapshot snapshot;
-  bool is_current;
-  int64_t counts[PASS_COUNT], nanoseconds[PASS_COUNT];
+  struct improver improver;
+  /// PASS_COUNT for all of them.
+  enum pass pass;
+  struct program program;
+  /// What is being worked on: a function, or the root less its functions.
+  MlirOperation unit;
+  enum snapshot_detail detail;
+  struct snapshot *snapshot;
+  bool is_current, has_changed, prints_snapshots;
+  int64_t rounds, counts[PASS_COUNT], nanoseconds[PASS_COUNT];
 };
 
 static bool decide(struct plan *plan, const struct snapshot *s,
                    enum pass pass) {
-  if (plan_begin(plan, s) && steps[pass].decide(plan))
-    return true;
-  emit_error(mlirOperationGetLocation(op_at(plan->s, 0)->handle),
-             "out of memory");
-  return false;
+  s->derived->out_of_memory |=
+      !plan_begin(plan, s) || !stages[pass].decide(plan);
+  return snapshot_is_sound(s);
 }
 
-/// `is_idle` says that the pass is known to leave the current snapshot alone.
-static enum pass_outcome take_step(struct driver *d, enum pass pass,
-                                   bool is_idle) {
+static enum pass_outcome take_step(struct driver *d, enum pass pass) {
   int64_t start = clock_now();
-  struct plan plan = {.is_combined = d->is_combined};
+  struct plan plan = {.is_combined = d->pass == PASS_COUNT};
   enum pass_outcome outcome = PASS_FAILED;
-  if ((d->is_current || snapshot_take(&d->snapshot, d->root, SNAPSHOT_LEAN)) &&
-      (is_idle || decide(&plan, &d->snapshot, pass)))
+  if ((d->is_current ||
+       snapshot_take_in(d->snapshot, &d->program, d->unit, d->detail)) &&
+      decide(&plan, d->snapshot, pass))
     outcome = plan_is_empty(&plan) ? PASS_UNCHANGED : PASS_CHANGED;
   if (outcome == PASS_CHANGED) {
     plan_apply(&plan);
+    d->has_changed = true;
     for (int i = 0; i < PASS_COUNT; i++)
       d->counts[i] += plan.counts[i];
   }
@@ -99,21 +118,69 @@ static enum pass_outcome take_step(struct driver *d, enum pass pass,
   return outcome;
 }
 
-/// Ends when every pass has left one snapshot alone. Decisions depend only on
-/// the IR, so a second run changes nothing.
-static enum pass_outcome take_all_steps(struct driver *d, int64_t *rounds) {
+/// Ends when every pass in `wanted` has left one snapshot alone. Decisions
+/// depend only on the IR, so a second run changes nothing.
+static enum pass_outcome take_steps(struct driver *d, unsigned wanted) {
+  // The passes that add ops stop after so many steps, whatever providers say.
+  enum { MOST_REPEATS = 64 };
   enum pass_outcome outcome = PASS_UNCHANGED;
-  unsigned idle = 0, all = (1u << PASS_COUNT) - 1;
-  for (int pass = 0; idle != all; pass = (pass + 1) % PASS_COUNT) {
-    *rounds += !pass;
-    enum pass_outcome step = take_step(d, pass, idle >> pass & 1);
+  unsigned idle = 0;
+  int64_t rounds = 0, repeats = 0;
+  for (int pass = 0; wanted & ~idle; pass = (pass + 1) % PASS_COUNT) {
+    rounds += !pass;
+    // A guard is worth its while only for what cannot move without it.
+    if (!((wanted & ~idle) >> pass & 1) ||
+        (pass == PASS_GUARD && (wanted & ~idle) != 1u << pass))
+      continue;
+    enum pass_outcome step = take_step(d, pass);
     if (step == PASS_FAILED)
       return step;
-    if (step == PASS_CHANGED)
-      outcome = step;
-    idle = step == PASS_CHANGED ? 0 : idle | 1u << pass | steps[pass].includes;
+    if (step == PASS_UNCHANGED) {
+      idle |= 1u << pass | stages[pass].includes;
+      continue;
+    }
+    outcome = step;
+    idle = 0;
+    if (stages[pass].repeats && ++repeats >= MOST_REPEATS)
+      wanted &= ~(1u << pass);
   }
+  d->rounds = rounds > d->rounds ? rounds : d->rounds;
   return outcome;
+}
+
+static enum pass_outcome improve(struct improver *improver, struct snapshot *s,
+                                 bool *is_current) {
+  struct driver *d = (struct driver *)improver;
+  if (d->prints_snapshots)
+    snapshot_print(s);
+  d->snapshot = s;
+  d->unit = op_at(s, 0)->handle;
+  d->is_current = true;
+  enum pass_outcome outcome =
+      d->pass == PASS_COUNT     ? take_steps(d, (1u << PASS_COUNT) - 1)
+      : stages[d->pass].repeats ? take_steps(d, 1u << d->pass)
+                                : take_step(d, d->pass);
+  *is_current = d->is_current;
+  return outcome;
+}
+
+/// Each function after those that it calls, and then what is outside them all.
+static enum pass_outcome improve_all(struct driver *d, MlirOperation root) {
+  struct snapshot s = {0};
+  d->improver = (struct improver){improve, d->pass == PASS_COUNT};
+  d->detail = SNAPSHOT_LEAN;
+  bool is_current, is_going = program_open(&d->program, root);
+  for (uint32_t i = 0; is_going && i < d->program.symbols.count; i++)
+    is_going = !symbol_at(&d->program, i)->has_body ||
+               program_visit(&d->program, i, &s, &d->improver);
+  d->detail = SNAPSHOT_OUTLINE;
+  is_going = is_going && snapshot_take_in(&s, &d->program, root, d->detail) &&
+             improve(&d->improver, &s, &is_current) != PASS_FAILED;
+  snapshot_free(&s);
+  program_close(&d->program);
+  return !is_going        ? PASS_FAILED
+         : d->has_changed ? PASS_CHANGED
+                          : PASS_UNCHANGED;
 }
 
 /// `pass` is PASS_COUNT for all of them.
@@ -122,27 +189,28 @@ static enum pass_outcome drive(MlirOperation root, enum pass pass) {
   struct run run;
   if (!run_begin(&run, context))
     return PASS_FAILED;
-  int64_t start = clock_now(), rounds = 0;
-  struct driver d = {.root = root, .is_combined = pass == PASS_COUNT};
-  enum pass_outcome outcome =
-      d.is_combined ? take_all_steps(&d, &rounds) : take_step(&d, pass, false);
-  snapshot_free(&d.snapshot);
+  int64_t start = clock_now();
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): opfx never sets a variable
+  struct driver d = {.pass = pass,
+                     .prints_snapshots = getenv("OPFX_PRINT_SNAPSHOTS")};
+  enum pass_outcome outcome = improve_all(&d, root);
+  int64_t total = clock_now() - start;
   for (enum pass i = 0; i < PASS_COUNT; i++)
-    if (d.is_combined || i == pass) {
-      statistics_add(context, steps[i].pass.name, steps[i].verb, d.counts[i]);
-      statistics_add(context, steps[i].pass.name, "nanoseconds",
-                     d.nanoseconds[i]);
+    if (pass == PASS_COUNT || i == pass) {
+      statistics_add(context, stages[i].pass.name, stages[i].verb, d.counts[i]);
+      statistics_add(context, stages[i].pass.name, "nanoseconds",
+                     i == pass ? total : d.nanoseconds[i]);
     }
-  if (d.is_combined) {
-    statistics_add(context, all_steps.name, "rounds", rounds);
-    statistics_add(context, all_steps.name, "nanoseconds", clock_now() - start);
+  if (pass == PASS_COUNT) {
+    statistics_add(context, all_stages.name, "rounds", d.rounds);
+    statistics_add(context, all_stages.name, "nanoseconds", total);
   }
   return run_end(&run) ? outcome : PASS_FAILED;
 }
 
 static enum pass_outcome run_alone(const struct bridge_pass *pass,
                                    MlirOperation root) {
-  return drive(root, (const struct step *)pass - steps);
+  return drive(root, (const struct stage *)pass - stages);
 }
 
 enum pass_outcome passes_optimize(MlirOperation root) {
@@ -150,20 +218,16 @@ enum pass_outcome passes_optimize(MlirOperation root) {
 }
 
 enum pass_outcome passes_rehearse(MlirOperation root) {
-  int64_t rounds = 0;
-  struct driver d = {.root = root, .is_combined = true};
-  enum pass_outcome outcome = take_all_steps(&d, &rounds);
-  snapshot_free(&d.snapshot);
-  return outcome;
+  return improve_all(&(struct driver){.pass = PASS_COUNT}, root);
 }
 
 bool passes_explain(const struct snapshot *s, refusal_sink sink, void *user) {
   bool decided = true;
-  unsigned done = 0;
+  unsigned done = 1u << PASS_GUARD;
   for (enum pass pass = 0; decided && pass < PASS_COUNT; pass++) {
     if (done >> pass & 1)
       continue;
-    done |= steps[pass].includes;
+    done |= stages[pass].includes;
     struct plan plan = {.is_combined = true, .listener = sink, .user = user};
     decided = decide(&plan, s, pass);
     plan_end(&plan);
@@ -173,8 +237,8 @@ bool passes_explain(const struct snapshot *s, refusal_sink sink, void *user) {
 
 static void register_passes(void) {
   for (int pass = 0; pass < PASS_COUNT; pass++)
-    bridge_pass_register(&steps[pass].pass);
-  bridge_pass_register(&all_steps);
+    bridge_pass_register(&stages[pass].pass);
+  bridge_pass_register(&all_stages);
 }
 
 void opfxRegisterPasses(void) {

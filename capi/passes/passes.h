@@ -10,12 +10,14 @@
 
 /// Each comment says what a refusal's `op` and `other` are.
 enum change_kind {
-  /// A read or a pure op, and its earlier twin.
+  /// A read or a pure op, and the earlier op that is equivalent.
   CHANGE_MERGE,
   /// A load, and the store before it.
   CHANGE_FORWARD,
   /// An invariant op, and the nearest loop that it stays in.
   CHANGE_HOIST,
+  /// A load or store that a value could stand for, and the same.
+  CHANGE_PROMOTE,
   /// A write, and the later store or free.
   CHANGE_DROP_WRITE,
   /// An allocation that is written and not read. There is no other.
@@ -29,6 +31,8 @@ struct refusal {
   enum change_kind change;
   uint32_t op, other;
   struct verdict verdict;
+  /// The loop that `other` starts, for a change that leaves one; or NONE.
+  uint32_t loop;
 };
 
 typedef void (*refusal_sink)(const struct snapshot *s,

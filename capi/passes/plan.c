@@ -6,12 +6,23 @@ void plan_erase(struct plan *plan, uint32_t op, enum pass pass) {
   plan->counts[pass]++;
 }
 
+static bool allows(const struct plan *plan, struct refusal refusal) {
+  if (plan->listener && !is_legal(refusal.verdict) &&
+      is_plausible(refusal.verdict))
+    plan->listener(plan->s, &refusal, plan->user);
+  return is_legal(refusal.verdict);
+}
+
 bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
                  uint32_t other, struct verdict verdict) {
-  if (plan->listener && !is_legal(verdict) && is_plausible(verdict))
-    plan->listener(plan->s, &(struct refusal){change, op, other, verdict},
-                   plan->user);
-  return is_legal(verdict);
+  return allows(plan, (struct refusal){change, op, other, verdict, NONE});
+}
+
+bool plan_allows_in(const struct plan *plan, enum change_kind change,
+                    uint32_t op, uint32_t loop, struct verdict verdict) {
+  return allows(plan,
+                (struct refusal){change, op, start_of(loop_at(plan->s, loop)),
+                                 verdict, loop});
 }
 
 bool plan_is_empty(const struct plan *plan) {
@@ -21,15 +32,23 @@ bool plan_is_empty(const struct plan *plan) {
   return true;
 }
 
-void plan_apply(const struct plan *plan) {
+void plan_apply(struct plan *plan) {
   const struct snapshot *s = plan->s;
+  if (plan->counts[PASS_GUARD])
+    guards_apply(&plan->guards, s);
+  if (plan->counts[PASS_PROMOTE])
+    additions_apply(&plan->additions, s);
+  for (size_t i = 0; i < plan->rewrites.count; i++) {
+    struct rewrite rewrite = plan->rewrites.items[i];
+    mlirOperationSetOperand(op_at(s, rewrite.op)->handle, rewrite.position,
+                            value_at(s, rewrite.value)->handle);
+  }
   for (size_t i = 0; i < plan->moves.count; i++) {
     struct move move = plan->moves.items[i];
     mlirOperationMoveBefore(op_at(s, move.op)->handle,
                             op_at(s, move.before)->handle);
   }
   for (uint32_t op = 1; op < s->ops.count;) {
-    prefetch_ahead(s, op);
     if (!is_erased(s, op)) {
       op++;
       continue;
@@ -47,12 +66,15 @@ void plan_apply(const struct plan *plan) {
 }
 
 bool plan_begin(struct plan *plan, const struct snapshot *s) {
+  plan->base = s;
   plan->view = *s;
   plan->view.changes = &plan->changes;
   plan->s = &plan->view;
   plan->changes.erased = mem_calloc(s->ops.count, sizeof(bool));
   plan->changes.replacements =
-      mem_calloc(s->values.count + 1, sizeof(uint32_t));
+      mem_calloc(s->values.count + s->accesses.count + 1, sizeof(uint32_t));
+  if (plan->changes.replacements)
+    plan->changes.addresses = plan->changes.replacements + s->values.count;
   return plan->changes.erased && plan->changes.replacements;
 }
 
@@ -60,4 +82,7 @@ void plan_end(struct plan *plan) {
   mem_free(plan->changes.erased);
   mem_free(plan->changes.replacements);
   VECTOR_FREE(&plan->moves);
+  VECTOR_FREE(&plan->rewrites);
+  additions_free(&plan->additions);
+  guards_free(&plan->guards);
 }

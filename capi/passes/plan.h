@@ -4,6 +4,8 @@
 #ifndef OPFX_PASSES_PLAN_H
 #define OPFX_PASSES_PLAN_H
 
+#include "passes/additions.h"
+#include "passes/guards.h"
 #include "passes/passes.h"
 
 enum pass {
@@ -13,6 +15,8 @@ enum pass {
   PASS_DSE,
   PASS_DCE,
   PASS_BARRIERS,
+  PASS_PROMOTE,
+  PASS_GUARD,
   PASS_COUNT,
 };
 
@@ -20,16 +24,24 @@ struct move {
   uint32_t op, before;
 };
 
+/// An operand that becomes another value.
+struct rewrite {
+  uint32_t op, position, value;
+};
+
 struct plan {
-  /// The snapshot, as it will be with the changes made.
-  const struct snapshot *s;
+  /// The snapshot as it is, and as it will be with the changes made.
+  const struct snapshot *base, *s;
   struct snapshot view;
   struct changes changes;
   /// Whether the other passes run too. A pass then also does those parts of
   /// their work that feed its own, or a chain would need a round for each link.
   bool is_combined;
   VECTOR(struct move) moves;
-  /// How many ops each pass erases or moves.
+  VECTOR(struct rewrite) rewrites;
+  struct additions additions;
+  struct guards guards;
+  /// How many ops each pass erases, moves or guards.
   int64_t counts[PASS_COUNT];
   /// Null if nobody listens.
   refusal_sink listener;
@@ -49,9 +61,11 @@ bool plan_licm(struct plan *plan);
 bool plan_dse(struct plan *plan);
 bool plan_dce(struct plan *plan);
 bool plan_barriers(struct plan *plan);
+bool plan_promote(struct plan *plan);
+bool plan_guard(struct plan *plan);
 
-/// Replaces ops by what their earlier twins computed, or by what was stored.
-bool plan_reuse(struct plan *plan, bool merge, bool forward);
+/// Replaces ops by what equivalent ops computed, or by what was stored.
+bool plan_reuse(struct plan *plan, bool merges, bool forwards);
 
 /// Erases the ops that are not live, given these `dispensable` bits.
 bool plan_sweep(struct plan *plan, uint32_t dispensable);
@@ -64,9 +78,13 @@ void plan_erase(struct plan *plan, uint32_t op, enum pass pass);
 bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
                  uint32_t other, struct verdict verdict);
 
+/// The same, for a change that takes the op out of a loop.
+bool plan_allows_in(const struct plan *plan, enum change_kind change,
+                    uint32_t op, uint32_t loop, struct verdict verdict);
+
 bool plan_is_empty(const struct plan *plan);
 
 /// Changes the IR, which makes the snapshot stale. Cannot fail.
-void plan_apply(const struct plan *plan);
+void plan_apply(struct plan *plan);
 
 #endif

@@ -183,3 +183,9 @@ bool opfxResourceIsAddressable(MlirSideEffectResource resource) {
   const struct resource *known = named(resource);
   return !known || known->addressable;
 }
+
+bool resource_is_hint(MlirSideEffectResource resource) {
+  while (opfxResourceGetParent(resource).ptr)
+    resource = opfxResourceGetParent(resource);
+  return str_equal(opfxResourceGetName(resource), STR("opfx.hints"));
+}

@@ -10,6 +10,9 @@
 /// Whether a user named it, rather than MLIR.
 bool resource_is_named(MlirSideEffectResource resource);
 
+/// Whether it is the state `opfx.hints`, or within it.
+bool resource_is_hint(MlirSideEffectResource resource);
+
 /// Whether one is the other or an ancestor of it. Takes no lock.
 bool resources_related(MlirSideEffectResource a, MlirSideEffectResource b);
 

@@ -1,6 +1,6 @@
 #include "report/advice.h"
 
-#include "analysis/memory/address.h"
+#include "analysis/memory/locations.h"
 #include "report/words.h"
 
 /// An op with more effects than this is matched by its first ones.
@@ -21,7 +21,7 @@ struct effect_pair find_conflicting_effects(const struct snapshot *s,
       struct effect_pair pair = {effect_at(s, i), effect_at(s, k)};
       if (!(pair.theirs->does & does) || !(pair.ours->does & DOES_ACCESS) ||
           !((pair.ours->does | pair.theirs->does) & DOES_CHANGE) ||
-          !may_overlap(s, pair.ours, pair.theirs, BY_BUFFER))
+          !may_overlap(s, pair.ours, pair.theirs, BETWEEN_THREADS))
         continue;
       if (pair.ours->buffer == pair.theirs->buffer)
         return pair;
@@ -37,7 +37,10 @@ void advise_on_unknown(struct report *r, uint32_t op) {
   const struct provider *provider = main_provider(entry_of(handle));
   struct text *text = note_at(r, op);
   enum coverage coverage = coverage_of(handle);
-  if (is_undescribed(s, op)) {
+  if (op_at(s, op)->flags & OP_CALL) {
+    text_add(text, STR("its callee has no body here and promises nothing, or "
+                       "has an op with unknown effects"));
+  } else if (is_undescribed(s, op)) {
     MlirAttribute callee = bridge_op_attribute(handle, STR("callee"));
     text_printf(text, "declare '%.*s'", OP_ARG(s, op));
     if (callee.ptr) {
@@ -76,15 +79,24 @@ void note_escape(struct report *r, const struct effect *effect,
   text_add(text, STR(" escapes here, which lets other ops reach it"));
 }
 
+static bool is_vague(const struct buffer *buffer) {
+  return buffer->kind == BUFFER_POINTEE || buffer->kind == BUFFER_CHOICE;
+}
+
 void advise_on_alias(struct report *r, struct text *text,
                      struct effect_pair pair) {
   const struct snapshot *s = &r->snapshot;
   const struct buffer *ours = buffer_at(s, pair.ours->buffer);
   const struct buffer *theirs = buffer_at(s, pair.theirs->buffer);
-  const struct buffer *vague = theirs->kind == BUFFER_POINTEE ? theirs
-                               : ours->kind == BUFFER_POINTEE ? ours
-                                                              : NULL;
-  if (vague) {
+  const struct buffer *vague = is_vague(theirs) ? theirs
+                               : is_vague(ours) ? ours
+                                                : NULL;
+  if (vague && vague->root == NONE) {
+    text_add(text, STR("nothing says what memory the callee uses"));
+  } else if (vague && vague->kind == BUFFER_CHOICE) {
+    add_value(r, text, vague->root, WORDING_FULL);
+    text_add(text, STR(" is one of several buffers"));
+  } else if (vague) {
     const struct value *root = value_at(s, vague->root);
     text_add(text, STR("nothing says what "));
     add_value(r, text, vague->root, WORDING_FULL);
@@ -110,7 +122,10 @@ void advise_on_untargeted(struct report *r, struct text *text,
   const struct effect *vague =
       has_target(pair.theirs) ? pair.ours : pair.theirs;
   const struct effect *other = vague == pair.ours ? pair.theirs : pair.ours;
-  if (!is_user_op(r, vague->op))
+  if (op_at(&r->snapshot, vague->op)->flags & OP_CALL)
+    text_printf(text, "its callee %s memory that it is not given",
+                verb_of(vague));
+  else if (!is_user_op(r, vague->op))
     text_printf(
         text,
         "MLIR does not say what '%.*s' %s; a declaration with `override` can",
@@ -127,22 +142,18 @@ void advise_on_untargeted(struct report *r, struct text *text,
 }
 
 void advise_on_same_buffer(struct report *r, struct text *text,
-                           const struct refusal *refusal,
                            struct effect_pair pair) {
   const struct snapshot *s = &r->snapshot;
   bool exact = pair.ours->access != NONE && pair.theirs->access != NONE;
   if (pair.theirs->does == DOES_FREE)
     text_add(text, STR("it is freed here"));
-  else if (exact && same_element(s, pair.ours, pair.theirs))
-    text_add(
-        text,
-        refusal->change == CHANGE_HOIST
-            ? STR("this is the same element; carry it in a loop value instead")
-            : STR("this is the same element"));
+  else if (exact && is_same_location(location_of(s, pair.ours),
+                                     location_of(s, pair.theirs)))
+    text_add(text, STR("this is the same element"));
   else if (exact)
     text_add(text,
-             STR("this may be the same element; only constant indices into one "
-                 "memref tell two apart"));
+             STR("this may be the same element; only addresses that differ "
+                 "by a constant are told apart"));
   else
     text_printf(text, "this may %s any part of it",
                 pair.theirs->does & DOES_WRITE ? "write" : "read");

@@ -18,10 +18,6 @@ static inline bool is_user_op(const struct report *r, uint32_t op) {
   return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
 }
 
-static inline bool has_target(const struct effect *effect) {
-  return effect->buffer != BUFFER_UNTARGETED;
-}
-
 /// An effect of a refused op, and one of its blocker that conflicts with it.
 struct effect_pair {
   const struct effect *ours, *theirs;
@@ -50,7 +46,6 @@ void advise_on_untargeted(struct report *r, struct text *text,
                           struct effect_pair pair);
 
 void advise_on_same_buffer(struct report *r, struct text *text,
-                           const struct refusal *refusal,
                            struct effect_pair pair);
 
 #endif

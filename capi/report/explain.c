@@ -8,20 +8,27 @@
 #include "report/words.h"
 #include "support/search.h"
 
+#include "mlir-c/BuiltinAttributes.h"
+#include "mlir-c/BuiltinTypes.h"
+
 #include <stdlib.h>
 
 /// An op on the line that was asked about, as it was before the passes ran.
 struct queried_op {
   MlirOperation handle;
   MlirBlock block;
-  MlirLocation location;
+  /// Its own, and the one that it is known by while they run.
+  MlirLocation location, tag;
   MlirStringRef name;
+  /// The op afterwards, or a copy of it; or null.
+  MlirOperation survivor;
 };
 
 struct explainer {
   struct report *r;
   VECTOR(struct refusal) refusals;
   VECTOR(struct queried_op) queried;
+  struct table tags;
 };
 
 //===----------------------------------------------------------------------===//
@@ -59,7 +66,7 @@ static bool may_lead_to(const struct snapshot *s, uint32_t op, uint32_t later) {
   if (!climb_to_meet(s, &op, &later))
     return region_at(s, region_of(s, op))->flow != FLOW_BRANCH;
   return span_has(dominated_by(s, op), later) ||
-         block_at(s, op_at(s, later)->block)->predecessor_count > 1;
+         span_size(block_at(s, op_at(s, later)->block)->predecessors) > 1;
 }
 
 /// Whether nobody would have expected the change.
@@ -123,8 +130,8 @@ static void add_missed_redundancies(struct explainer *q,
         verdict = refuse(REASON_NOT_SEQUENTIAL,
                          region_at(s, scopes[region_of(s, op)])->op);
       if (!is_legal(verdict))
-        take_refusal(s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict},
-                     q);
+        take_refusal(
+            s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict, NONE}, q);
       continue;
     }
     if (earlier != NONE)
@@ -167,6 +174,8 @@ static bool is_unused_unknown(const struct snapshot *s, uint32_t op) {
 /// The order of one op's refusals. Leaving a loop gains the most.
 static int rank_of(const struct refusal *refusal) {
   switch (refusal->change) {
+  case CHANGE_PROMOTE:
+    return -1;
   case CHANGE_HOIST:
     return 0;
   case CHANGE_MERGE:
@@ -221,11 +230,52 @@ static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
                   !mlirOperationGetNumResults(op) &&
                   mlirOperationGetLocation(parent).ptr == place.location.ptr;
   if (place.line == q->r->options.line && !implicit)
-    report_has(
-        q->r, VECTOR_PUSH(&q->queried,
-                          (struct queried_op){op, mlirOperationGetBlock(op),
-                                              place.location, op_name_of(op)}));
+    report_has(q->r, VECTOR_PUSH(&q->queried,
+                                 (struct queried_op){
+                                     op, mlirOperationGetBlock(op),
+                                     place.location, .name = op_name_of(op)}));
   return MlirWalkResultAdvance;
+}
+
+/// A pass may replace an op by a copy, which keeps only the location.
+static void tag_queried_ops(struct explainer *q) {
+  for (size_t i = 0; i < q->queried.count; i++) {
+    struct queried_op *asked = &q->queried.items[i];
+    MlirContext context = mlirOperationGetContext(asked->handle);
+    MlirLocation parts[] = {asked->location};
+    asked->tag = mlirLocationFusedGet(
+        context, 1, parts,
+        mlirIntegerAttrGet(mlirIndexTypeGet(context), (int64_t)i));
+    if (report_has(q->r,
+                   table_insert(&q->tags, hash_pointer(asked->tag.ptr), i)))
+      bridge_op_set_location(asked->handle, asked->tag);
+  }
+}
+
+static MlirWalkResult find_survivor(MlirOperation op, void *user) {
+  struct explainer *q = user;
+  MlirLocation location = mlirOperationGetLocation(op);
+  TABLE_EACH (&q->tags, hash_pointer(location.ptr), i) {
+    struct queried_op *asked = &q->queried.items[i];
+    if (asked->tag.ptr != location.ptr)
+      continue;
+    bridge_op_set_location(op, asked->location);
+    if (str_equal(op_name_of(op), asked->name) &&
+        asked->survivor.ptr != asked->handle.ptr)
+      asked->survivor = op;
+  }
+  return MlirWalkResultAdvance;
+}
+
+/// A loop that is put in a guard has not moved, and nor has the jump into one.
+static bool has_moved(const struct snapshot *s, struct queried_op asked,
+                      uint32_t op) {
+  if (!op || (op_at(s, op)->flags & OP_PINNED))
+    return false;
+  MlirOperation parent = op_at(s, parent_of(s, op))->handle;
+  return mlirOperationGetBlock(asked.survivor).ptr != asked.block.ptr &&
+         (mlirOperationGetBlock(parent).ptr != asked.block.ptr ||
+          mlirOperationGetLocation(parent).ptr != asked.location.ptr);
 }
 
 /// For an op that no pass had cause to think about.
@@ -240,7 +290,7 @@ static void explain_need(struct report *r, uint32_t op,
   text_printf(text, "'%.*s' stays", OP_ARG(s, op));
   if (!is_legal(verdict)) {
     text_add(text, STR(" in the loop"));
-    add_line(text, op_at(s, loop)->handle);
+    add_line(text, op_at(s, start_of(loop_at(s, loop)))->handle);
     text_add(text, STR(": it uses a value that the loop defines"));
     text_printf(remark_note(r, op_at(s, verdict.blocker)->handle),
                 "'%.*s' defines it", OP_ARG(s, verdict.blocker));
@@ -260,18 +310,27 @@ static void explain_queried_op(struct explainer *q, struct queried_op asked,
                                const struct hoisting *h) {
   struct report *r = q->r;
   const struct snapshot *s = &r->snapshot;
-  // The passes make no ops, so no other op has the address of an erased one.
-  uint32_t op = snapshot_find_op(s, asked.handle);
-  bool moved =
-      op != NONE && mlirOperationGetBlock(asked.handle).ptr != asked.block.ptr;
+  uint32_t op = snapshot_find_op(s, asked.survivor);
+  bool moved = op != NONE && has_moved(s, asked, op);
+  bool is_promoted =
+      moved && asked.survivor.ptr != asked.handle.ptr && exact_effect_of(s, op);
   if (op == NONE || moved) {
-    text_printf(remark_begin_at(r, moved ? "hoisted" : "removed",
+    text_printf(remark_begin_at(r,
+                                is_promoted ? "promoted"
+                                : moved     ? "hoisted"
+                                            : "removed",
                                 asked.location, asked.name),
-                "opfx-optimize %s '%.*s'%s", moved ? "hoists" : "removes",
-                STR_ARG(asked.name), moved ? " out of its loop" : "");
+                "opfx-optimize %s '%.*s'%s",
+                is_promoted ? "moves"
+                : moved     ? "hoists"
+                            : "removes",
+                STR_ARG(asked.name),
+                is_promoted ? " to where it runs less often"
+                : moved     ? " out of its loop"
+                            : "");
     remark_end(r);
   }
-  if (op == NONE)
+  if (op == NONE || is_promoted)
     return;
   bool explained = op && is_unused_unknown(s, op);
   if (explained)
@@ -297,8 +356,12 @@ static bool explain_copy(struct explainer *q, MlirOperation copy) {
   struct report *r = q->r;
   if (r->options.line)
     mlirOperationWalk(copy, find_queried_op, q, MlirWalkPreOrder);
-  if (passes_rehearse(copy) == PASS_FAILED ||
-      !snapshot_take(&r->snapshot, copy, SNAPSHOT_DETAILED) ||
+  tag_queried_ops(q);
+  if (passes_rehearse(copy) == PASS_FAILED)
+    return false;
+  if (q->queried.count)
+    mlirOperationWalk(copy, find_survivor, q, MlirWalkPreOrder);
+  if (!snapshot_take(&r->snapshot, copy, SNAPSHOT_DETAILED) ||
       !passes_explain(&r->snapshot, take_refusal, q))
     return false;
   look_into_undescribed_regions(q);
@@ -327,6 +390,7 @@ MlirLogicalResult opfxReportExplain(MlirOperation op,
   bool done = explain_copy(&q, copy.op);
   VECTOR_FREE(&q.refusals);
   VECTOR_FREE(&q.queried);
+  table_free(&q.tags);
   mlirOperationDestroy(copy.whole);
   return report_end(&r, done);
 }

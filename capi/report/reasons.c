@@ -25,6 +25,7 @@ static struct text *begin(struct report *r, const struct refusal *refusal,
     text_add(text, STR("is not replaced by the value stored"));
     break;
   case CHANGE_HOIST:
+  case CHANGE_PROMOTE:
     text_add(text, STR("stays in the loop"));
     break;
   case CHANGE_DROP_WRITE:
@@ -87,7 +88,8 @@ static void explain_access(struct report *r, const struct refusal *refusal) {
   }
   bool targeted = has_target(pair.ours) && has_target(pair.theirs);
   bool same = targeted && pair.ours->buffer == pair.theirs->buffer &&
-              pair.ours->buffer != BUFFER_ANY_GLOBAL;
+              pair.ours->buffer != BUFFER_ANY_GLOBAL &&
+              pair.ours->buffer != BUFFER_POINTEE;
   struct text *text = begin(r, refusal,
                             same       ? plain
                             : targeted ? "may-alias"
@@ -106,7 +108,7 @@ static void explain_access(struct report *r, const struct refusal *refusal) {
   }
   text = note_at(r, blocker);
   if (same) {
-    advise_on_same_buffer(r, text, refusal, pair);
+    advise_on_same_buffer(r, text, pair);
     return;
   }
   (targeted ? advise_on_alias : advise_on_untargeted)(r, text, pair);
@@ -119,7 +121,8 @@ static void explain_sync(struct report *r, const struct refusal *refusal) {
   add_op(r, text, refusal->verdict.blocker);
   text_add(text, STR(" synchronises with other threads"));
   bool reads = refusal->change == CHANGE_DROP_WRITE ||
-               refusal->change == CHANGE_DROP_BUFFER;
+               refusal->change == CHANGE_DROP_BUFFER ||
+               refusal->change == CHANGE_PROMOTE;
   text_printf(note_at(r, refusal->verdict.blocker),
               "another thread may %s the memory here",
               reads ? "read" : "write");
@@ -174,7 +177,9 @@ static void explain_trap(struct report *r, const struct refusal *refusal) {
                  !mlirOperationGetNumSuccessors(at->handle);
   struct text *text =
       begin(r, refusal, may_skip ? "loop-may-not-run" : "may-not-be-reached");
-  text_add(text, STR("it may trap, and "));
+  text_add(text, op_at(s, refusal->op)->own & DOES_WRITE
+                     ? STR("a store after it could be one too many, and ")
+                     : STR("it may trap, and "));
   if (may_skip) {
     text_add(text, STR("the loop may not run"));
   } else {
@@ -190,10 +195,10 @@ static void explain_trap(struct report *r, const struct refusal *refusal) {
   }
   text = note_at(r, blocker);
   text_add(text,
-           may_skip ? STR("constant bounds would show that it runs")
+           may_skip ? STR("no test shows that it runs, and none can be built")
                     : STR("it could leave the loop if it came before this op"));
   uint32_t trapper = first_that_does(s, refusal->op, DOES_TRAP);
-  if (is_user_op(r, trapper))
+  if (is_user_op(r, trapper) && refusal->change == CHANGE_HOIST)
     text_printf(text, "; or declare '%.*s' `speculatable` if it cannot trap",
                 OP_ARG(s, trapper));
 }
@@ -203,8 +208,49 @@ static void explain_nesting(struct report *r, const struct refusal *refusal) {
   struct text *text = begin(r, refusal, "not-directly-in-loop");
   text_add(text, STR("it is inside "));
   add_op(r, text, blocker);
-  text_add(note_at(r, blocker), STR("ops leave loops only; move it out of this "
-                                    "op if it is worth running regardless"));
+  text_add(note_at(r, blocker), STR("ops leave only loops and branches, and "
+                                    "this is not known to be either"));
+}
+
+/// For a reason that needs no more than its blocker's name. The message is
+/// `before`, that name, and `after`; or `before` alone.
+struct plain_reason {
+  const char *name, *before, *after, *note;
+};
+
+static const struct plain_reason plain_reasons[] = {
+    [REASON_NO_PREHEADER] = {"no-preheader",
+                             "no block leads only into the loop", NULL,
+                             "such a block needs a `jump` op, and terminators "
+                             "that say where they go"},
+    [REASON_MAY_NOT_RETURN] =
+        {"may-not-return", "", " may not return",
+         "its callee may throw, end the program or never end"},
+    [REASON_NOT_ALWAYS_STORED] =
+        {"not-always-stored", "some way through the loop stores nothing", NULL,
+         "a store after this loop could write to memory that is read-only, or "
+         "another thread's"},
+    [REASON_CANNOT_CARRY] = {"cannot-carry", "",
+                             " cannot pass on one more value",
+                             "that needs `carries`, `yields` or `jumps` with "
+                             "variadic values, and no early exit"},
+    [REASON_TOO_MANY_EXITS] =
+        {"exits", "the loop's exits cannot each take a store", NULL,
+         "there must be one to eight, each by a terminator that only branches"},
+};
+
+static void explain_plainly(struct report *r, const struct refusal *refusal) {
+  const struct plain_reason *reason = &plain_reasons[refusal->verdict.reason];
+  uint32_t blocker = refusal->verdict.blocker;
+  struct text *text = begin(r, refusal, reason->name);
+  text_printf(text, "%s", reason->before);
+  if (reason->after && blocker == refusal->op)
+    text_add(text, STR("it"));
+  else if (reason->after)
+    add_op(r, text, blocker);
+  if (reason->after)
+    text_printf(text, "%s", reason->after);
+  text_printf(note_at(r, blocker), "%s", reason->note);
 }
 
 static void explain_visibility(struct report *r,
@@ -338,6 +384,13 @@ void explain_refusal(struct report *r, const struct refusal *refusal) {
     break;
   case REASON_ORDERS_ACCESSES:
     explain_barrier(r, refusal);
+    break;
+  case REASON_NO_PREHEADER:
+  case REASON_MAY_NOT_RETURN:
+  case REASON_NOT_ALWAYS_STORED:
+  case REASON_CANNOT_CARRY:
+  case REASON_TOO_MANY_EXITS:
+    explain_plainly(r, refusal);
     break;
   case REASON_BUDGET:
     text_add(begin(r, refusal, "too-complex"),

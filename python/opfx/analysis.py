@@ -4,7 +4,8 @@ The answers take in providers, MLIR's models and opfx's corrections to those. Wh
 are the ones that allow no change. A provider's exception is raised from the question.
 
 Each function analyses afresh: the op, or for two ops or values the function around them. To ask
-many questions of the same IR, make an `Analysis`.
+many questions of the same IR, or for calls to have the effects of their callees, make an `Analysis`
+of the module.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ __all__ = [
     "Analysis",
     "is_dead",
     "is_pure",
+    "is_same_location",
     "is_speculatable",
     "may_alias",
     "may_conflict",
@@ -33,7 +35,7 @@ def recursive_effects(op: OperationLike) -> list[MemoryEffectInstance]:
 
     Unknown effects are a read, a write and a free with no target.
     """
-    return _opfx.recursive_effects(op)
+    return _opfx.recursive_effects(op, op)
 
 
 def is_speculatable(op: OperationLike) -> bool:
@@ -61,8 +63,13 @@ def may_conflict(a: OperationLike, b: OperationLike) -> bool:
     return _opfx.analysis_may_conflict(_opfx.analyse_around(a, b, False), a, b)
 
 
+def is_same_location(a: OperationLike, b: OperationLike) -> bool:
+    """Whether the two are exact loads or stores of one location, given the same values."""
+    return _opfx.analysis_is_same_location(_opfx.analyse_around(a, b, False), a, b)
+
+
 class Analysis:
-    """An analysis of `root` and all that is in it, which asks each provider once per op.
+    """An analysis of `root` and all that is in it.
 
     Its methods are the functions of this module. An op or value outside `root` is unknown. It
     renews itself after opfx has run passes or changed a provider; after changing the IR through
@@ -86,7 +93,7 @@ class Analysis:
 
     def recursive_effects(self, op: OperationLike) -> list[MemoryEffectInstance]:
         """As the function. The instances point into the IR, so `op` is analysed again."""
-        return recursive_effects(op)
+        return _opfx.recursive_effects(op, self._root)
 
     def is_speculatable(self, op: OperationLike) -> bool:
         return _opfx.analysis_tests(self._current(), "speculatable", op)
@@ -102,3 +109,6 @@ class Analysis:
 
     def may_conflict(self, a: OperationLike, b: OperationLike) -> bool:
         return _opfx.analysis_may_conflict(self._current(), a, b)
+
+    def is_same_location(self, a: OperationLike, b: OperationLike) -> bool:
+        return _opfx.analysis_is_same_location(self._current(), a, b)

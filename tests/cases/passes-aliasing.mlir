@@ -281,7 +281,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %y: i32, %len: index) {
 // -----
 
 // case: an llvm.alloca is private, through its GEPs too
-// expect: llvm.load = 1
+// expect: llvm.load = 0
 func.func private @unknown()
 func.func @f(%x: i32, %y: i32, %p: !llvm.ptr) {
   %one = llvm.mlir.constant(4 : i32) : i32

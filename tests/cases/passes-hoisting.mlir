@@ -58,6 +58,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %i: index, %len: index) {
 // -----
 
 // case: a read leaves the loops that are certain to run, and no more
+// passes: opfx-licm
 // expect: memref.load in affine.for = 0
 // expect: memref.load in scf.for = 1
 func.func @f(%m: memref<8xi32>, %i: index, %len: index) {
@@ -348,6 +349,7 @@ func.func @f(%x: i32, %y: i32) {
 // -----
 
 // case: a trap inside a pure op keeps it in a loop that may not run
+// passes: opfx-licm
 // expect: tensor.generate in scf.for = 2
 // expect: tensor.extract in scf.for = 1
 func.func @f(%x: i32, %y: i32, %i: index, %len: index, %t: tensor<8xi32>) {
@@ -372,6 +374,7 @@ func.func @f(%x: i32, %y: i32, %i: index, %len: index, %t: tensor<8xi32>) {
 // -----
 
 // case: a division by a positive constant cannot trap
+// passes: opfx-licm
 // expect: arith.remsi in scf.for = 0
 // expect: affine.apply in scf.for = 0
 // expect: arith.remui in scf.for = 1
@@ -391,6 +394,7 @@ func.func @f(%i: index, %j: index, %len: index) {
 // -----
 
 // case: every other division stays in a loop that may not run
+// passes: opfx-licm
 // expect: arith.divui in scf.for = 1
 // expect: arith.ceildivsi in scf.for = 1
 // expect: arith.ceildivui in scf.for = 1

@@ -15,6 +15,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %y: i32, %i: index, %c: i1) {
 // -----
 
 // case: a store that one branch, or a loop that may not run, overwrites stays
+// passes: opfx-dse
 // expect: memref.store = 3
 func.func @f(%m: memref<8xi32>, %x: i32, %y: i32, %i: index, %len: index, %c: i1) {
   %c0 = arith.constant 0 : index
@@ -109,6 +110,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %y: i32, %i: index, %c: i1) {
 // -----
 
 // case: the next iteration's view reads this one's other element
+// passes: opfx-dse
 // expect: memref.store = 1
 func.func @f(%x: i32, %len: index) {
   %c0 = arith.constant 0 : index

@@ -85,6 +85,7 @@ func.func @f(%m: memref<8xi32>, %i: index, %j: index, %c: i1) {
 // -----
 
 // case: a read in one branch does not serve the other, or what follows
+// passes: opfx-cse
 // expect: memref.load = 3
 func.func @f(%m: memref<8xi32>, %i: index, %c: i1) {
   scf.if %c {

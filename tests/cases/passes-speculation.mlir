@@ -1,4 +1,5 @@
 // case: index divisions stay in a loop that may not run
+// passes: opfx-licm
 // expect: index.divs in scf.for = 1
 // expect: index.remu in scf.for = 1
 // expect: index.floordivs in scf.for = 1
@@ -17,6 +18,7 @@ func.func @f(%i: index, %j: index, %len: index) {
 // -----
 
 // case: a dynamic basis may trap, a static one does not
+// passes: opfx-licm
 // expect: affine.delinearize_index in scf.for = 1
 // expect: affine.delinearize_index = 2
 // since: 20
@@ -34,6 +36,7 @@ func.func @f(%i: index, %j: index, %len: index) {
 // -----
 
 // case: an affine condition that divides may trap
+// passes: opfx-licm
 // expect: affine.if in scf.for = 1
 func.func @f(%x: i32, %y: i32, %i: index, %j: index, %len: index) {
   %c0 = arith.constant 0 : index
@@ -52,6 +55,7 @@ func.func @f(%x: i32, %y: i32, %i: index, %j: index, %len: index) {
 // -----
 
 // case: an affine bound that divides may trap
+// passes: opfx-licm
 // expect: affine.for in scf.for = 1
 func.func @f(%x: i32, %i: index, %j: index, %len: index) {
   %c0 = arith.constant 0 : index
@@ -98,6 +102,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %i: index) {
 // -----
 
 // case: an affine loop up to a minimum may not run
+// passes: opfx-licm
 // expect: memref.load in affine.for = 1
 func.func @f(%m: memref<8xi32>, %i: index, %len: index) {
   affine.for %k = 0 to min affine_map<()[s0] -> (8, s0)>()[%len] {
@@ -223,6 +228,7 @@ func.func @f(%m: memref<8xi32>, %n: memref<8xi32>, %i: index, %c: i1) {
 // -----
 
 // case: a while loop with no effects is not speculated
+// passes: opfx-licm
 // expect: scf.while in scf.for = 1
 func.func @f(%x: i32, %y: i32, %len: index) {
   %c0 = arith.constant 0 : index
@@ -244,6 +250,7 @@ func.func @f(%x: i32, %y: i32, %len: index) {
 // -----
 
 // case: a cycle of blocks is not speculated
+// passes: opfx-licm
 // expect: my.scope in scf.for = 1
 func.func @f(%x: i32, %len: index, %c: i1) {
   %c0 = arith.constant 0 : index
@@ -264,6 +271,7 @@ func.func @f(%x: i32, %len: index, %c: i1) {
 // -----
 
 // case: an insertion into a tensor may be out of bounds
+// passes: opfx-licm
 // expect: tensor.insert in scf.for = 1
 func.func @f(%x: i32, %i: index, %len: index, %ten: tensor<8xi32>) {
   %c0 = arith.constant 0 : index
@@ -278,6 +286,7 @@ func.func @f(%x: i32, %i: index, %len: index, %ten: tensor<8xi32>) {
 // -----
 
 // case: a transfer from a tensor may be out of bounds
+// passes: opfx-licm
 // expect: vector.transfer_read in scf.for = 1
 func.func @f(%x: i32, %i: index, %len: index, %ten: tensor<8xi32>) {
   %c0 = arith.constant 0 : index
@@ -292,6 +301,7 @@ func.func @f(%x: i32, %i: index, %len: index, %ten: tensor<8xi32>) {
 // -----
 
 // case: an integer power may divide by zero
+// passes: opfx-licm
 // expect: math.ipowi in scf.for = 1
 func.func @f(%x: i32, %y: i32, %len: index) {
   %c0 = arith.constant 0 : index
@@ -306,6 +316,7 @@ func.func @f(%x: i32, %y: i32, %len: index) {
 // -----
 
 // case: division by minus one may overflow
+// passes: opfx-licm
 // expect: arith.divsi in scf.for = 1
 // expect: arith.remsi in scf.for = 1
 // expect: arith.floordivsi in scf.for = 1
@@ -354,6 +365,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %y: i32, %len: index) {
 // -----
 
 // case: an assumption stays in a loop that may not run
+// passes: opfx-licm
 // expect: memref.assume_alignment in scf.for = 1
 // since: 21
 func.func @f(%m: memref<8xi32>, %x: i32, %len: index) {
@@ -369,6 +381,7 @@ func.func @f(%m: memref<8xi32>, %x: i32, %len: index) {
 // -----
 
 // case: spirv divisions stay in a loop that may not run
+// passes: opfx-licm
 // expect: spirv.SDiv in scf.for = 1
 // expect: spirv.UMod in scf.for = 1
 func.func @f(%x: i32, %y: i32, %len: index) {

@@ -353,6 +353,7 @@ func.func @f(%c: i1, %other: i32) -> i32 {
 // -----
 
 // case: dynamic sizes may not fit, but static ones and a rank are safe
+// passes: opfx-licm
 // expect: arith.xori in affine.for = 1
 // expect: tensor.cast in affine.for = 1
 // expect: linalg.add in affine.for = 1
@@ -386,6 +387,7 @@ func.func @f(%a: tensor<?xi32>, %b: tensor<?xi32>) {
 // -----
 
 // case: a padding may be negative
+// passes: opfx-licm
 // expect: tensor.pad in affine.for = 1
 func.func @f(%n: index, %t: tensor<4xi32>, %k: index, %x: i32) {
   affine.for %i = 0 to %n {
@@ -401,6 +403,7 @@ func.func @f(%n: index, %t: tensor<4xi32>, %k: index, %x: i32) {
 // -----
 
 // case: the shape of a reshape may be freed if the loop does not run
+// passes: opfx-licm
 // expect: memref.reshape in affine.for = 1
 func.func @f(%n: index, %m: memref<8xi32>, %shape: memref<1xindex> {llvm.noalias}, %out: memref<i32> {llvm.noalias}) {
   affine.for %i = 0 to %n {
@@ -571,6 +574,7 @@ func.func @f(%x: i32, %c: i1) -> i32 {
 // -----
 
 // case: a minimum and a maximum that divide may trap
+// passes: opfx-licm
 // expect: affine.min in affine.for = 1
 // expect: affine.max in affine.for = 1
 func.func @f(%n: index, %a: index, %b: index) {
@@ -585,6 +589,7 @@ func.func @f(%n: index, %a: index, %b: index) {
 // -----
 
 // case: a transfer into a tensor may be out of bounds
+// passes: opfx-licm
 // expect: vector.transfer_write in affine.for = 1
 func.func @f(%n: index, %v: vector<4xi32>, %t: tensor<8xi32>, %k: index) {
   affine.for %i = 0 to %n {

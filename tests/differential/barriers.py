@@ -176,7 +176,11 @@ class Program:
             self.emit(f'"{style}"({operand}) ({{')
             end = f'"my.yield"() : () -> ()\n}}) : ({types}) -> ()'
         else:
-            self.emit(f"scf.for {self.fresh()} = %c0 to {style} step %c1 {{")
+            # Within a loop to the same bound, this one would be certain to run.
+            bound = self.fresh()
+            self.emit(f"{bound} = arith.maxsi {style}, %c0 : index")
+            bound = bound if style == "%n" else style
+            self.emit(f"scf.for {self.fresh()} = %c0 to {bound} step %c1 {{")
             end = "}"
         self.statements(depth, 1, 5)
         self.emit(end)

@@ -20,7 +20,7 @@ def expect_no_faults(tally, kind):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(250), pytest.param(range(250, 600), marks=pytest.mark.slow)], ids=str
+    "seeds", [range(250), pytest.param(range(250, 3000), marks=pytest.mark.slow)], ids=str
 )
 def test_modules_mean_the_same_on_the_machine(seeds):
     tally = Tally()

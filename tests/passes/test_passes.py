@@ -8,7 +8,7 @@ import pytest
 from helpers import count_ops, find_op, provide, run_passes
 from opfx import _config, ir
 
-PASSES = ["cse", "forward", "licm", "dse", "dce", "barriers", "optimize"]
+PASSES = ["cse", "forward", "licm", "dse", "dce", "barriers", "promote", "guard", "optimize"]
 FILES = sorted(
     path.name for kind in ("memory", "passes") for path in cases.DIRECTORY.glob(f"{kind}-*.mlir")
 )
@@ -62,7 +62,9 @@ def test_each_pass_leaves_valid_ir_and_optimize_is_final(my, name):
 
 
 def test_anchors_and_threads_give_the_same_ir(my):
-    texts = [case.text for name in FILES for case in supported(name) if "gpu.mod" not in case.text]
+    # A pass on one function cannot read the bodies of the others.
+    texts = [case.text for name in FILES for case in supported(name)]
+    texts = [text for text in texts if not re.search(r"gpu\.mod|llvm\.func|call @", text)]
     text = "\n".join(
         f"module {{\n{re.sub(r'(?m)^#.*', '', t)}\n}}" for t in texts if "#id" not in t
     )
@@ -153,6 +155,8 @@ def test_statistics_credit_each_pass(my):
         "dse": {"removed": 1},
         "dce": {"removed": 1},
         "barriers": {"removed": 1},
+        "promote": {"promoted": 0},
+        "guard": {"guarded": 0},
     }
 
 

@@ -191,7 +191,9 @@ static void refusals_name_the_reason_and_the_blocker(void) {
   expect_refusal(LOOP "\"my.print\"() : () -> ()\n" LOAD "}", "memref.load",
                  CHANGE_HOIST, REASON_MAY_NOT_BE_REACHED, "my.print");
   expect_refusal(LOOP "scf.if %c {\n" LOAD "}}", "memref.load", CHANGE_HOIST,
-                 REASON_NOT_DIRECTLY_IN_LOOP, "scf.if");
+                 REASON_MAY_NOT_BE_REACHED, "scf.if");
+  expect_refusal(LOOP "scf.if %c {\n" STORE "}}", "memref.store",
+                 CHANGE_PROMOTE, REASON_NOT_ALWAYS_STORED, "affine.for");
   expect_refusal("scf.forall (%k) in (4) {\n" LOAD "}", "memref.load",
                  CHANGE_HOIST, REASON_NOT_SEQUENTIAL, "scf.forall");
   expect_refusal(STORE "%v = \"my.sum\"(%m) : (!m) -> i32\n"

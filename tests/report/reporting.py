@@ -6,10 +6,11 @@ import opfx
 from helpers import CASES
 from opfx import ir
 
-ARGUMENTS = "%m: !m, %n: !m, %z: !m {llvm.noalias}, %x: i32, %i: index, %j: index, %c: i1"
+ARGUMENTS = "%m: !m, %n: !m, %z: !m {llvm.noalias}, %x: i32, %i: index, %j: index, %c: i1, %y: i32"
 SHORTHANDS = [
     (r"(?<= )load (%\w+)\[(%\w+)\]", r'"my.load"(\1, \2) : (!m, index) -> i32'),
     (r"\bstore (%\w+)\[(%\w+)\]", r'"my.store"(%x, \1, \2) : (i32, !m, index) -> ()'),
+    (r"\bput (%\w+)\[(%\w+)\]", r'"my.store"(%y, \1, \2) : (i32, !m, index) -> ()'),
     (r"\bsum (%\w+)", r'"my.sum"(\1) : (!m) -> i32'),
     (r"\bfill (%\w+)", r'"my.fill"(%x, \1) : (i32, !m) -> ()'),
     (r"\bfree (%\w+)", r'"my.free"(\1) : (!m) -> ()'),

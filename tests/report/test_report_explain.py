@@ -12,6 +12,17 @@ SHUFFLE = '"my.shuffle"(%x) : (i32) -> i32'
 DIVIDE = '"my.div"(%x, %x) : (i32, i32) -> i32'
 TWICE = "%a = sum %m; {}; %b = sum %m; print %a; print %b"
 IN_REGION = '%a = sum %m; print %a; "{}"() ({{; %b = sum %m; print %b; }}) : () -> ()'
+CYCLE = 'cf.br ^head; ^head:; %go = "my.coin"() : () -> i1; cf.cond_br %go, ^body, ^end; ^body:'
+TWO_WAYS_IN = (
+    'print %x; print %y; "other.fork"()[^head, ^head] : () -> (); ^head:; '
+    "%a = arith.addi %x, %y : i32; print %a; cf.cond_br %c, ^head, ^end; ^end:"
+)
+REPEAT = (
+    '"my.forever"() ({; %b = sum %z; %a = arith.index_cast %b : i32 to index; store %m[%i]; '
+    'fill %z; "my.yield"() : () -> (); }) : () -> (); print %x'
+)
+MORE = "my.forever : loop\nmy.coin() -> v : allocate v"
+SPIN = " func.func @spin() { cf.br ^again ^again: cf.br ^again }"
 
 # The reason; the IR, with the lines of the remark and of its first note; the near miss.
 REASONS = [
@@ -23,26 +34,36 @@ REASONS = [
     ("untargeted-effect", TWICE.format("flush"), 4, 3, ("flush", "print %x")),
     ("written", TWICE.format("fill %m"), 4, 3, ("fill %m", "fill %z")),
     ("written", "store %m[%c0]; store %m[%j]; %a = load %m[%c0]; print %a", 4, 3, ("%j", "%c1")),
-    ("read", "store %m[%i]; %a = sum %m; print %a; store %m[%i]", 2, 3, ("sum %m", "sum %z")),
+    ("read", "store %m[%i]; %a = sum %m; print %a; put %m[%i]", 2, 3, ("sum %m", "sum %z")),
     ("freed", TWICE.format("free %m"), 4, 3, ("free %m", "free %z")),
     ("sync", TWICE.format("fill %z; barrier; fill %z"), 6, 4, ("barrier", "print %x")),
     ("not-sequential", IN_REGION.format("other.task"), 5, 4, ("other.task", "my.scope")),
     ("graph-region", IN_REGION.format("my.netlist"), 5, 4, ("my.netlist", "my.scope")),
     ("convergent", f"loop {{; %a = {SHUFFLE}; print %a; }}", 3, 3, (SHUFFLE, DIVIDE)),
-    ("loop-may-not-run", "maybe_loop {; %a = sum %m; print %a; }", 3, 2, ("maybe_", "")),
+    ("loop-may-not-run", f"{CYCLE}; %a = sum %m; print %a; cf.br ^head; ^end:", 7, 5,
+     ('"my.coin"() : () -> i1', "arith.cmpi slt, %i, %j : index")),
+    ("no-preheader", TWO_WAYS_IN, 6, 6, ('"other.fork"()[^head, ^head] : () -> ()', "cf.br ^head")),
+    ("may-not-return", "store %m[%i]; func.call @spin() : () -> (); put %m[%i]", 2, 3,
+     ("func.call @spin() : () -> ()", "print %x")),
+    ("not-always-stored", "loop {; if {; store %m[%i]; }; }", 4, 2, ("%m[%i]", "%m[%k]")),
+    ("cannot-carry", REPEAT, 5, 2, ("%m[%i]", "%m[%a]")),
+    ("exits", "cf.br ^head; ^head:; store %m[%i]; cf.br ^head; ^end:", 4, 4,
+     ("cf.br ^head; ^end", "cf.cond_br %c, ^head, ^end; ^end")),
     ("may-not-be-reached", f"loop {{; print %x; %a = {DIVIDE}; print %a; }}", 4, 3,
      ("print %x", "fill %m")),
-    ("not-directly-in-loop", f"loop {{; if {{; %a = {DIVIDE}; print %a; }}; }}", 4, 3,
+    ("may-not-be-reached", f"loop {{; if {{; %a = {DIVIDE}; print %a; }}; }}", 4, 3,
      ("if {", "scf.for %l = %c0 to %c8 step %c1 {")),
-    ("visible-outside", "store %m[%i]; if {; store %m[%i]; }", 2, 1,
-     ("}", "} else {; store %m[%i]; }")),
+    ("not-directly-in-loop", f'loop {{; "my.scope"() ({{; %a = {DIVIDE}; print %a; }}) : () -> (); }}',
+     4, 3, (DIVIDE, "arith.index_cast %k : index to i32")),
+    ("visible-outside", "store %m[%i]; if {; put %m[%i]; }", 2, 1,
+     ("}", "} else {; put %m[%i]; }")),
     ("escapes", "%t = alloc; fill %t; pass %t", 2, 4, ("pass %t", "pass %m")),
     ("orders-accesses", "fill %m; barrier; %a = sum %m; print %a", 3, 2, ("sum %m", "sum %z")),
 ]  # fmt: skip
 
 
 def explain(body, **options):
-    return opfx.explain(parse(function(body, KERNEL)), **options)
+    return opfx.explain(parse(function(body, KERNEL) + SPIN, MORE), **options)
 
 
 def summary(remarks):

@@ -10,6 +10,8 @@ struct changes {
   bool *erased;
   /// For each value, one more than the value that replaces it; or 0.
   uint32_t *replacements;
+  /// For each access, one more than its address once values are replaced; or 0.
+  uint32_t *addresses;
 };
 
 static inline bool is_erased(const struct snapshot *s, uint32_t op) {

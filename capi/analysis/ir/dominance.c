@@ -195,35 +195,46 @@ static void order_blocks(struct graph *g, uint32_t *sizes, uint32_t *vacant) {
       g->numbers[v] = next++;
 }
 
+/// Lists each block's edges from reachable blocks, in order.
+static void add_entries(struct snapshot *s, struct span blocks) {
+  SPAN_EACH (blocks, from)
+    SPAN_EACH (block_at(s, from)->successors, edge) {
+      struct block *to = block_at(s, edge_at(s, edge)->to);
+      if (block_at(s, from)->reachable)
+        s->entries.items[to->predecessors.end++] = edge;
+      else
+        to->has_dead_entry = true;
+    }
+}
+
 static bool add_blocks(struct snapshot *s, const struct graph *g,
                        const uint32_t *sizes, uint32_t region) {
   uint32_t base = s->blocks.count;
-  size_t edges = s->edges.count + 2 * (size_t)g->successors.starts[g->count];
+  size_t edges = s->edges.count + (size_t)g->successors.starts[g->count];
   if (edges >= NONE || !VECTOR_RESERVE(&s->blocks, base + g->count) ||
-      !VECTOR_RESERVE(&s->edges, edges))
+      !VECTOR_RESERVE(&s->edges, edges) || !VECTOR_RESERVE(&s->entries, edges))
     return false;
   s->blocks.count += g->count;
   for (uint32_t v = 0; v < g->count; v++) {
     uint32_t number = base + g->numbers[v];
-    struct span out = edges_of(g->successors, v);
-    struct span in = edges_of(g->predecessors, v);
-    *block_at(s, number) =
-        (struct block){.handle = g->handles[v],
-                       .region = region,
-                       .last_dominated = number + (sizes[v] ? sizes[v] - 1 : 0),
-                       .first_edge = s->edges.count,
-                       .successor_count = out.end - out.first,
-                       .predecessor_count = in.end - in.first,
-                       .reachable = sizes[v] != 0};
-    SPAN_EACH (out, edge) {
+    struct block *block = block_at(s, number);
+    *block = new_block(g->handles[v], region,
+                       number + (sizes[v] ? sizes[v] - 1 : 0));
+    block->reachable = sizes[v] != 0;
+    block->successors.first = s->edges.count;
+    SPAN_EACH (edges_of(g->successors, v), edge) {
       uint32_t target = base + g->numbers[g->successors.to[edge]];
-      s->edges.items[s->edges.count++] = target;
+      s->edges.items[s->edges.count++] = (struct edge){number, target, NONE};
       region_at(s, region)->has_cycle |= sizes[v] && target <= number;
     }
-    SPAN_EACH (in, edge)
-      s->edges.items[s->edges.count++] =
-          base + g->numbers[g->predecessors.to[edge]];
+    block->successors.end = s->edges.count;
+    block->predecessors = (struct span){s->entries.count, s->entries.count};
+    s->entries.count += span_size(edges_of(g->predecessors, v));
   }
+  for (uint32_t v = 1; v < g->reached; v++)
+    block_at(s, base + g->numbers[g->places[v]])->dominator =
+        base + g->numbers[g->places[g->dominators[v]]];
+  add_entries(s, (struct span){base, s->blocks.count});
   return true;
 }
 

@@ -1,6 +1,6 @@
 // Finding ops and regions in a snapshot.
 
-#include "analysis/ir/control.h"
+#include "analysis/ir/loops.h"
 
 #include "support/search.h"
 
@@ -26,11 +26,22 @@ uint32_t ancestor_at_depth(const struct snapshot *s, uint32_t op,
              : region_at(s, region_at_depth(s, region, depth + 1))->op;
 }
 
+static uint32_t first_listed(const uint32_t *list, size_t count,
+                             struct span ops) {
+  uint32_t at = lower_bound(list, 0, count, ops.first);
+  return at < count && list[at] < ops.end ? list[at] : NONE;
+}
+
 uint32_t first_jump(const struct snapshot *s, struct span ops) {
-  uint32_t at = lower_bound(s->jumps.items, 0, s->jumps.count, ops.first);
-  return at < s->jumps.count && s->jumps.items[at] < ops.end
-             ? s->jumps.items[at]
-             : NONE;
+  return first_listed(s->jumps.items, s->jumps.count, ops);
+}
+
+uint32_t first_throw(const struct snapshot *s, struct span ops) {
+  return first_listed(s->throws.items, s->throws.count, ops);
+}
+
+uint32_t first_stop(const struct snapshot *s, struct span ops) {
+  return first_listed(s->stops.items, s->stops.count, ops);
 }
 
 uint32_t first_that_does(const struct snapshot *s, uint32_t op, uint32_t does) {
@@ -50,4 +61,36 @@ bool climb_to_meet(const struct snapshot *s, uint32_t *a, uint32_t *b) {
     *b = parent_of(s, *b);
   }
   return region_of(s, *a) == region_of(s, *b);
+}
+
+bool is_visible(const struct snapshot *s, uint32_t value, uint32_t op) {
+  const struct value *v = value_at(s, value);
+  if (v->owner == NONE || !v->is_argument)
+    return v->owner == NONE ||
+           (v->owner && span_has(dominated_by(s, v->owner), op));
+  const struct block *block = block_at(s, v->owner);
+  return block->ops.first <= op &&
+         op < block_at(s, block->last_dominated)->ops.end;
+}
+
+uint32_t skip_arguments(const struct snapshot *s, uint32_t value) {
+  enum { MOST_STEPS = 8 };
+  for (int i = 0; i < MOST_STEPS && value_at(s, value)->is_argument; i++) {
+    uint32_t block = value_at(s, value)->owner;
+    const struct edge *edge = only_entry(s, block);
+    if (!edge || edge->first_operand == NONE)
+      break;
+    value = operand_of(s, block_at(s, edge->from)->last,
+                       edge->first_operand + value -
+                           block_at(s, block)->arguments.first);
+  }
+  return value;
+}
+
+bool ask_about(const struct snapshot *s, uint32_t op, enum slot slot,
+               void *part) {
+  enum answer answer =
+      ask_one(op_at(s, op)->handle, &name_of(s, op)->by, slot, part);
+  s->derived->provider_failed |= answer == ANSWER_FAILED;
+  return answer == ANSWER_KNOWN && *(size_t *)part;
 }

@@ -34,6 +34,8 @@ enum does {
   DOES_JUMP = 1 << 13,
   /// Its results hold only for one run of a region that is not sequential.
   DOES_DEPEND_ON_THREAD = 1 << 14,
+  /// It may throw or never return, so all memory must be up to date before it.
+  DOES_THROW = 1 << 15,
 };
 
 enum op_flag {
@@ -51,6 +53,12 @@ enum op_flag {
   OP_CONSTANT = 1 << 6,
   /// It uses an operand for its shape alone.
   OP_INSPECTS = 1 << 7,
+  /// Its effects are those of the function that it calls.
+  OP_CALL = 1 << 8,
+  /// A terminator that promises that the cycle which it closes ends.
+  OP_FINITE = 1 << 9,
+  /// A result of it that is no view may still refer to an operand's memory.
+  OP_MAY_LEAK = 1 << 10,
 };
 
 /// What the ops of one name share.
@@ -74,7 +82,7 @@ struct op_name {
 struct op {
   MlirOperation handle;
   /// Its place in `names`, and `op_flag` bits.
-  uint32_t name : 24, flags : 8;
+  uint32_t name : 20, flags : 12;
   /// NONE for the root.
   uint32_t block;
   /// Past its nested ops.
@@ -90,10 +98,19 @@ struct value {
   uint32_t owner;
   /// What it refers to; NONE unless something depends on that.
   uint32_t buffer;
-  bool is_argument;
+  /// Where in that buffer it points, and how it is computed if it is an
+  /// integer. Each is NONE until it is needed.
+  uint32_t address, definition;
+  bool is_argument : 1;
+  /// Its op says that it is a view, or new.
+  bool has_origin : 1;
+  /// It overlaps no other such result of its op.
+  bool is_distinct : 1;
+  /// It is a parameter or the address of a global, or such a value after casts.
+  bool is_undeclared_name : 1;
   /// A user's verifier may refuse a constant in its place; or only one that is
   /// not positive.
-  bool must_be_dynamic, must_be_positive;
+  bool must_be_dynamic : 1, must_be_positive : 1;
 };
 
 static inline struct op *op_at(const struct snapshot *s, uint32_t op) {
@@ -115,6 +132,12 @@ static inline struct span operands_of(const struct snapshot *s, uint32_t op) {
                        op_at(s, op + 1)->first_operand};
 }
 
+/// The value of the op's operand at that position.
+static inline uint32_t operand_of(const struct snapshot *s, uint32_t op,
+                                  intptr_t position) {
+  return s->operands.items[op_at(s, op)->first_operand + position];
+}
+
 static inline struct span results_of(const struct snapshot *s, uint32_t op) {
   return (struct span){op_at(s, op)->first_result,
                        op_at(s, op + 1)->first_result};
@@ -123,17 +146,6 @@ static inline struct span results_of(const struct snapshot *s, uint32_t op) {
 static inline struct span regions_of(const struct snapshot *s, uint32_t op) {
   return (struct span){op_at(s, op)->first_region,
                        op_at(s, op + 1)->first_region};
-}
-
-/// For a sweep that is at `op`: starts loading the IR that it will soon read.
-static inline void prefetch_ahead(const struct snapshot *s, uint32_t op) {
-  enum { DISTANCE = 12, LINE = 64 };
-  if (op + DISTANCE >= s->ops.count)
-    return;
-  // An op's results lie before it in memory, and its operands after.
-  const char *ahead = op_at(s, op + DISTANCE)->handle.ptr;
-  for (int line = 0; line < 3; line++)
-    __builtin_prefetch(ahead - 16 + line * LINE);
 }
 
 /// The op and its nested ops.
@@ -149,12 +161,20 @@ static inline MlirType type_of(const struct snapshot *s, uint32_t value) {
   return mlirValueGetType(value_at(s, value)->handle);
 }
 
+/// Asks the op an interface with one part, as ask_one does. False if there is
+/// no such part. A provider's failure is noted in `s->derived`.
+bool ask_about(const struct snapshot *s, uint32_t op, enum slot slot,
+               void *part);
+
 /// In a detailed snapshot, the number of the op or value, or NONE.
 uint32_t snapshot_find_op(const struct snapshot *s, MlirOperation op);
 uint32_t snapshot_find_value(const struct snapshot *s, MlirValue value);
 
 /// The first of `ops` that may leave the ops around it early, or NONE.
 uint32_t first_jump(const struct snapshot *s, struct span ops);
+
+/// The first of `ops` that may throw or never return, or NONE.
+uint32_t first_throw(const struct snapshot *s, struct span ops);
 
 /// The first op in `op`, itself included, whose own doing has one of the bits.
 uint32_t first_that_does(const struct snapshot *s, uint32_t op, uint32_t does);

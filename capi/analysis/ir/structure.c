@@ -3,14 +3,14 @@
 #include "analysis/build.h"
 #include "registry/registry.h"
 
-/// Numbers must leave a subscript's constant bit free.
-#define MOST_ITEMS (SUBSCRIPT_CONSTANT - 1)
+/// Numbers leave room for a flag, and for those that a plan adds.
+enum { MOST_ITEMS = 1 << 30 };
 
 static uint32_t number_name(struct builder *b, MlirOperation op) {
   struct snapshot *s = b->s;
   MlirIdentifier identifier = mlirOperationGetName(op);
   uint32_t hash = hash_pointer(identifier.ptr);
-  TABLE_EACH (&b->names, hash, i)
+  TABLE_EACH (&s->name_numbers, hash, i)
     if (s->names.items[i].identifier.ptr == identifier.ptr)
       return i;
   struct op_name name = {.identifier = identifier, .by = describers_of(op)};
@@ -38,7 +38,8 @@ static uint32_t number_name(struct builder *b, MlirOperation op) {
                   !(name.traits & OpfxTraitRecursive) &&
                   !(provided & about_effects);
   uint32_t number = s->names.count;
-  return VECTOR_PUSH(&s->names, name) && table_insert(&b->names, hash, number)
+  return VECTOR_PUSH(&s->names, name) &&
+                 table_insert(&s->name_numbers, hash, number)
              ? number
              : NONE;
 }
@@ -46,13 +47,14 @@ static uint32_t number_name(struct builder *b, MlirOperation op) {
 static bool add_value(struct snapshot *s, MlirValue handle, uint32_t owner,
                       bool is_argument) {
   return s->values.count < MOST_ITEMS &&
-         VECTOR_PUSH(&s->values,
-                     (struct value){handle, owner, NONE, is_argument});
+         VECTOR_PUSH(&s->values, (struct value){handle, owner, NONE, NONE, NONE,
+                                                is_argument});
 }
 
 static bool add_region(struct snapshot *s, uint32_t op) {
   uint32_t number = s->regions.count;
-  struct region region = {.op = op, .parent = NONE, .jump = number};
+  struct region region = {
+      .op = op, .parent = NONE, .jump = number, .control = NONE};
   if (op) {
     region.parent = region.jump = region_of(s, op);
     const struct region *parent = region_at(s, region.parent);
@@ -75,16 +77,14 @@ static bool add_op(struct builder *b, MlirOperation handle, uint32_t block) {
   struct snapshot *s = b->s;
   uint32_t number = s->ops.count;
   struct op op = next_op(s);
-  // Ops that were parsed together lie together, and the list hides that from
-  // the processor.
-  __builtin_prefetch((const char *)handle.ptr + 1024);
-  __builtin_prefetch((const char *)handle.ptr + 1088);
   op.handle = handle;
   op.block = block;
   uint32_t name = number_name(b, handle);
   op.name = name;
   if (op.name != name || number >= MOST_ITEMS || !VECTOR_PUSH(&s->ops, op))
     return false;
+  if (number)
+    block_at(s, block)->last = number;
   for (intptr_t i = 0, n = mlirOperationGetNumResults(handle); i < n; i++)
     if (!add_value(s, mlirOperationGetResult(handle, i), number, false))
       return false;
@@ -94,16 +94,20 @@ static bool add_op(struct builder *b, MlirOperation handle, uint32_t block) {
   return true;
 }
 
-static bool add_blocks(struct snapshot *s, MlirRegion handle, uint32_t region) {
+/// Whether the op is a function that the snapshot is to leave out the body of.
+static bool is_skipped(const struct builder *b, uint32_t op) {
+  return op && b->detail == SNAPSHOT_OUTLINE &&
+         program_has_body(b->program, op_at(b->s, op)->handle);
+}
+
+static bool add_blocks(struct builder *b, MlirRegion handle, uint32_t region) {
+  struct snapshot *s = b->s;
   uint32_t first = s->blocks.count;
   MlirBlock entry = mlirRegionGetFirstBlock(handle);
-  if (entry.ptr &&
+  if (entry.ptr && !is_skipped(b, region_at(s, region)->op) &&
       !(mlirBlockGetNextInRegion(entry).ptr
             ? build_control_flow(s, handle, region)
-            : VECTOR_PUSH(&s->blocks, (struct block){.handle = entry,
-                                                     .region = region,
-                                                     .last_dominated = first,
-                                                     .reachable = true})))
+            : VECTOR_PUSH(&s->blocks, new_block(entry, region, first))))
     return false;
   struct region *r = region_at(s, region);
   r->blocks = (struct span){first, s->blocks.count};
@@ -127,14 +131,15 @@ static struct cursor enter_block(struct snapshot *s, uint32_t block) {
 
 /// Goes to the first block in the regions of `op` from `region` on, or else
 /// past `op`.
-static bool enter_regions(struct snapshot *s, uint32_t op, uint32_t region,
+static bool enter_regions(struct builder *b, uint32_t op, uint32_t region,
                           struct cursor *cursor) {
+  struct snapshot *s = b->s;
   struct op *owner = op_at(s, op);
   for (; region < s->regions.count && region_at(s, region)->op == op;
        region++) {
     MlirRegion handle =
         mlirOperationGetRegion(owner->handle, region - owner->first_region);
-    if (!add_blocks(s, handle, region))
+    if (!add_blocks(b, handle, region))
       return false;
     struct span blocks = region_at(s, region)->blocks;
     if (blocks.first < blocks.end) {
@@ -149,12 +154,13 @@ static bool enter_regions(struct snapshot *s, uint32_t op, uint32_t region,
   return true;
 }
 
-static bool leave_block(struct snapshot *s, struct cursor *cursor) {
+static bool leave_block(struct builder *b, struct cursor *cursor) {
+  struct snapshot *s = b->s;
   struct block *block = block_at(s, cursor->block);
   struct region *region = region_at(s, block->region);
   block->ops.end = region->ops.end = s->ops.count;
   if (cursor->block + 1 == region->blocks.end)
-    return enter_regions(s, region->op, block->region + 1, cursor);
+    return enter_regions(b, region->op, block->region + 1, cursor);
   *cursor = enter_block(s, cursor->block + 1);
   return true;
 }
@@ -165,8 +171,8 @@ static bool add_ops(struct builder *b, MlirOperation root) {
   do {
     uint32_t op = s->ops.count, region = s->regions.count;
     if (!(cursor.next.ptr ? add_op(b, cursor.next, cursor.block) &&
-                                enter_regions(s, op, region, &cursor)
-                          : leave_block(s, &cursor)))
+                                enter_regions(b, op, region, &cursor)
+                          : leave_block(b, &cursor)))
       return false;
   } while (cursor.block != NONE);
   if (!VECTOR_RESERVE(&s->ops, s->ops.count + 1))

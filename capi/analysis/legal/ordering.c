@@ -29,15 +29,21 @@ uint8_t barrier_scope(const struct snapshot *s, uint32_t op) {
              : 0;
 }
 
-static bool stands_in(const struct snapshot *s, uint32_t op, uint8_t scope) {
-  return sync_of(s, op) && sync_of(s, op)->scope >= scope && !is_erased(s, op);
+uint16_t barrier_spaces(const struct snapshot *s, uint32_t op) {
+  return sync_of(s, op)->spaces;
 }
 
-bool ordering_find(struct ordering *o, const struct snapshot *s,
-                   uint8_t scope) {
-  *o = (struct ordering){.s = s};
+static bool stands_in(const struct ordering *o, uint32_t op, uint8_t scope) {
+  const struct effect *sync = sync_of(o->s, op);
+  return sync && sync->scope >= scope && !(o->spaces & ~sync->spaces) &&
+         !is_erased(o->s, op);
+}
+
+bool ordering_find(struct ordering *o, const struct snapshot *s, uint8_t scope,
+                   uint16_t spaces) {
+  *o = (struct ordering){.s = s, .spaces = spaces};
   for (uint32_t op = 0; op < s->ops.count; op++)
-    o->count += stands_in(s, op, scope);
+    o->count += stands_in(o, op, scope);
   size_t room = (size_t)o->count + 2;
   o->ops = mem_calloc(room, 3 * sizeof *o->ops);
   if (!o->ops)
@@ -49,7 +55,7 @@ bool ordering_find(struct ordering *o, const struct snapshot *s,
     o->links[BACKWARD][i] = o->links[FORWARD][i] = i;
   }
   for (uint32_t op = 0, i = 1; op < s->ops.count; op++)
-    if (stands_in(s, op, scope))
+    if (stands_in(o, op, scope))
       o->ops[i++] = op;
   return true;
 }
@@ -158,9 +164,11 @@ static void find_side(struct side *side, const struct ordering *o, uint32_t op,
 static uint32_t conflict_in(const struct side *side,
                             const struct effect *probe) {
   const struct snapshot *s = side->walk.s;
-  for (uint32_t i = side->count; i-- > 0;) {
+  struct effect ordered = *probe;
+  ordered.spaces &= side->o->spaces;
+  for (uint32_t i = side->count; ordered.spaces && i-- > 0;) {
     uint32_t found =
-        last_conflict(s, probe, BETWEEN_THREADS, side->stretches[i]);
+        last_conflict(s, &ordered, BETWEEN_THREADS, side->stretches[i]);
     if (found != NONE)
       return effect_at(s, found)->op;
   }
@@ -169,9 +177,8 @@ static uint32_t conflict_in(const struct side *side,
 
 /// An op on the side that conflicts with some access that does this, or NONE.
 static uint32_t any_in(const struct side *side, uint8_t does) {
-  return conflict_in(
-      side,
-      &(struct effect){.buffer = BUFFER_SYNC, .access = NONE, .does = does});
+  struct effect access = effect_on(BUFFER_SYNC, NONE, does);
+  return conflict_in(side, &access);
 }
 
 static uint32_t size_of(const struct side *side) {

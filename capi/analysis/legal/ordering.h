@@ -5,10 +5,11 @@
 
 #include "analysis/legal/verdict.h"
 
-/// The ops that order memory for certain in one scope, and so can stand in for
-/// a barrier of that scope.
+/// The ops that order memory for certain in one scope and some memory spaces,
+/// and so can stand in for a barrier of that scope and those spaces.
 struct ordering {
   const struct snapshot *s;
+  uint16_t spaces;
   uint32_t count;
   /// Sorted. Item 0 and the item past the last are NONE.
   uint32_t *ops;
@@ -18,14 +19,18 @@ struct ordering {
 };
 
 /// False if memory ran out. Free it either way.
-bool ordering_find(struct ordering *o, const struct snapshot *s, uint8_t scope);
+bool ordering_find(struct ordering *o, const struct snapshot *s, uint8_t scope,
+                   uint16_t spaces);
 void ordering_free(struct ordering *o);
 
 /// The scope of a whole barrier that does nothing else; 0 for any other op.
 uint8_t barrier_scope(const struct snapshot *s, uint32_t op);
 
-/// For a barrier of the ordering's scope: whether no access since the stand-ins
-/// before it conflicts with one up to the stand-ins after it.
+/// The memory spaces that such a barrier orders.
+uint16_t barrier_spaces(const struct snapshot *s, uint32_t op);
+
+/// For a barrier of the ordering's scope and spaces: whether no access since
+/// the stand-ins before it conflicts with one up to the stand-ins after it.
 struct verdict may_drop_barrier(const struct ordering *o, uint32_t op);
 
 /// The barrier no longer stands in for others.

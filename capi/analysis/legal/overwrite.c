@@ -1,7 +1,6 @@
 #include "analysis/legal/overwrite.h"
 
 #include "analysis/legal/reuse.h"
-#include "analysis/memory/address.h"
 #include "analysis/memory/paths.h"
 #include "support/search.h"
 
@@ -12,65 +11,45 @@ static bool is_plain_free(const struct snapshot *s,
          !(op_at(s, effect->op)->all & DOES_READ);
 }
 
-/// The list that the effect's op is in, or NONE.
-static uint32_t list_of(const struct overwrites *o,
-                        const struct effect *effect) {
-  if (is_plain_free(o->s, effect))
-    return o->s->accesses.count + effect->value;
-  return effect->access != NONE && is_plain_store(o->s, effect->op)
-             ? o->elements[effect->access]
+/// The list that the effect is in, or NONE.
+static uint32_t list_of(const struct snapshot *s, const struct effect *effect) {
+  return is_plain_free(s, effect) ? effect->value
+         : effect->is_whole && effect->does == DOES_WRITE
+             ? s->values.count + effect->buffer
              : NONE;
-}
-
-static bool find_elements(struct overwrites *o) {
-  const struct snapshot *s = o->s;
-  struct table firsts = {0};
-  bool found = true;
-  for (uint32_t i = 0; found && i < s->effects.count; i++) {
-    const struct effect *store = effect_at(s, i);
-    if (store->access == NONE || store->does != DOES_WRITE)
-      continue;
-    uint32_t hash = hash_element(s, store), first = i;
-    TABLE_EACH (&firsts, hash, k)
-      if (same_element(s, effect_at(s, k), store))
-        first = k;
-    o->elements[store->access] = effect_at(s, first)->access;
-    found = first != i || table_insert(&firsts, hash, i);
-  }
-  table_free(&firsts);
-  return found;
 }
 
 bool overwrites_find(struct overwrites *o, const struct snapshot *s) {
   *o = (struct overwrites){.s = s};
-  size_t lists = s->accesses.count + s->values.count;
-  o->elements = ARENA_NEW(&o->arena, uint32_t, s->accesses.count);
-  if (!o->elements || !find_elements(o) ||
-      !(o->starts = ARENA_NEW(&o->arena, uint32_t, lists + 2)))
+  size_t lists = s->values.count + s->buffers.count;
+  struct arena *arena = &o->stores.arena;
+  if (!locations_find(&o->stores, s, only_stores) ||
+      !(o->skips = ARENA_NEW(arena, uint32_t, s->accesses.count)) ||
+      !(o->starts = ARENA_NEW(arena, uint32_t, lists + 2)))
     return false;
   for (uint32_t i = 0, list; i < s->effects.count; i++)
-    if ((list = list_of(o, effect_at(s, i))) != NONE)
+    if ((list = list_of(s, effect_at(s, i))) != NONE)
       o->starts[list + 2]++;
   for (size_t i = 0; i < lists; i++)
     o->starts[i + 2] += o->starts[i + 1];
-  o->skips = ARENA_NEW(&o->arena, uint32_t, o->starts[lists + 1]);
-  if (o->skips)
-    o->ops = ARENA_NEW(&o->arena, uint32_t, o->starts[lists + 1]);
-  for (uint32_t i = 0, list; o->ops && i < s->effects.count; i++)
-    if ((list = list_of(o, effect_at(s, i))) != NONE)
-      o->ops[o->starts[list + 1]++] = effect_at(s, i)->op;
-  return o->ops;
+  o->effects = ARENA_NEW(arena, uint32_t, o->starts[lists + 1]);
+  for (uint32_t i = 0, list; o->effects && i < s->effects.count; i++)
+    if ((list = list_of(s, effect_at(s, i))) != NONE)
+      o->effects[o->starts[list + 1]++] = i;
+  return o->effects;
 }
 
-void overwrites_free(struct overwrites *o) { arena_free(&o->arena); }
+void overwrites_free(struct overwrites *o) { locations_free(&o->stores); }
 
 struct write_walk {
   struct walk walk;
   const struct overwrites *o;
   const struct effect *write;
-  /// The stores to its element, the frees of its memory and those of the whole
-  /// buffer, as places in `o->ops`.
-  struct span stores, frees, buffer_frees;
+  /// The frees of its memory and those of the whole buffer, as places in
+  /// `o->effects`.
+  struct span frees, buffer_frees;
+  /// The stores to its location, and those with no mask.
+  struct span stores, unmasked_stores;
   struct verdict verdict;
   /// Whether a store that is itself dead ends a path. It may, since nothing
   /// reads its element until that is overwritten again.
@@ -84,7 +63,7 @@ static struct span list_at(const struct overwrites *o, uint32_t list) {
 /// The first place in the list whose op is not erased, or its end.
 static uint32_t skip_erased(const struct overwrites *o, struct span list) {
   uint32_t found = list.first;
-  while (found < list.end && is_erased(o->s, o->ops[found]))
+  while (found < list.end && is_erased(o->s, o->stores.ops[found]))
     found += 1 + o->skips[found];
   for (uint32_t at = list.first, next; at < found; at = next) {
     next = at + 1 + o->skips[at];
@@ -93,55 +72,110 @@ static uint32_t skip_erased(const struct overwrites *o, struct span list) {
   return found;
 }
 
-/// The first op of the list at or after `from`, if that is before `best`.
-static uint32_t first_from(const struct write_walk *w, struct span list,
-                           uint32_t from, uint32_t best) {
-  const uint32_t *ops = w->o->ops;
+// These three give the first such op at or after `from`, if that is before
+// `best`.
+
+static uint32_t first_store(const struct write_walk *w, struct span list,
+                            uint32_t from, uint32_t best) {
+  const uint32_t *ops = w->o->stores.ops;
   list.first = lower_bound(ops, list.first, list.end, from);
   uint32_t at = w->stops_at_erased ? list.first : skip_erased(w->o, list);
   return at < list.end && ops[at] < best ? ops[at] : best;
+}
+
+static struct span list_from(const struct overwrites *o, struct span list,
+                             uint32_t from) {
+  list.first = lower_bound(o->effects, list.first, list.end,
+                           op_at(o->s, from)->first_effect);
+  return list;
+}
+
+static uint32_t first_free(const struct overwrites *o, struct span list,
+                           uint32_t from, uint32_t best) {
+  list = list_from(o, list, from);
+  uint32_t op =
+      span_size(list) ? effect_at(o->s, o->effects[list.first])->op : NONE;
+  return op < best ? op : best;
+}
+
+static uint32_t first_cover(const struct write_walk *w, uint32_t from,
+                            uint32_t best) {
+  enum { MOST_TRIED = 8 };
+  const struct snapshot *s = w->o->s;
+  struct span list =
+      list_from(w->o, list_at(w->o, s->values.count + w->write->buffer), from);
+  for (int i = 0; i < MOST_TRIED && list.first < list.end; i++) {
+    const struct effect *whole = effect_at(s, w->o->effects[list.first++]);
+    if (whole->op >= best)
+      break;
+    if (covers(s, whole, w->write) &&
+        last_overlap(s, &s->readers, w->write, SAME_VALUES,
+                     effects_in(s, extent_of(s, whole->op))) == NONE &&
+        !is_erased(s, whole->op))
+      return whole->op;
+  }
+  return best;
 }
 
 static uint32_t next_stop(struct walk *walk, uint32_t from,
                           enum staleness staleness) {
   const struct write_walk *w = (struct write_walk *)walk;
   uint32_t stop = NONE;
-  if (staleness == FRESH)
-    stop = first_from(w, w->stores, from, first_from(w, w->frees, from, stop));
-  return staleness == STALE_BUFFER ? stop
-                                   : first_from(w, w->buffer_frees, from, stop);
+  if (staleness == FRESH) {
+    stop = first_store(w, w->stores, from, stop);
+    stop = first_store(w, w->unmasked_stores, from, stop);
+    stop = first_cover(w, from, first_free(w->o, w->frees, from, stop));
+  }
+  return staleness == STALE_BUFFER
+             ? stop
+             : first_free(w->o, w->buffer_frees, from, stop);
+}
+
+struct verdict stays_unseen(const struct snapshot *s,
+                            const struct effect *write, struct span ops) {
+  uint32_t leaves = first_jump(s, ops);
+  const struct buffer *buffer = buffer_at(s, write->buffer);
+  if (is_allocation(buffer) && buffer->escape_from > ops.first)
+    ops.first = buffer->escape_from;
+  if (leaves == NONE)
+    leaves = first_throw(s, ops);
+  if (leaves == NONE)
+    return LEGAL;
+  return refuse((op_at(s, leaves)->flags & OP_CALL) &&
+                        !(op_at(s, leaves)->own & DOES_UNKNOWN)
+                    ? REASON_MAY_NOT_RETURN
+                    : REASON_UNKNOWN_EFFECTS,
+                leaves);
 }
 
 static bool may_cross(struct walk *walk, struct span ops,
                       enum staleness staleness) {
   struct write_walk *w = (struct write_walk *)walk;
   const struct snapshot *s = walk->s;
-  uint32_t jump = first_jump(s, ops);
-  if (jump != NONE) {
-    w->verdict = refuse(REASON_UNKNOWN_EFFECTS, jump);
-    return false;
-  }
-  enum precision precision = staleness == FRESH ? BY_ELEMENT : BY_BUFFER;
+  uint32_t same_before = staleness == FRESH ? SAME_VALUES
+                         : staleness == STALE_ADDRESS
+                             ? walk->buffer_position + 1
+                             : AT_ANY_TIME;
   w->verdict = verdict_of_overlap(
-      s, w->write, precision,
-      last_overlap(s, &s->readers, w->write, precision, effects_in(s, ops)));
+      s, w->write, same_before,
+      last_overlap(s, &s->readers, w->write, same_before, effects_in(s, ops)));
+  if (is_legal(w->verdict))
+    w->verdict = stays_unseen(s, w->write, ops);
   return is_legal(w->verdict);
 }
 
 /// Drops the frees unless they are in a resource that the write may be in.
 static struct span frees_of(const struct overwrites *o, uint32_t value,
                             const struct effect *write) {
-  const struct snapshot *s = o->s;
   struct span none = {0, 0};
   if (value == NONE)
     return none;
-  struct span frees = list_at(o, s->accesses.count + value);
+  struct span frees = list_at(o, value);
   if (write->resource)
     SPAN_EACH (frees, i)
-      SPAN_EACH (effects_of(s, o->ops[i]), k)
-        if (effect_at(s, k)->value == value &&
-            !may_overlap(s, write, effect_at(s, k), BY_BUFFER))
-          return none;
+      if (!may_overlap(o->s, write, effect_at(o->s, o->effects[i]),
+                       AT_ANY_TIME))
+        return none;
   return frees;
 }
 
@@ -157,13 +191,19 @@ static struct verdict is_never_read(const struct overwrites *o,
                           .address_position = address_position(s, write)},
                          o,
                          write,
-                         {0, 0},
                          frees_of(o, write->value, write),
                          frees_of(o, buffer->root, write),
-                         LEGAL,
-                         true};
-  if (write->access != NONE)
-    w.stores = list_at(o, o->elements[write->access]);
+                         .verdict = LEGAL,
+                         .stops_at_erased = true};
+  if (write->access != NONE) {
+    w.stores = accesses_of(&o->stores, o->stores.of_access[write->access]);
+    struct location whole = location_of(s, write);
+    if (whole.mask != NONE) {
+      whole.mask = NONE;
+      w.unmasked_stores =
+          accesses_of(&o->stores, locations_look_up(&o->stores, whole));
+    }
+  }
   if (buffer->root != NONE)
     w.walk.buffer_position = position_of(s, buffer->root);
   if (buffer->kind == BUFFER_PRIVATE) {

@@ -1,6 +1,6 @@
 #include "analysis/legal/reuse.h"
 
-#include "analysis/memory/address.h"
+#include "analysis/memory/locations.h"
 #include "analysis/memory/paths.h"
 #include "interfaces/arithmetic.h"
 
@@ -10,18 +10,25 @@ enum { HASHED_OPS = 16 };
 
 bool is_plain_load(const struct snapshot *s, uint32_t op) {
   const struct effect *load = exact_effect_of(s, op);
-  return load && load->does == DOES_READ && span_size(effects_of(s, op)) == 1;
+  return load && load->does == DOES_READ && span_size(effects_of(s, op)) == 1 &&
+         !access_at(s, load->access)->is_scattered &&
+         access_at(s, load->access)->fallback == NONE;
 }
 
-bool is_plain_store(const struct snapshot *s, uint32_t op) {
+bool only_stores(const struct snapshot *s, uint32_t op) {
   const struct effect *store = exact_effect_of(s, op);
   if (!store || store->does != DOES_WRITE)
     return false;
   SPAN_EACH (effects_of(s, op), i)
     if (effect_at(s, i) != store &&
-        may_overlap(s, store, effect_at(s, i), BY_BUFFER))
+        may_overlap(s, store, effect_at(s, i), AT_ANY_TIME))
       return false;
   return true;
+}
+
+bool is_plain_store(const struct snapshot *s, uint32_t op) {
+  return only_stores(s, op) &&
+         !access_at(s, exact_effect_of(s, op)->access)->is_scattered;
 }
 
 static bool is_plain_access(const struct snapshot *s, uint32_t op) {
@@ -81,7 +88,8 @@ static uint64_t hash_op(const struct snapshot *s, uint32_t root, uint32_t op,
 uint32_t hash_expression(const struct snapshot *s, uint32_t op) {
   uint32_t scope = region_at(s, region_of(s, op))->scope;
   if (is_plain_access(s, op))
-    return hash_word(hash_element(s, exact_effect_of(s, op)), scope);
+    return hash_word(hash_location(location_of(s, exact_effect_of(s, op))),
+                     scope);
   uint32_t end = op_at(s, op)->end;
   uint64_t hash = hash_word(0, (uint64_t)scope << 32 | (end - op));
   for (uint32_t at = op; at < end; at++) {
@@ -125,12 +133,12 @@ static bool same_blocks(const struct snapshot *s, const struct region *a,
     const struct block *x = block_at(s, a->blocks.first + i);
     const struct block *y = block_at(s, b->blocks.first + i);
     if (span_size(x->ops) != span_size(y->ops) ||
-        x->successor_count != y->successor_count ||
+        span_size(x->successors) != span_size(y->successors) ||
         !same_types(s, x->arguments, y->arguments))
       return false;
-    for (uint32_t k = 0; k < x->successor_count; k++)
-      if (s->edges.items[x->first_edge + k] - a->blocks.first !=
-          s->edges.items[y->first_edge + k] - b->blocks.first)
+    for (uint32_t k = 0; k < span_size(x->successors); k++)
+      if (edge_at(s, x->successors.first + k)->to - a->blocks.first !=
+          edge_at(s, y->successors.first + k)->to - b->blocks.first)
         return false;
   }
   return true;
@@ -152,7 +160,8 @@ bool are_equivalent(const struct snapshot *s, uint32_t a, uint32_t b) {
       is_plain_access(s, a) != is_plain_access(s, b))
     return false;
   if (is_plain_access(s, a))
-    return same_element(s, exact_effect_of(s, a), exact_effect_of(s, b));
+    return is_same_location(location_of(s, exact_effect_of(s, a)),
+                            location_of(s, exact_effect_of(s, b)));
   uint32_t size = span_size(extent_of(s, a));
   if (size != span_size(extent_of(s, b)))
     return false;
@@ -174,8 +183,8 @@ bool are_equivalent(const struct snapshot *s, uint32_t a, uint32_t b) {
 struct reuse_walk {
   struct walk walk;
   uint32_t earlier;
-  /// The one of the two twins whose reads are looked for.
-  uint32_t reader;
+  const struct effect *reads;
+  size_t count;
   struct verdict verdict;
 };
 
@@ -190,14 +199,15 @@ static bool may_cross(struct walk *walk, struct span ops,
                       enum staleness staleness) {
   (void)staleness;
   struct reuse_walk *reuse = (struct reuse_walk *)walk;
-  reuse->verdict = reads_survive(walk->s, reuse->reader, ops);
+  reuse->verdict = reads_survive(walk->s, reuse->reads, reuse->count, ops);
   return is_legal(reuse->verdict);
 }
 
-/// A value that the earlier twin uses cannot be defined anew on a path from it
-/// to the later one, since it dominates both; so constant subscripts count.
-static struct verdict memory_is_unchanged(const struct snapshot *s, uint32_t op,
-                                          uint32_t earlier) {
+/// A value that dominates `earlier` cannot be defined anew on a path from there
+/// to `op`, so it is the same for all the effects on the way.
+struct verdict is_unchanged(const struct snapshot *s,
+                            const struct effect *reads, size_t count,
+                            uint32_t earlier, uint32_t op) {
   const struct region *region = region_at(s, region_of(s, op));
   const struct region *domain = region_at(s, region->domain);
   if (region->domain != region_at(s, region_of(s, earlier))->domain)
@@ -208,21 +218,18 @@ static struct verdict memory_is_unchanged(const struct snapshot *s, uint32_t op,
     return refuse(REASON_GRAPH_REGION, region->op);
   // If nothing in the region changes what is read, its order does not matter.
   if (region->order == ORDER_UNKNOWN)
-    return is_legal(reads_survive(s, op, region->ops))
+    return is_legal(reads_survive(s, reads, count, region->ops))
                ? LEGAL
                : refuse(REASON_GRAPH_REGION, region->op);
 
-  // The later twin's address may be known only through planned replacements.
-  bool knows_more = is_plain_access(s, earlier) &&
-                    span_size(effects_of(s, earlier)) == 1 &&
-                    !is_erased(s, earlier);
   struct reuse_walk reuse = {{.s = s,
                               .direction = BACKWARD,
                               .next_stop = next_stop,
                               .may_cross = may_cross,
                               .lifetime = {0, NONE}},
                              earlier,
-                             knows_more ? earlier : op,
+                             reads,
+                             count,
                              LEGAL};
   enum walk_result result = walk_all_paths(&reuse.walk, op);
   return result == WALK_CLEAR     ? LEGAL
@@ -282,6 +289,17 @@ struct verdict may_reuse(const struct snapshot *s, uint32_t op,
     if (scope != NONE)
       return refuse(REASON_NOT_SEQUENTIAL, scope);
   }
-  return op_at(s, op)->all & DOES_READ ? memory_is_unchanged(s, op, earlier)
-                                       : LEGAL;
+  if (is_plain_access(s, op)) {
+    // The earlier access may be the one whose buffer is known.
+    const struct effect *own = exact_effect_of(s, op);
+    struct effect read = as_planned(s, kind_of(s, own) == BUFFER_POINTEE
+                                           ? exact_effect_of(s, earlier)
+                                           : own);
+    return is_unchanged(s, &read, 1, earlier, op);
+  }
+  struct span reads = effects_in(s, extent_of(s, op));
+  return op_at(s, op)->all & DOES_READ
+             ? is_unchanged(s, effect_at(s, reads.first), span_size(reads),
+                            earlier, op)
+             : LEGAL;
 }

@@ -1,18 +1,16 @@
 #include "analysis/legal/verdict.h"
 
-/// An op that reads more than this stays where it is.
-enum { MOST_READS = 256 };
-
 struct verdict verdict_of_overlap(const struct snapshot *s,
                                   const struct effect *probe,
-                                  enum precision precision, uint32_t found) {
+                                  uint32_t same_before, uint32_t found) {
   if (found == NONE)
     return LEGAL;
   const struct effect *effect = effect_at(s, found);
-  if (is_erased(s, effect->op) || !may_overlap(s, probe, effect, precision))
+  if (is_erased(s, effect->op) || !may_overlap(s, probe, effect, same_before))
     return refuse(REASON_BUDGET, NONE);
   return refuse(is_sync(effect) ? REASON_SYNCHRONISES
-                : op_at(s, effect->op)->own & DOES_UNKNOWN
+                : (op_at(s, effect->op)->own & DOES_UNKNOWN) &&
+                        !has_target(effect)
                     ? REASON_UNKNOWN_EFFECTS
                 : effect->does == DOES_FREE ? REASON_FREED
                 : effect->does == DOES_READ ? REASON_READ
@@ -31,19 +29,19 @@ struct verdict may_move(const struct snapshot *s, uint32_t op) {
   return refuse(unknown ? REASON_UNKNOWN_EFFECTS : REASON_MUST_STAY, op);
 }
 
-struct verdict reads_survive(const struct snapshot *s, uint32_t op,
+struct verdict reads_survive(const struct snapshot *s,
+                             const struct effect *reads, size_t count,
                              struct span ops) {
-  struct span reads = effects_in(s, extent_of(s, op));
   struct span others = effects_in(s, ops);
   if (others.first == others.end)
     return LEGAL;
-  if (reads.end - reads.first > MOST_READS)
+  if (count > MOST_READS)
     return refuse(REASON_BUDGET, NONE);
-  SPAN_EACH (reads, i) {
-    const struct effect *read = effect_at(s, i);
-    uint32_t found = last_overlap(s, &s->writers, read, BY_ELEMENT, others);
+  for (size_t i = 0; i < count; i++) {
+    uint32_t found =
+        last_overlap(s, &s->writers, &reads[i], SAME_VALUES, others);
     if (found != NONE)
-      return verdict_of_overlap(s, read, BY_ELEMENT, found);
+      return verdict_of_overlap(s, &reads[i], SAME_VALUES, found);
   }
   return LEGAL;
 }

@@ -31,8 +31,21 @@ enum reason {
   /// An op that runs first, and that may end the program or not end, or the
   /// branch that leads to the op. The op may trap.
   REASON_MAY_NOT_BE_REACHED,
-  /// An op that is no loop, between the op and the loop.
+  /// An op that is neither a loop nor a branch, between the op and the loop.
   REASON_NOT_DIRECTLY_IN_LOOP,
+  /// An op at the start of a cycle of blocks that no one block leads only to.
+  REASON_NO_PREHEADER,
+  /// A call that may throw or never return.
+  REASON_MAY_NOT_RETURN,
+
+  /// The op at the loop's start. Some way through the loop stores nothing.
+  REASON_NOT_ALWAYS_STORED,
+  /// A loop, a branch or a terminator that cannot be given one more value.
+  REASON_CANNOT_CARRY,
+  /// The op at the loop's start. It has no exit, or too many, or one that
+  /// cannot
+  /// be given a store.
+  REASON_TOO_MANY_EXITS,
 
   /// The function, or other op, after whose region the stored value may be
   /// read.
@@ -88,15 +101,18 @@ static inline struct verdict refuse(enum reason reason, uint32_t blocker) {
 /// The verdict on `probe` given what last_overlap found for it, or NONE.
 struct verdict verdict_of_overlap(const struct snapshot *s,
                                   const struct effect *probe,
-                                  enum precision precision, uint32_t found);
+                                  uint32_t same_before, uint32_t found);
 
 /// Whether the op may be merged or moved at all: with all that is in it, it
 /// at most reads.
 struct verdict may_move(const struct snapshot *s, uint32_t op);
 
-/// Whether nothing in `ops` may change what `op`, with all that is in it,
-/// reads.
-struct verdict reads_survive(const struct snapshot *s, uint32_t op,
+/// An op that reads more than this stays where it is.
+enum { MOST_READS = 256 };
+
+/// Whether nothing in `ops` may change what the effects read.
+struct verdict reads_survive(const struct snapshot *s,
+                             const struct effect *reads, size_t count,
                              struct span ops);
 
 #endif

@@ -1,331 +1,386 @@
 #include "analysis/memory/address.h"
 
-#include "analysis/build.h"
-#include "analysis/ir/affine.h"
-#include "interfaces/access.h"
-#include "interfaces/arithmetic.h"
-
-#include "mlir-c/BuiltinAttributes.h"
-#include "mlir-c/BuiltinTypes.h"
-
 #include <inttypes.h>
 
-/// Constants tell elements apart only in memrefs of at most this rank.
-enum { MOST_DIMENSIONS = 32 };
+/// Offsets that differ by this much may be one place where pointers are narrow.
+#define FAR ((int64_t)1 << 31)
 
-static bool is_constant(uint32_t subscript) {
-  return subscript != NONE && (subscript & SUBSCRIPT_CONSTANT);
+static bool is_offset(const struct address *a) {
+  return a->step == STEP_BYTES || a->step == STEP_ELEMENTS;
 }
 
-static bool fits(int64_t constant) {
-  return constant >= 0 && constant < SUBSCRIPT_CONSTANT - 1;
+static bool is_of_value(const struct address *a) {
+  return a->step == STEP_ANCHOR || a->step == STEP_SYMBOL ||
+         a->step == STEP_VIEW;
 }
 
-static uint32_t subscript_of(const struct snapshot *s, uint32_t value) {
-  const struct value *v = value_at(s, value);
-  int64_t constant;
-  return !v->is_argument &&
-                 (v->owner == NONE ||
-                  (op_at(s, v->owner)->flags & OP_CONSTANT)) &&
-                 integer_constant(v->handle, &constant) && fits(constant)
-             ? SUBSCRIPT_CONSTANT | (uint32_t)constant
-             : value;
+static uint32_t later_of(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+//===----------------------------------------------------------------------===//
+// Making addresses
+//===----------------------------------------------------------------------===//
+
+uint32_t address_step(const struct snapshot *s, struct address step) {
+  struct derived *d = s->derived;
+  if (d->out_of_memory)
+    return NONE;
+  if (is_of_value(&step))
+    step.sum = constant_sum(0);
+  uint32_t hash =
+      hash_word(hash_word(step.key + step.step,
+                          (uint64_t)step.parent << 32 | step.sum.terms),
+                step.sum.constant ^ (uint64_t)step.extent << 40);
+  TABLE_EACH (&d->address_numbers, hash, i) {
+    struct address *known = &d->addresses.items[i];
+    if (known->parent == step.parent && known->step == step.step &&
+        known->key == step.key && known->sum.terms == step.sum.terms &&
+        known->sum.constant == step.sum.constant &&
+        known->extent == step.extent) {
+      known->sum.may_wrap |= step.sum.may_wrap;
+      return i;
+    }
+  }
+  uint32_t number = step.anchor = step.base = d->addresses.count;
+  step.position = step.step == STEP_ANCHOR || step.step == STEP_VIEW
+                      ? position_of(s, step.key)
+                      : position_of_terms(s, step.sum.terms);
+  step.depth = 0;
+  if (step.parent != NONE) {
+    const struct address *parent = address_at(s, step.parent);
+    step.anchor = parent->anchor;
+    step.position = later_of(step.position, parent->position);
+    step.depth = parent->depth + 1;
+    if (!is_offset(&step) && !is_of_value(&step))
+      step.base = parent->base;
+  }
+  d->out_of_memory = !VECTOR_PUSH(&d->addresses, step) ||
+                     !table_insert(&d->address_numbers, hash, number);
+  return d->out_of_memory ? NONE : number;
 }
 
-static uint32_t resolved_subscript(const struct snapshot *s, uint32_t at) {
-  uint32_t subscript = s->subscripts.items[at];
-  if (subscript & SUBSCRIPT_CONSTANT)
-    return subscript;
-  uint32_t value = resolve(s, subscript);
-  return value == subscript ? value : subscript_of(s, value);
+/// For a base.
+static uint64_t type_key(const struct snapshot *s, const struct address *a) {
+  return is_offset(a) ? a->key : (uintptr_t)type_of(s, a->key).ptr;
 }
 
-bool same_element(const struct snapshot *s, const struct effect *a,
-                  const struct effect *b) {
-  const struct access *x = access_at(s, a->access);
-  const struct access *y = access_at(s, b->access);
-  uint32_t count = x->subscripts.end - x->subscripts.first;
-  if (x->form != y->form || resolve(s, a->value) != resolve(s, b->value) ||
-      count != y->subscripts.end - y->subscripts.first)
-    return false;
-  for (uint32_t i = 0; i < count; i++)
-    if (resolved_subscript(s, x->subscripts.first + i) !=
-        resolved_subscript(s, y->subscripts.first + i))
-      return false;
-  return true;
+static uint32_t add_offset(const struct snapshot *s, struct address step) {
+  if (step.parent == NONE)
+    return NONE;
+  struct address parent = *address_at(s, step.parent);
+  if (parent.step == step.step &&
+      (step.step == STEP_BYTES || parent.key == step.key) &&
+      sum_add(s, &step.sum, parent.sum, 1))
+    step.parent = parent.parent;
+  const struct address *origin = address_at(s, step.parent);
+  return step.sum.terms == NONE && !step.sum.constant && is_of_value(origin) &&
+                 type_key(s, origin) == step.key
+             ? step.parent
+             : address_step(s, step);
 }
 
-uint64_t hash_element(const struct snapshot *s, const struct effect *effect) {
-  const struct access *access = access_at(s, effect->access);
-  uint64_t hash =
-      hash_word(0, (uint64_t)access->form << 32 | resolve(s, effect->value));
-  SPAN_EACH (access->subscripts, i)
-    hash = hash_word(hash, resolved_subscript(s, i));
-  return hash;
+uint32_t address_offset(const struct snapshot *s, uint32_t parent,
+                        enum step unit, struct sum sum, MlirType type) {
+  return add_offset(s, (struct address){.step = unit,
+                                        .parent = parent,
+                                        .sum = sum,
+                                        .key = (uintptr_t)type.ptr});
 }
 
-static const struct form *form_of(const struct snapshot *s,
-                                  const struct access *access) {
-  return &s->forms.items[access->form];
+uint32_t address_of(const struct snapshot *s, uint32_t value) {
+  struct value *v = value_at(s, skip_arguments(s, value));
+  if (v->address == NONE)
+    v->address = address_step(s, (struct address){.step = STEP_ANCHOR,
+                                                  .parent = NONE,
+                                                  .key = v - s->values.items});
+  return v->address;
 }
 
-/// The subscripts of an access to an injective form, without a map's operands.
-static const uint32_t *dimensions_of(const struct snapshot *s,
-                                     const struct access *access,
-                                     uint32_t *rank) {
-  const struct form *form = form_of(s, access);
-  *rank = form->map.ptr ? mlirShapedTypeGetRank(form->memory_type)
-                        : access->subscripts.end - access->subscripts.first;
-  return s->subscripts.items + access->subscripts.first;
+// NOLINTBEGIN(misc-no-recursion): as deep as a path, which has a limit
+
+uint32_t address_bind(const struct snapshot *s, uint32_t address,
+                      const struct binding *binding) {
+  if (address == NONE)
+    return NONE;
+  struct address step = *address_at(s, address);
+  if (step.step == STEP_SYMBOL ||
+      (!s->changes && step.position < binding->defined_from))
+    return address;
+  if (is_of_value(&step)) {
+    uint32_t value = step.key;
+    if (span_has(binding->arguments, value))
+      value = input_for(binding, value);
+    else if (binding->defined_from &&
+             position_of(s, value) >= binding->defined_from)
+      return NONE;
+    if (value == NONE)
+      return NONE;
+    value = resolve(s, value);
+    return value == step.key ? address : address_of(s, value);
+  }
+  uint32_t parent = address_bind(s, step.parent, binding);
+  struct sum old = step.sum;
+  if (parent == NONE || !sum_bind(s, &step.sum, binding, false))
+    return NONE;
+  if (parent == step.parent && old.terms == step.sum.terms &&
+      old.constant == step.sum.constant)
+    return address;
+  enum { MOST_STEPS = 256 };
+  if (address_at(s, parent)->depth > MOST_STEPS)
+    return NONE;
+  step.parent = parent;
+  return is_offset(&step) ? add_offset(s, step) : address_step(s, step);
 }
 
-bool different_elements(const struct snapshot *s, const struct effect *a,
-                        const struct effect *b) {
-  if (a->access == NONE || b->access == NONE || a->value != b->value)
-    return false;
-  const struct access *x = access_at(s, a->access);
-  const struct access *y = access_at(s, b->access);
-  if (x->family == NONE || y->family == NONE ||
-      form_of(s, x)->base != form_of(s, y)->base)
-    return false;
-  uint32_t rank;
-  const uint32_t *p = dimensions_of(s, x, &rank);
-  const uint32_t *q = dimensions_of(s, y, &rank);
-  for (uint32_t i = 0; i < rank; i++)
-    if (is_constant(p[i]) && is_constant(q[i]) && p[i] != q[i])
+/// Keeps of a constant only what does not tell two whole extents apart.
+static int64_t reduce(int64_t constant, uint32_t extent) {
+  return extent && constant > -FAR / 2 && constant < FAR / 2
+             ? (constant % extent + extent) % extent
+             : constant;
+}
+
+static uint32_t family_of_subscripts(const struct snapshot *s,
+                                     uint32_t address) {
+  struct address step = *address_at(s, address);
+  if (step.base == address)
+    return address;
+  uint32_t parent = family_of_subscripts(s, step.parent);
+  int64_t constant = step.step == STEP_SUBSCRIPT
+                         ? reduce(step.sum.constant, step.extent)
+                         : step.sum.constant;
+  if (parent == step.parent && constant == step.sum.constant)
+    return address;
+  step.parent = parent;
+  step.sum.constant = constant;
+  return address_step(s, step);
+}
+
+// NOLINTEND(misc-no-recursion)
+
+bool has_any_of(const struct snapshot *s, uint32_t address,
+                struct span values) {
+  for (; address != NONE; address = address_at(s, address)->parent) {
+    const struct address *step = address_at(s, address);
+    if (is_of_value(step) && span_has(values, step->key))
       return true;
+    for (uint32_t at = step->sum.terms; at != NONE; at = term_at(s, at)->rest)
+      if (span_has(values, term_at(s, at)->value))
+        return true;
+  }
   return false;
+}
+
+void effect_place(const struct snapshot *s, struct effect *effect,
+                  uint32_t address) {
+  effect->address = address;
+  effect->family = NONE;
+  if (address == NONE || effect->access == NONE ||
+      access_at(s, effect->access)->is_scattered)
+    return;
+  struct address step = *address_at(s, address);
+  if (step.base != address) {
+    effect->family = family_of_subscripts(s, address);
+  } else if (effect->size && step.step != STEP_ELEMENTS) {
+    step.key = type_key(s, &step);
+    step.parent = step.step == STEP_BYTES ? step.parent : address;
+    step.step = STEP_BYTES;
+    step.extent = effect->size;
+    step.sum.constant = reduce(step.sum.constant, step.extent);
+    effect->family = address_step(s, step);
+  }
 }
 
 uint32_t address_position(const struct snapshot *s,
                           const struct effect *effect) {
-  uint32_t last = position_of(s, effect->value);
-  if (effect->access != NONE)
-    SPAN_EACH (access_at(s, effect->access)->subscripts, i) {
-      uint32_t subscript = s->subscripts.items[i];
-      if (!(subscript & SUBSCRIPT_CONSTANT) && position_of(s, subscript) > last)
-        last = position_of(s, subscript);
-    }
-  return last;
+  uint32_t last = effect->address == NONE
+                      ? position_of(s, effect->value)
+                      : address_at(s, effect->address)->position;
+  uint32_t mask =
+      effect->access == NONE ? NONE : access_at(s, effect->access)->mask;
+  return mask == NONE ? last : later_of(last, position_of(s, mask));
 }
 
 //===----------------------------------------------------------------------===//
-// Recording an access
+// Comparing addresses
 //===----------------------------------------------------------------------===//
 
-MlirAttribute address_attributes(struct builder *b, uint32_t op,
-                                 const OpfxAccess *access) {
-  MlirOperation handle = op_at(b->s, op)->handle;
-  OpfxAccess ignoring = *access;
-  uint64_t ignored = 0;
-  for (intptr_t i = 0; i < ignoring.numIgnoredAttributes; i++)
-    for (size_t k = 0; k <= ignoring.ignoredAttributes[i].length; k++)
-      ignored =
-          hash_word(ignored + 1, k < ignoring.ignoredAttributes[i].length
-                                     ? ignoring.ignoredAttributes[i].data[k]
-                                     : 0);
-  // Making the dictionary takes the context's lock, and ops mostly repeat.
-  size_t memos = sizeof b->attribute_memos / sizeof *b->attribute_memos;
-  struct attribute_memo *memo =
-      &b->attribute_memos[op_at(b->s, op)->name % memos];
-  if (!memo->op.ptr || memo->ignored != ignored ||
-      !bridge_ops_same_attributes(memo->op, handle)) {
-    MlirAttribute all = opfxAccessGetAddressingAttributes(handle, &ignoring);
-    *memo = (struct attribute_memo){
-        handle, ignored,
-        mlirDictionaryAttrGetNumElements(all) ? all : (MlirAttribute){NULL}};
+static uint64_t gcd(uint64_t a, uint64_t b) {
+  while (b) {
+    uint64_t rest = a % b;
+    a = b;
+    b = rest;
   }
-  return memo->attributes;
+  return a;
 }
 
-/// Whether each stride is more than the smaller strides can add up to, so that
-/// no two elements overlap.
-static bool strides_are_injective(MlirType type, const int64_t *strides,
-                                  intptr_t rank) {
-  for (intptr_t i = 0; i < rank; i++)
-    if (!strides[i] || mlirShapedTypeIsDynamicStrideOrOffset(strides[i]))
-      return false;
-  for (intptr_t i = 0; i < rank; i++) {
-    int64_t stride = imaxabs(strides[i]), below = 0, width;
-    if (mlirShapedTypeGetDimSize(type, i) == 1)
-      continue;
-    for (intptr_t k = 0; k < rank; k++)
-      if (k != i && imaxabs(strides[k]) <= stride &&
-          (mlirShapedTypeIsDynamicDim(type, k) ||
-           __builtin_mul_overflow(mlirShapedTypeGetDimSize(type, k) - 1,
-                                  imaxabs(strides[k]), &width) ||
-           __builtin_add_overflow(below, width, &below)))
-        return false;
-    if (below >= stride)
-      return false;
+/// What the difference of two lists of terms is a multiple of; 0 if it is zero.
+static uint64_t period_of(const struct snapshot *s, uint32_t a, uint32_t b,
+                          uint32_t same_before) {
+  uint64_t period = 0;
+  while (period != 1 &&
+         (a != b || (a != NONE && position_of_terms(s, a) >= same_before))) {
+    uint32_t x = a == NONE ? NONE : key_of_term(term_at(s, a));
+    uint32_t y = b == NONE ? NONE : key_of_term(term_at(s, b));
+    int64_t left = x <= y ? term_at(s, a)->factor : 0;
+    int64_t right = y <= x ? term_at(s, b)->factor : 0;
+    if (x == y && position_of(s, term_at(s, a)->value) < same_before)
+      period = gcd(period, left > right ? (uint64_t)left - right
+                                        : (uint64_t)right - left);
+    else
+      period = gcd(period, gcd(imaxabs(left), imaxabs(right)));
+    a = x <= y ? term_at(s, a)->rest : a;
+    b = y <= x ? term_at(s, b)->rest : b;
   }
-  return true;
+  return period;
 }
 
-static bool is_injective(const struct form *form) {
-  MlirType type = form->memory_type;
-  if (!mlirTypeIsAMemRef(type) ||
-      mlirShapedTypeGetRank(type) > MOST_DIMENSIONS ||
-      mlirShapedTypeGetElementType(type).ptr != form->value_type.ptr ||
-      (form->attributes.ptr && bridge_holds_affine_map(form->attributes)))
+/// For the `m` numbers from `a` on, and the `n` from `b` on.
+static bool ranges_are_apart(const struct snapshot *s, struct sum a, int64_t m,
+                             struct sum b, int64_t n, uint32_t same_before) {
+  int64_t distance;
+  if (!m || !n || __builtin_sub_overflow(b.constant, a.constant, &distance) ||
+      !distance || distance >= FAR || distance <= -FAR)
     return false;
-  int64_t strides[MOST_DIMENSIONS], offset;
-  return mlirLogicalResultIsSuccess(
-             mlirMemRefTypeGetStridesAndOffset(type, strides, &offset)) &&
-         strides_are_injective(type, strides, mlirShapedTypeGetRank(type));
-}
-
-/// A form with a map must have its base set.
-static uint32_t number_form(struct builder *b, struct form form) {
-  struct snapshot *s = b->s;
-  uint64_t hash = hash_word(form.resource, (uintptr_t)form.memory_type.ptr);
-  hash = hash_word(hash, (uintptr_t)form.value_type.ptr);
-  hash =
-      hash_word(hash, (uintptr_t)form.attributes.ptr ^ (uintptr_t)form.map.ptr);
-  TABLE_EACH (&b->forms, hash, i) {
-    const struct form *known = &s->forms.items[i];
-    if (known->memory_type.ptr == form.memory_type.ptr &&
-        known->value_type.ptr == form.value_type.ptr &&
-        known->attributes.ptr == form.attributes.ptr &&
-        known->map.ptr == form.map.ptr && known->resource == form.resource)
-      return i;
-  }
-  uint32_t number = s->forms.count;
-  if (!form.map.ptr)
-    form.base = number;
-  form.is_injective = form.map.ptr ? s->forms.items[form.base].is_injective
-                                   : is_injective(&form);
-  return VECTOR_PUSH(&s->forms, form) && table_insert(&b->forms, hash, number)
-             ? number
-             : NONE;
-}
-
-/// Which of the subscripts are constants; none if that tells nothing.
-static uint32_t constant_places(const struct snapshot *s,
-                                const struct access *access) {
-  const struct form *form = form_of(s, access);
-  if (!form->is_injective)
-    return 0;
-  uint32_t rank, places = 0;
-  const uint32_t *subscripts = dimensions_of(s, access, &rank);
-  if (rank != mlirShapedTypeGetRank(form->memory_type))
-    return 0;
-  for (uint32_t i = 0; i < rank; i++) {
-    if (!is_constant(subscripts[i]))
-      continue;
-    int64_t size = mlirShapedTypeGetDimSize(form->memory_type, i);
-    if (size >= 0 && (subscripts[i] & ~SUBSCRIPT_CONSTANT) >= size)
-      return 0;
-    places |= 1u << i;
-  }
-  return places;
-}
-
-/// Whether the two have constants in the same places and, with `equal`, the
-/// same constants.
-static bool constants_match(const struct snapshot *s, const struct access *a,
-                            const struct access *b, bool equal) {
-  uint32_t rank;
-  const uint32_t *p = dimensions_of(s, a, &rank);
-  const uint32_t *q = dimensions_of(s, b, &rank);
-  for (uint32_t i = 0; i < rank; i++)
-    if (is_constant(p[i]) != is_constant(q[i]) ||
-        (equal && is_constant(p[i]) && p[i] != q[i]))
-      return false;
-  return true;
-}
-
-/// Finds the family and the slot of the newest access, whose effect is about to
-/// be added.
-static bool classify_access(struct builder *b, const struct effect *effect) {
-  struct snapshot *s = b->s;
-  struct access *access = access_at(s, effect->access);
-  uint32_t places = constant_places(s, access);
-  if (!places)
-    return true;
-  uint32_t base = form_of(s, access)->base;
-  uint64_t hash =
-      hash_word(hash_word(0, (uint64_t)base << 32 | places), effect->value);
-  TABLE_EACH (&b->families, hash, i) {
-    const struct access *first = access_at(s, effect_at(s, i)->access);
-    if (effect_at(s, i)->value == effect->value &&
-        form_of(s, first)->base == base &&
-        constants_match(s, first, access, false))
-      access->family = first->family;
-  }
-  if (access->family == NONE) {
-    access->family = effect->access;
-    if (!table_insert(&b->families, hash, s->effects.count))
-      return false;
-  }
-  for (uint32_t i = 0; i < MOST_DIMENSIONS && places >> i; i++)
-    if (places >> i & 1)
-      hash = hash_word(hash, s->subscripts.items[access->subscripts.first + i]);
-  TABLE_EACH (&b->slots, hash, i)
-    if (access_at(s, i)->family == access->family &&
-        constants_match(s, access_at(s, i), access, true))
-      access->slot = i;
-  if (access->slot != NONE)
-    return true;
-  access->slot = effect->access;
-  return table_insert(&b->slots, hash, effect->access);
-}
-
-/// Adds the results of an affine access's map. Sets `*simple` unless one is
-/// neither a constant nor an operand.
-static bool add_mapped(struct snapshot *s, const uint32_t *operands,
-                       struct application applied, bool *simple) {
-  *simple = true;
-  for (intptr_t i = 0; i < mlirAffineMapGetNumResults(applied.map); i++) {
-    intptr_t operand = affine_operand(applied, i);
-    int64_t constant;
-    uint32_t subscript =
-        operand >= 0 ? subscript_of(s, operands[operand])
-        : affine_constant(applied, i, &constant) && fits(constant)
-            ? SUBSCRIPT_CONSTANT | (uint32_t)constant
-            : NONE;
-    *simple &= subscript != NONE;
-    if (!VECTOR_PUSH(&s->subscripts, subscript))
-      return false;
-  }
-  return true;
-}
-
-bool address_add(struct builder *b, struct effect *effect, uint32_t data,
-                 const intptr_t *indices, size_t count, MlirAttribute map,
-                 MlirAttribute attributes) {
-  struct snapshot *s = b->s;
-  const struct op *op = op_at(s, effect->op);
-  const uint32_t *operands = s->operands.items + op->first_operand;
-  struct form form = {.memory_type =
-                          mlirValueGetType(value_at(s, effect->value)->handle),
-                      .value_type = mlirValueGetType(value_at(s, data)->handle),
-                      .attributes = attributes,
-                      .resource = effect->resource};
-  struct access access = {
-      data, number_form(b, form), {s->subscripts.count, 0}, NONE, NONE};
-  if (access.form == NONE)
+  uint64_t period = period_of(s, a.terms, b.terms, same_before);
+  if (!period)
+    return distance >= m || -distance >= n;
+  // Only a power of two divides what wrapping adds.
+  if (a.may_wrap || b.may_wrap)
+    period &= -period;
+  if (period > FAR)
     return false;
-  bool done = false;
-  if (map.ptr) {
-    for (size_t i = 1; i < count; i++)
-      if (indices[i] != indices[i - 1] + 1)
-        return true;
-    struct application applied =
-        affine_application(op->handle, map, count ? indices[0] : 0);
-    if (!add_mapped(s, operands, applied, &done))
-      return false;
-    if (!done) {
-      form.map = map;
-      form.base = access.form;
-      access.form = number_form(b, form);
-    }
-  }
-  for (size_t i = 0; !done && i < count; i++)
-    if (!VECTOR_PUSH(&s->subscripts, subscript_of(s, operands[indices[i]])))
-      return false;
-  access.subscripts.end = s->subscripts.count;
-  effect->access = s->accesses.count;
-  return access.form != NONE && VECTOR_PUSH(&s->accesses, access) &&
-         classify_access(b, effect);
+  int64_t step = (int64_t)period, rest = (distance % step + step) % step;
+  return rest >= m && step - rest >= n;
+}
+
+static bool is_same_step(const struct snapshot *s, const struct address *a,
+                         const struct address *b, uint32_t same_before) {
+  return a->key == b->key && a->sum.terms == b->sum.terms &&
+         a->sum.constant == b->sum.constant &&
+         (a->sum.terms == NONE ||
+          position_of_terms(s, a->sum.terms) < same_before);
+}
+
+/// For two paths with one base. They are apart if they have different
+/// subscripts at a point up to which they mean the same by subscripts.
+static bool subscripts_are_apart(const struct snapshot *s,
+                                 const struct address *a,
+                                 const struct address *b,
+                                 uint32_t same_before) {
+  const struct address *base = address_at(s, a->base);
+  while (a->depth > b->depth)
+    a = address_at(s, a->parent);
+  while (b->depth > a->depth)
+    b = address_at(s, b->parent);
+  bool apart = false;
+  for (; a != base && (a != b || a->position >= same_before);
+       a = address_at(s, a->parent), b = address_at(s, b->parent))
+    if (a->step == STEP_SUBSCRIPT && b->step == STEP_SUBSCRIPT)
+      apart = apart || ranges_are_apart(s, a->sum, a->extent, b->sum, b->extent,
+                                        same_before);
+    else if (a->step != b->step || !is_same_step(s, a, b, same_before))
+      apart = false;
+  return apart && base->position < same_before;
+}
+
+static bool have_one_type(const struct snapshot *s, const struct effect *a,
+                          const struct effect *b) {
+  return a->access != NONE && b->access != NONE &&
+         access_at(s, a->access)->type.ptr == access_at(s, b->access)->type.ptr;
+}
+
+/// Two addresses as offsets from one place.
+struct offsets {
+  struct sum a, b;
+  enum step unit;
+  uint32_t origin;
+};
+
+static bool find_offsets(const struct snapshot *s, uint32_t a, uint32_t b,
+                         struct offsets *found) {
+  const struct address *x = address_at(s, a), *y = address_at(s, b);
+  struct sum zero = constant_sum(0);
+  if (is_offset(x) && x->step == y->step && x->parent == y->parent)
+    *found = (struct offsets){x->sum, y->sum, x->step, x->parent};
+  else if (is_offset(x) && x->parent == b)
+    *found = (struct offsets){x->sum, zero, x->step, b};
+  else if (is_offset(y) && y->parent == a)
+    *found = (struct offsets){zero, y->sum, y->step, a};
+  else if (a == b)
+    *found = (struct offsets){zero, zero, STEP_BYTES, a};
+  else
+    return false;
+  return true;
+}
+
+static bool offsets_are_apart(const struct snapshot *s, const struct effect *a,
+                              const struct effect *b, uint32_t same_before) {
+  struct offsets o;
+  if (!find_offsets(s, a->address, b->address, &o) ||
+      address_at(s, o.origin)->position >= same_before)
+    return false;
+  if (o.unit == STEP_BYTES)
+    return ranges_are_apart(s, o.a, a->size, o.b, b->size, same_before);
+  return have_one_type(s, a, b) && access_at(s, a->access)->is_single &&
+         access_at(s, b->access)->is_single &&
+         ranges_are_apart(s, o.a, 1, o.b, 1, same_before);
+}
+
+static bool are_distinct_results(const struct snapshot *s,
+                                 const struct address *a,
+                                 const struct address *b,
+                                 uint32_t same_before) {
+  if (a->step != STEP_ANCHOR || b->step != STEP_ANCHOR)
+    return false;
+  const struct value *x = value_at(s, a->key), *y = value_at(s, b->key);
+  return x->is_distinct && y->is_distinct && x->owner == y->owner &&
+         x->owner < same_before;
+}
+
+static bool paths_are_apart(const struct snapshot *s, uint32_t a, uint32_t b,
+                            uint32_t same_before) {
+  return a != NONE && b != NONE &&
+         address_at(s, a)->base == address_at(s, b)->base &&
+         subscripts_are_apart(s, address_at(s, a), address_at(s, b),
+                              same_before);
+}
+
+bool are_apart(const struct snapshot *s, const struct effect *a,
+               const struct effect *b, uint32_t same_before) {
+  if (a->address == NONE || b->address == NONE)
+    return false;
+  const struct address *x = address_at(s, a->address);
+  const struct address *y = address_at(s, b->address);
+  if (x->anchor != y->anchor)
+    return are_distinct_results(s, address_at(s, x->anchor),
+                                address_at(s, y->anchor), same_before);
+  return paths_are_apart(s, a->address, b->address, same_before) ||
+         offsets_are_apart(s, a, b, same_before) ||
+         paths_are_apart(s, a->window, b->address, same_before) ||
+         paths_are_apart(s, a->address, b->window, same_before) ||
+         paths_are_apart(s, a->window, b->window, same_before);
+}
+
+static bool is_within(const struct snapshot *s, uint32_t inner,
+                      uint32_t outer) {
+  while (inner != outer && inner != NONE && address_at(s, inner)->base != inner)
+    inner = address_at(s, inner)->parent;
+  return inner == outer;
+}
+
+bool covers(const struct snapshot *s, const struct effect *whole,
+            const struct effect *write) {
+  if (write->address == NONE || whole->resource != write->resource)
+    return false;
+  if (!whole->size)
+    return (is_within(s, write->address, whole->address) ||
+            is_within(s, write->window, whole->address)) &&
+           // A write through a bare pointer may be wider than its object.
+           (write->address != whole->address ||
+            type_of(s, write->value).ptr == type_of(s, whole->value).ptr);
+  struct offsets o;
+  int64_t distance;
+  return write->size && find_offsets(s, whole->address, write->address, &o) &&
+         o.unit == STEP_BYTES && o.a.terms == o.b.terms &&
+         !__builtin_sub_overflow(o.b.constant, o.a.constant, &distance) &&
+         distance >= 0 && distance <= (int64_t)whole->size - write->size;
 }

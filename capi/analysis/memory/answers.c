@@ -4,10 +4,10 @@
 
 #include "interfaces/arithmetic.h"
 #include "interfaces/effects.h"
+#include "interfaces/layout.h"
 #include "interfaces/speculatability.h"
 #include "interfaces/types.h"
 #include "mlir-c/BuiltinTypes.h"
-#include "mlir-c/Opfx/Terminator.h"
 
 static void take_effect(const void *effect, void *user) {
   struct reply *r = user;
@@ -18,39 +18,81 @@ static void take_effect(const void *effect, void *user) {
 static void take_access(const void *part, void *user) {
   struct reply *r = user;
   const OpfxAccess *access = part;
-  if (access->hasMask || access->isScattered ||
-      (access->kind != OpfxAccessKindLoad &&
-       access->kind != OpfxAccessKindStore))
-    return;
   r->access = *access;
-  r->attributes = address_attributes(r->b, r->op, access);
+  r->attributes = address_attributes(r->b, r->op, access->ignoredAttributes,
+                                     access->numIgnoredAttributes);
   for (intptr_t i = 0; i < access->numIndices; i++)
     r->out_of_memory |= !VECTOR_PUSH(&r->indices, access->indices[i]);
+}
+
+/// If a space is not known, it is no barrier that another could stand in for.
+static void take_spaces(const void *part, void *user) {
+  struct reply *r = user;
+  const OpfxSync *sync = part;
+  for (intptr_t i = 0; i < sync->numMemorySpaces; i++)
+    r->spaces |= spaces_named(r->b, sync->memorySpaces[i]);
+  r->has_unknown_space = r->spaces == ALL_SPACES;
+  if (r->has_unknown_space)
+    r->spaces = 0;
+}
+
+static void take_view(struct reply *r, const OpfxAlias *alias) {
+  struct origin *origin = &r->origins.items[alias->result];
+  origin->views++;
+  origin->view = *alias;
+  origin->terms.first = r->terms.count;
+  for (intptr_t i = 0; i < alias->numTerms; i++)
+    r->out_of_memory |= !VECTOR_PUSH(&r->terms, alias->terms[i]);
+  origin->terms.end = r->terms.count;
+  if (alias->offsetKind == OpfxOffsetKindSubscripts && alias->numTerms)
+    origin->attributes = address_attributes(
+        r->b, r->op, alias->ignoredAttributes, alias->numIgnoredAttributes);
+}
+
+static void take_holds(struct reply *r, const OpfxAlias *alias) {
+  const struct snapshot *s = r->b->s;
+  OpfxTerm term = alias->numTerms ? alias->terms[0] : constant_term(1);
+  struct sum count = constant_sum(0);
+  if (!sum_add(s, &count,
+               is_constant_term(term)
+                   ? constant_sum(1)
+                   : index_of(s, operand_of(s, r->op, term.operand)),
+               term.factor) ||
+      count.terms != NONE || count.constant < 0 || count.constant > INT32_MAX)
+    return;
+  r->origins.items[alias->result].holds = alias->type;
+  r->origins.items[alias->result].count = count.constant;
 }
 
 static void take_alias(const void *part, void *user) {
   struct reply *r = user;
   const OpfxAlias *alias = part;
-  if (alias->kind == OpfxAliasKindCapture) {
-    r->uses.items[alias->operand] |= USE_CAPTURE;
-  } else if (alias->kind == OpfxAliasKindInspect) {
-    r->uses.items[alias->operand] |= USE_SHAPE;
+  switch (alias->kind) {
+  case OpfxAliasKindView:
+    take_view(r, alias);
+    break;
+  case OpfxAliasKindCapture:
+    r->uses[alias->operand] |= USE_CAPTURE;
+    break;
+  case OpfxAliasKindInspect:
+    r->uses[alias->operand] |= USE_SHAPE;
     op_at(r->b->s, r->op)->flags |= OP_INSPECTS;
-  } else if (alias->kind == OpfxAliasKindView) {
-    r->origins.items[alias->result].views++;
-    r->origins.items[alias->result].view = *alias;
+    break;
+  case OpfxAliasKindNoalias:
+    r->origins.items[alias->result].is_noalias = true;
+    break;
+  case OpfxAliasKindDistinct:
+    r->origins.items[alias->result].is_distinct = true;
+    break;
+  case OpfxAliasKindHolds:
+    take_holds(r, alias);
+    break;
   }
 }
 
 static bool answered(struct builder *b, enum answer answer) {
-  b->provider_failed |= answer == ANSWER_FAILED;
+  b->s->derived->provider_failed |= answer == ANSWER_FAILED;
   return answer == ANSWER_KNOWN;
-}
-
-bool builder_ask(struct builder *b, uint32_t op, enum slot slot, void *part) {
-  return answered(b, ask_one(op_at(b->s, op)->handle, &name_of(b->s, op)->by,
-                             slot, part)) &&
-         *(size_t *)part;
 }
 
 static bool returns_token(struct reply *r) {
@@ -71,21 +113,27 @@ static void ask_effects(struct reply *r) {
   const struct op_name *name = name_of(s, r->op);
   MlirOperation handle = op_at(s, r->op)->handle;
   r->sync = (OpfxSync){0};
-  bool known =
-      name->is_plain
-          ? bridge_native_effects(handle, take_effect, r)
-          : answered(r->b,
-                     ask_own_effects(handle, &name->by,
-                                     &(struct effect_sinks){
-                                         take_effect, take_access, .user = r},
-                                     &r->sync));
-  r->unknown = !known || returns_token(r);
+  enum answer answer =
+      !name->is_plain
+          ? ask_own_effects(handle, &name->by,
+                            &(struct effect_sinks){take_effect, take_access,
+                                                   take_spaces, r},
+                            &r->sync)
+      : bridge_native_effects(handle, take_effect, r) ? ANSWER_KNOWN
+                                                      : ANSWER_UNKNOWN;
+  bool known = answered(r->b, answer);
+  bool may_be_call = answer == ANSWER_ABSENT && may_answer(name, SLOT_CALL);
+  bool is_async = (known || may_be_call) && returns_token(r);
+  r->unknown = !known || is_async;
   if (r->unknown) {
     r->effects.count = 0;
     r->access.kind = 0;
     r->sync.barrier = false;
     r->sync.minScope = OpfxSyncScopeNone;
+    r->spaces = 0;
   }
+  if (may_be_call && !is_async)
+    r->out_of_memory |= !reply_record_call(r);
 }
 
 static void ask_aliases(struct reply *r) {
@@ -98,8 +146,8 @@ static void ask_aliases(struct reply *r) {
   if (answer == ANSWER_ABSENT || answered(r->b, answer))
     return;
   // Any operand may be kept, and any result a view of several things.
-  for (size_t i = 0; i < r->uses.count; i++)
-    r->uses.items[i] = USE_CAPTURE;
+  for (size_t i = 0; i < span_size(operands_of(s, r->op)); i++)
+    r->uses[i] = USE_CAPTURE;
   for (size_t i = 0; i < r->origins.count; i++)
     r->origins.items[i].views = 2;
 }
@@ -162,7 +210,7 @@ static void ask_constraints(struct reply *r, OpfxConstraints *constraints) {
   struct op *op = op_at(s, r->op);
   if (!(may_answer(name_of(s, r->op), SLOT_CONSTRAINTS) ||
         (op->flags & OP_FUNCTION)) ||
-      !builder_ask(r->b, r->op, SLOT_CONSTRAINTS, constraints))
+      !ask_about(s, r->op, SLOT_CONSTRAINTS, constraints))
     return;
   op->flags |= constraints->isSealed ? OP_SEALED : 0;
   op->own |= constraints->isPerThread ? DOES_DEPEND_ON_THREAD : 0;
@@ -175,15 +223,26 @@ static void ask_constraints(struct reply *r, OpfxConstraints *constraints) {
         true;
 }
 
-static void ask_destination(struct reply *r) {
+/// Only constants and selects of memory are needed at once.
+static void ask_arithmetic(struct reply *r) {
   struct snapshot *s = r->b->s;
-  OpfxTerminator terminator;
-  if (r->op && is_provided(&name_of(s, r->op)->by, SLOT_TERMINATOR) &&
-      builder_ask(r->b, r->op, SLOT_TERMINATOR, &terminator) &&
-      terminator.destination != OpfxDestinationNext &&
-      !(op_at(s, parent_of(s, r->op))->flags & OP_FUNCTION))
-    op_at(s, r->op)->own |= DOES_JUMP | DOES_MATTER | DOES_SHOW | DOES_STOP |
-                            DOES_TRAP | DOES_TRAP_UNSEEN;
+  struct span operands = operands_of(s, r->op);
+  OpfxArithmetic told;
+  if (!may_answer(name_of(s, r->op), SLOT_ARITHMETIC) ||
+      r->origins.count != 1 ||
+      (span_size(operands) &&
+       (span_size(operands) != 3 ||
+        (traits_of_type(type_of(s, op_at(s, r->op)->first_result)) &
+         TYPE_PLAIN))) ||
+      !ask_about(s, r->op, SLOT_ARITHMETIC, &told))
+    return;
+  if (told.kind == OpfxOperatorConstant && !span_size(operands))
+    op_at(s, r->op)->flags |= OP_CONSTANT;
+  if (told.kind == OpfxOperatorSelect && !is_constant_term(told.b) &&
+      !is_constant_term(told.c))
+    r->out_of_memory |= !VECTOR_PUSH(
+        &r->b->selects, (struct select){r->op, operands.first + told.b.operand,
+                                        operands.first + told.c.operand});
 }
 
 static bool is_sealed(MlirOperation op) {
@@ -205,7 +264,7 @@ static bool is_pinned(const struct snapshot *s, uint32_t op) {
   }
   const struct block *block = block_at(s, op_at(s, op)->block);
   return (op_at(s, parent_of(s, op))->flags & OP_SEALED) ||
-         (block->successor_count && op_at(s, op)->end == block->ops.end);
+         (span_size(block->successors) && block->last == op);
 }
 
 /// Numbers the op's operands, and makes room for what is said of it.
@@ -216,7 +275,7 @@ static bool begin_reply(struct reply *r, uint32_t op) {
   size_t results = results_of(s, op).end - results_of(s, op).first;
   if (s->operands.count + operands >= NONE ||
       !VECTOR_RESERVE(&s->operands, s->operands.count + operands) ||
-      !VECTOR_RESERVE(&r->uses, operands) ||
+      !VECTOR_RESERVE(&r->b->uses, s->operands.count + operands + 1) ||
       !VECTOR_RESERVE(&r->origins, results))
     return false;
   for (size_t i = 0; i < operands; i++) {
@@ -224,23 +283,26 @@ static bool begin_reply(struct reply *r, uint32_t op) {
         number_value(s, mlirOperationGetOperand(handle, (intptr_t)i));
     if (value == NONE)
       return false;
+    r->b->uses.items[s->operands.count] = 0;
     s->operands.items[s->operands.count++] = value;
-    r->uses.items[i] = 0;
   }
   for (size_t i = 0; i < results; i++)
     r->origins.items[i] = (struct origin){0};
   op_at(s, op + 1)->first_operand = s->operands.count;
   r->op = op;
-  r->uses.count = operands;
+  r->b->uses.count = s->operands.count;
+  r->uses = r->b->uses.items + op_at(s, op)->first_operand;
+  s->derived->swept = op + 1;
   r->origins.count = results;
-  r->effects.count = r->indices.count = 0;
+  r->effects.count = r->indices.count = r->terms.count = 0;
   r->access.kind = 0;
+  r->spaces = 0;
+  r->has_unknown_space = false;
   return true;
 }
 
 static bool answer_for(struct reply *r, uint32_t op) {
   struct snapshot *s = r->b->s;
-  prefetch_ahead(s, op);
   if (!begin_reply(r, op))
     return false;
   ask_effects(r);
@@ -249,25 +311,21 @@ static bool answer_for(struct reply *r, uint32_t op) {
   r->out_of_memory |= !note_function(r->b, op);
   OpfxConstraints constraints = {0};
   ask_constraints(r, &constraints);
-  ask_destination(r);
-  OpfxArithmetic arithmetic;
-  if (!r->uses.count && may_answer(name_of(s, op), SLOT_ARITHMETIC) &&
-      builder_ask(r->b, op, SLOT_ARITHMETIC, &arithmetic) &&
-      arithmetic.kind == OpfxOperatorConstant)
-    op_at(s, op)->flags |= OP_CONSTANT;
-  if (r->out_of_memory || r->b->provider_failed || !reply_record(r))
+  note_terminator(s, op);
+  ask_arithmetic(r);
+  if (r->out_of_memory || s->derived->provider_failed || !reply_record(r))
     return false;
   if (is_pinned(s, op))
     op_at(s, op)->flags |= OP_PINNED;
-  if (regions_of(s, op).first < regions_of(s, op).end)
-    classify_regions(r->b, op, &constraints);
-  return !r->b->provider_failed;
+  return (!span_size(regions_of(s, op)) ||
+          classify_regions(s, op, &constraints)) &&
+         !s->derived->provider_failed && !s->derived->out_of_memory;
 }
 
 bool build_answers(struct builder *b) {
   struct snapshot *s = b->s;
   for (int kind = 0; kind < BUFFER_KIND_COUNT; kind++)
-    if (!VECTOR_PUSH(&s->buffers, (struct buffer){kind, NONE, NONE}))
+    if (buffer_add(s, kind, NONE) == NONE)
       return false;
   if (!VECTOR_PUSH(&s->resources, bridge_default_resource()))
     return false;
@@ -278,7 +336,7 @@ bool build_answers(struct builder *b) {
   while (op < s->ops.count && answer_for(&r, op))
     op++;
   VECTOR_FREE(&r.effects);
-  VECTOR_FREE(&r.uses);
+  VECTOR_FREE(&r.terms);
   VECTOR_FREE(&r.origins);
   VECTOR_FREE(&r.indices);
   return op == s->ops.count;

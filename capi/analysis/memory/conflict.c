@@ -1,7 +1,6 @@
 #include "analysis/memory/conflict.h"
 
 #include "analysis/build.h"
-#include "analysis/memory/address.h"
 #include "registry/resource.h"
 #include "support/search.h"
 
@@ -12,44 +11,100 @@ enum { MOST_NEAR_MISSES = 256 };
 enum {
   SYNCHRONISING = KIND(BARRIER) | KIND(SYNC),
   ALL_KINDS = (1 << BUFFER_KIND_COUNT) - 1,
-  /// These may be anything but a private allocation.
-  UNPLACED = KIND(POINTEE) | KIND(UNTARGETED) | KIND(STATE) | SYNCHRONISING,
+  /// These may be anything that has escaped.
+  UNPLACED = KIND(POINTEE) | KIND(CHOICE) | KIND(CALLED) | KIND(UNTARGETED) |
+             KIND(STATE) | SYNCHRONISING,
+  /// No pointer of unknown origin reaches these.
+  UNESCAPED = KIND(PRIVATE) | KIND(EXCLUSIVE) | KIND(NAMED) | KIND(CONSTANT),
+  PARAMETERS = KIND(ARGUMENT) | KIND(DISTINCT_ARGUMENT),
+  GLOBALS = KIND(GLOBAL) | KIND(ANY_GLOBAL),
   /// Two buffers of one of these kinds are distinct.
-  IDENTIFIED = KIND(PRIVATE) | KIND(ESCAPED) | KIND(NOALIAS) | KIND(GLOBAL),
+  IDENTIFIED = UNESCAPED | KIND(ESCAPED) | KIND(CAPTURED) |
+               KIND(DISTINCT_ARGUMENT) | KIND(GLOBAL),
 };
 
 /// The kinds of the other buffers that one of each kind may overlap, resources
-/// aside.
-static const uint16_t overlapping_kinds[BUFFER_KIND_COUNT] = {
+/// aside. Nothing writes a constant, so nothing is in the way of reading one.
+static const uint32_t overlapping_kinds[BUFFER_KIND_COUNT] = {
     [BUFFER_PRIVATE] = SYNCHRONISING,
     [BUFFER_ESCAPED] = UNPLACED,
-    [BUFFER_ARGUMENT] =
-        UNPLACED | KIND(ARGUMENT) | KIND(GLOBAL) | KIND(ANY_GLOBAL),
-    [BUFFER_NOALIAS] = UNPLACED | KIND(GLOBAL) | KIND(ANY_GLOBAL),
-    [BUFFER_GLOBAL] =
-        UNPLACED | KIND(ARGUMENT) | KIND(NOALIAS) | KIND(ANY_GLOBAL),
-    [BUFFER_ANY_GLOBAL] = UNPLACED | KIND(ARGUMENT) | KIND(NOALIAS) |
-                          KIND(GLOBAL) | KIND(ANY_GLOBAL),
-    [BUFFER_POINTEE] = ALL_KINDS & ~KIND(PRIVATE),
-    [BUFFER_UNTARGETED] = ALL_KINDS & ~KIND(PRIVATE),
-    [BUFFER_STATE] = ALL_KINDS & ~KIND(PRIVATE),
-    [BUFFER_BARRIER] = ALL_KINDS,
-    [BUFFER_SYNC] = ALL_KINDS,
+    [BUFFER_ARGUMENT] = UNPLACED | KIND(ARGUMENT) | GLOBALS,
+    [BUFFER_DISTINCT_ARGUMENT] = UNPLACED | GLOBALS,
+    [BUFFER_EXCLUSIVE] = SYNCHRONISING | KIND(UNTARGETED),
+    [BUFFER_CAPTURED] = UNPLACED,
+    [BUFFER_GLOBAL] = UNPLACED | PARAMETERS | KIND(ANY_GLOBAL),
+    [BUFFER_NAMED] =
+        SYNCHRONISING | KIND(UNTARGETED) | KIND(CALLED) | KIND(ANY_GLOBAL),
+    [BUFFER_CONSTANT] = 0,
+    [BUFFER_ANY_GLOBAL] = UNPLACED | PARAMETERS | GLOBALS | KIND(NAMED),
+    [BUFFER_POINTEE] = ALL_KINDS & ~UNESCAPED,
+    [BUFFER_CHOICE] = ALL_KINDS & ~UNESCAPED,
+    [BUFFER_CALLED] = (ALL_KINDS & ~UNESCAPED) | KIND(NAMED),
+    [BUFFER_UNTARGETED] =
+        (ALL_KINDS & ~UNESCAPED) | KIND(NAMED) | KIND(EXCLUSIVE),
+    [BUFFER_STATE] = ALL_KINDS & ~UNESCAPED,
+    [BUFFER_BARRIER] = ALL_KINDS & ~KIND(CONSTANT),
+    [BUFFER_SYNC] = ALL_KINDS & ~KIND(CONSTANT),
 };
-
-static enum buffer_kind kind_of(const struct snapshot *s,
-                                const struct effect *effect) {
-  return buffer_at(s, effect->buffer)->kind;
-}
 
 static bool is_identified(enum buffer_kind kind) {
   return IDENTIFIED >> kind & 1;
 }
 
+/// Whether `other`, as the op `user` has it, was got before `buffer` escaped.
+static bool precedes_escape(const struct snapshot *s,
+                            const struct buffer *buffer,
+                            const struct buffer *other, uint32_t user) {
+  if (buffer->kind != BUFFER_ESCAPED && buffer->kind != BUFFER_CAPTURED)
+    return false;
+  if (other->kind == BUFFER_POINTEE && other->root != NONE) {
+    const struct value *root = value_at(s, other->root);
+    return (root->is_argument || root->owner == NONE
+                ? position_of(s, other->root)
+                : op_at(s, root->owner)->end - 1) < buffer->escape_from;
+  }
+  return user < buffer->escape_from &&
+         (other->kind == BUFFER_CALLED ||
+          (other->kind == BUFFER_UNTARGETED && buffer->kind == BUFFER_ESCAPED));
+}
+
+/// Each buffer comes with an op that uses it, or NONE.
+// NOLINTNEXTLINE(misc-no-recursion): a choice is never among choices
+static bool buffers_overlap(const struct snapshot *s, uint32_t a, uint32_t at,
+                            uint32_t b, uint32_t bt) {
+  const struct buffer *x = buffer_at(s, a), *y = buffer_at(s, b);
+  if (a == b)
+    return true;
+  if (x->kind == BUFFER_CHOICE) {
+    SPAN_EACH (x->choices, i)
+      if (buffers_overlap(s, b, bt, s->choices.items[i], at))
+        return true;
+    return false;
+  }
+  if (y->kind == BUFFER_CHOICE)
+    return buffers_overlap(s, b, bt, a, at);
+  return (overlapping_kinds[x->kind] >> y->kind & 1) &&
+         !precedes_escape(s, x, y, bt) && !precedes_escape(s, y, x, at);
+}
+
+static bool may_be_constant(const struct snapshot *s, uint32_t buffer) {
+  SPAN_EACH (buffer_at(s, buffer)->choices, i)
+    if (buffer_at(s, s->choices.items[i])->kind == BUFFER_CONSTANT)
+      return true;
+  return buffer_at(s, buffer)->kind == BUFFER_CONSTANT;
+}
+
+/// Whether memory that nobody writes may be in the buffer, whatever its name
+/// promises about memory that changes.
+static bool may_be_read_only(const struct snapshot *s, uint32_t buffer) {
+  const struct buffer *b = buffer_at(s, buffer);
+  return !is_allocation(b) && (b->symbol == NONE || b->is_external);
+}
+
 bool may_alias(const struct snapshot *s, uint32_t a, uint32_t b) {
-  return a == b ||
-         (overlapping_kinds[buffer_at(s, a)->kind] >> buffer_at(s, b)->kind &
-          1);
+  return buffers_overlap(s, a, NONE, b, NONE) ||
+         (may_be_constant(s, a) && may_be_read_only(s, b)) ||
+         (may_be_constant(s, b) && may_be_read_only(s, a));
 }
 
 static bool resources_overlap(const struct snapshot *s, const struct effect *a,
@@ -64,36 +119,40 @@ static bool resources_overlap(const struct snapshot *s, const struct effect *a,
 }
 
 bool may_overlap(const struct snapshot *s, const struct effect *a,
-                 const struct effect *b, enum precision precision) {
-  return may_alias(s, a->buffer, b->buffer) && resources_overlap(s, a, b) &&
-         !(precision == BY_ELEMENT && different_elements(s, a, b));
+                 const struct effect *b, uint32_t same_before) {
+  return ((a->spaces & b->spaces) || (a->buffer == b->buffer && !is_sync(a))) &&
+         buffers_overlap(s, a->buffer, a->op, b->buffer, b->op) &&
+         resources_overlap(s, a, b) && !are_apart(s, a, b, same_before);
 }
 
 //===----------------------------------------------------------------------===//
 // Searching an index
 //===----------------------------------------------------------------------===//
 
-static uint32_t family_of(const struct snapshot *s,
-                          const struct effect *effect) {
-  return effect->access == NONE ? NONE : access_at(s, effect->access)->family;
-}
-
-static uint32_t slot_list(const struct snapshot *s,
-                          const struct effect *effect) {
-  return s->buffers.count + access_at(s, effect->access)->slot;
-}
-
 struct search {
   const struct snapshot *s;
   const struct effect_index *index;
   const struct effect *probe;
-  bool by_element;
+  uint32_t same_before;
   /// The family to pass over, or NONE.
   uint32_t family;
   /// Narrows as effects are found.
   struct span effects;
   uint32_t found;
 };
+
+static bool is_in_the_way(const struct search *q, uint32_t number) {
+  const struct snapshot *s = q->s;
+  const struct effect *effect = effect_at(s, number);
+  if (is_erased(s, effect->op) ||
+      !may_overlap(s, q->probe, effect, q->same_before))
+    return false;
+  if (effect->access == NONE)
+    return true;
+  struct effect planned = as_planned(s, effect);
+  return planned.address == effect->address ||
+         !are_apart(s, q->probe, &planned, q->same_before);
+}
 
 /// `entries` are of one resource, and so sorted by position.
 static void search_entries(struct search *q, struct span entries) {
@@ -104,14 +163,13 @@ static void search_entries(struct search *q, struct span entries) {
   uint32_t at = lower_bound(all, entries.first, entries.end, q->effects.end);
   for (int misses = 0; at > entries.first && all[at - 1] >= q->effects.first;
        misses++) {
-    const struct effect *effect = effect_at(q->s, all[--at]);
+    at--;
     if (misses < MOST_NEAR_MISSES) {
-      if (q->family != NONE && family_of(q->s, effect) == q->family) {
+      if (q->family != NONE && effect_at(q->s, all[at])->family == q->family) {
         at = q->index->runs[at];
         continue;
       }
-      if (is_erased(q->s, effect->op) ||
-          (q->by_element && different_elements(q->s, q->probe, effect)))
+      if (!is_in_the_way(q, all[at]))
         continue;
     }
     q->found = all[at];
@@ -137,44 +195,46 @@ static void search_list(struct search *q, uint32_t list) {
 
 uint32_t last_overlap(const struct snapshot *s,
                       const struct effect_index *index,
-                      const struct effect *probe, enum precision precision,
+                      const struct effect *probe, uint32_t same_before,
                       struct span effects) {
   if (effects.first >= effects.end)
     return NONE;
-  struct search q = {s,    index,   probe, precision == BY_ELEMENT,
-                     NONE, effects, NONE};
-  // Of the probe's family, only those of its slot can be the same element.
-  if (q.by_element && family_of(s, probe) != NONE) {
-    search_list(&q, slot_list(s, probe));
-    q.family = family_of(s, probe);
+  struct search q = {s, index, probe, same_before, NONE, effects, NONE};
+  // Of the probe's family, only those at its address can overlap it.
+  if (probe->family != NONE &&
+      address_at(s, probe->address)->position < same_before) {
+    if (s->buffers.count + probe->address < index->list_count)
+      search_list(&q, s->buffers.count + probe->address);
+    q.family = probe->family;
   }
   enum buffer_kind kind = kind_of(s, probe);
   if (is_identified(kind))
     search_list(&q, probe->buffer);
   uint32_t kinds = overlapping_kinds[kind];
-  if (precision == BETWEEN_THREADS)
+  if (same_before == BETWEEN_THREADS)
     kinds = kind == BUFFER_BARRIER ? 0 : kinds & ~KIND(BARRIER);
-  for (; kinds; kinds &= kinds - 1)
+  for (kinds &= index->kinds; kinds; kinds &= kinds - 1)
     search_list(&q, __builtin_ctz(kinds));
   return q.found;
 }
 
 uint32_t last_conflict(const struct snapshot *s, const struct effect *probe,
-                       enum precision precision, struct span effects) {
+                       uint32_t same_before, struct span effects) {
   if (!(probe->does & DOES_ACCESS))
     return NONE;
-  uint32_t found = last_overlap(s, &s->writers, probe, precision, effects);
+  uint32_t found = last_overlap(s, &s->writers, probe, same_before, effects);
   if (!(probe->does & DOES_CHANGE))
     return found;
   if (found != NONE)
     effects.first = found + 1;
-  uint32_t read = last_overlap(s, &s->readers, probe, precision, effects);
+  uint32_t read = last_overlap(s, &s->readers, probe, same_before, effects);
   return read != NONE ? read : found;
 }
 
 uint32_t last_sync(const struct snapshot *s, struct span effects) {
-  struct effect anything = {.buffer = BUFFER_SYNC, .access = NONE};
-  struct search q = {s, &s->writers, &anything, false, NONE, effects, NONE};
+  struct effect anything = effect_on(BUFFER_SYNC, NONE, DOES_READ);
+  struct search q = {s,    &s->writers, &anything, AT_ANY_TIME,
+                     NONE, effects,     NONE};
   search_list(&q, BUFFER_BARRIER);
   search_list(&q, BUFFER_SYNC);
   return q.found;
@@ -196,8 +256,8 @@ static size_t lists_of(const struct snapshot *s, const struct effect *effect,
   lists[count++] = kind_of(s, effect);
   if (is_identified(kind_of(s, effect)))
     lists[count++] = effect->buffer;
-  if (family_of(s, effect) != NONE)
-    lists[count++] = slot_list(s, effect);
+  if (effect->family != NONE)
+    lists[count++] = s->buffers.count + effect->address;
   return count;
 }
 
@@ -205,7 +265,7 @@ static void find_runs(const struct snapshot *s, struct effect_index *index,
                       uint32_t count) {
   uint32_t previous = NONE;
   for (uint32_t at = 0; at < count; at++) {
-    uint32_t family = family_of(s, effect_at(s, index->entries[at]));
+    uint32_t family = effect_at(s, index->entries[at])->family;
     index->runs[at] = at && family == previous ? index->runs[at - 1] : at;
     previous = family;
   }
@@ -214,7 +274,7 @@ static void find_runs(const struct snapshot *s, struct effect_index *index,
 /// `order` lists the effects by resource; null if there is only one.
 static bool build_index(struct snapshot *s, struct effect_index *index,
                         uint32_t does, const uint32_t *order) {
-  size_t list_count = s->buffers.count + s->accesses.count;
+  size_t list_count = s->buffers.count + s->derived->addresses.count;
   uint32_t *starts = ARENA_NEW(&s->arena, uint32_t, list_count + 2), lists[3];
   if (!starts)
     return false;
@@ -227,7 +287,8 @@ static bool build_index(struct snapshot *s, struct effect_index *index,
   uint32_t total = starts[list_count + 1];
   // Runs are looked up only in the lists of buffers.
   uint32_t with_runs = starts[s->buffers.count + 1];
-  *index = (struct effect_index){starts, ARENA_NEW(&s->arena, uint32_t, total),
+  *index = (struct effect_index){starts, list_count, 0,
+                                 ARENA_NEW(&s->arena, uint32_t, total),
                                  ARENA_NEW(&s->arena, uint32_t, with_runs)};
   if (!index->entries || !index->runs)
     return false;
@@ -237,6 +298,8 @@ static bool build_index(struct snapshot *s, struct effect_index *index,
       for (size_t k = lists_of(s, effect_at(s, effect), lists); k-- > 0;)
         index->entries[starts[lists[k] + 1]++] = effect;
   }
+  for (int kind = 0; kind < BUFFER_KIND_COUNT; kind++)
+    index->kinds |= (uint32_t)(starts[kind] < starts[kind + 1]) << kind;
   find_runs(s, index, with_runs);
   return true;
 }

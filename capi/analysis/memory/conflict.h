@@ -4,36 +4,27 @@
 #ifndef OPFX_ANALYSIS_MEMORY_CONFLICT_H
 #define OPFX_ANALYSIS_MEMORY_CONFLICT_H
 
-#include "analysis/ir/changes.h"
-#include "analysis/memory/effects.h"
-
-enum precision {
-  /// A value is the same for both effects, so constant subscripts count.
-  BY_ELEMENT,
-  /// The effects may be in different iterations.
-  BY_BUFFER,
-  /// They may be on different threads. A whole barrier accesses nothing then.
-  BETWEEN_THREADS,
-};
+#include "analysis/memory/address.h"
 
 /// For two buffers of one run of one function.
 bool may_alias(const struct snapshot *s, uint32_t a, uint32_t b);
 
+/// See address.h for `same_before`.
 bool may_overlap(const struct snapshot *s, const struct effect *a,
-                 const struct effect *b, enum precision precision);
+                 const struct effect *b, uint32_t same_before);
 
 /// The last of `effects` that is in `index` and may overlap `probe`; or NONE.
 /// Takes logarithmic time. After passing over a few hundred near misses, it
 /// gives the next as if it overlapped.
 uint32_t last_overlap(const struct snapshot *s,
                       const struct effect_index *index,
-                      const struct effect *probe, enum precision precision,
+                      const struct effect *probe, uint32_t same_before,
                       struct span effects);
 
 /// The same, for any effect that may overlap `probe` where one of the two
 /// writes or frees.
 uint32_t last_conflict(const struct snapshot *s, const struct effect *probe,
-                       enum precision precision, struct span effects);
+                       uint32_t same_before, struct span effects);
 
 /// The last of `effects` that synchronises, or NONE.
 uint32_t last_sync(const struct snapshot *s, struct span effects);

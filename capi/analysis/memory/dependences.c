@@ -6,7 +6,6 @@
 
 #include "analysis/memory/dependences.h"
 
-#include "analysis/memory/address.h"
 #include "analysis/memory/conflict.h"
 
 /// Some of the nodes from 64 * `words.first` up to 64 * `words.end`.
@@ -16,7 +15,7 @@ struct set {
 };
 
 /// What repeats: an op's regions, or the blocks of a cycle.
-struct loop {
+struct repetition {
   struct span ops;
   /// For a cycle, the depth of its region and the mark of its blocks.
   uint32_t depth, mark;
@@ -93,9 +92,8 @@ static void mark_back(struct finder *f, uint32_t *marks, uint32_t block,
   for (f->work[pending++] = block; pending;) {
     uint32_t at = f->work[--pending];
     const struct block *b = block_at(f->s, at);
-    for (uint32_t i = 0; i < b->predecessor_count; i++) {
-      uint32_t before =
-          f->s->edges.items[b->first_edge + b->successor_count + i];
+    SPAN_EACH (b->predecessors, i) {
+      uint32_t before = entry_at(f->s, i)->from;
       if (before >= least && before < at && marks[before] != f->mark) {
         marks[before] = f->mark;
         f->work[pending++] = before;
@@ -122,7 +120,7 @@ static bool may_follow(struct finder *f, uint32_t earlier, uint32_t later) {
   return f->visited[op_at(s, a)->block] == f->mark;
 }
 
-static bool is_in(const struct finder *f, const struct loop *loop,
+static bool is_in(const struct finder *f, const struct repetition *loop,
                   uint32_t op) {
   return span_has(loop->ops, op) &&
          (!loop->mark ||
@@ -147,29 +145,25 @@ static uint32_t allocator_of(const struct snapshot *s,
 
 /// Whether each iteration has a buffer of its own for the effect.
 static bool is_renewed(const struct snapshot *s, const struct effect *effect,
-                       const struct loop *loop) {
+                       const struct repetition *loop) {
   return loop && span_has(loop->ops, allocator_of(s, effect));
 }
 
-static enum precision precision_for(const struct snapshot *s,
-                                    const struct effect *effect,
-                                    const struct loop *loop) {
-  return loop && effect->value != NONE &&
-                 span_has(loop->ops, position_of(s, effect->value))
-             ? BY_BUFFER
-             : BY_ELEMENT;
+/// A value that the loop defines is another in each iteration.
+static uint32_t same_before(const struct repetition *loop) {
+  return loop ? loop->ops.first : SAME_VALUES;
 }
 
 /// The last of `ops` that may conflict with `op`; or NONE.
 static uint32_t last_candidate(const struct snapshot *s, uint32_t op,
-                               struct span ops, const struct loop *loop) {
+                               struct span ops, const struct repetition *loop) {
   uint32_t last = NONE;
   SPAN_EACH (effects_of(s, op), i) {
     const struct effect *probe = effect_at(s, i);
     if (is_renewed(s, probe, loop))
       continue;
-    uint32_t found = last_conflict(s, probe, precision_for(s, probe, loop),
-                                   effects_in(s, ops));
+    uint32_t found =
+        last_conflict(s, probe, same_before(loop), effects_in(s, ops));
     found = found == NONE ? allocator_of(s, probe) : effect_at(s, found)->op;
     if (span_has(ops, allocator_of(s, probe)) && allocator_of(s, probe) > found)
       found = allocator_of(s, probe);
@@ -181,7 +175,7 @@ static uint32_t last_candidate(const struct snapshot *s, uint32_t op,
 
 /// How much two effects say about the order of their ops; 0 if nothing.
 static int weigh(const struct snapshot *s, const struct effect *earlier,
-                 const struct effect *later, const struct loop *loop) {
+                 const struct effect *later, const struct repetition *loop) {
   if (is_renewed(s, earlier, loop) || is_renewed(s, later, loop) ||
       !(later->does & DOES_ACCESS))
     return 0;
@@ -189,7 +183,7 @@ static int weigh(const struct snapshot *s, const struct effect *earlier,
     return earlier->buffer == later->buffer &&
            allocator_of(s, later) == earlier->op;
   if (!((earlier->does | later->does) & DOES_CHANGE) ||
-      !may_overlap(s, earlier, later, precision_for(s, later, loop)))
+      !may_overlap(s, earlier, later, same_before(loop)))
     return 0;
   int kind = !(earlier->does & DOES_CHANGE) ? 2
              : later->does & DOES_READ      ? 4
@@ -199,7 +193,7 @@ static int weigh(const struct snapshot *s, const struct effect *earlier,
 
 /// Sets the two effects to the pair that says the most, if any conflict.
 static bool find_cause(const struct finder *f, struct dependence *d,
-                       const struct loop *loop) {
+                       const struct repetition *loop) {
   const struct snapshot *s = f->s;
   int best = 0;
   SPAN_EACH (effects_of(s, f->nodes[d->source]), i)
@@ -217,7 +211,7 @@ static bool find_cause(const struct finder *f, struct dependence *d,
 /// Adds the dependence, if there is one and `source` is not yet in `known`, and
 /// adds to that what it implies. It is carried by `loop`, unless that is null.
 static bool add_link(struct finder *f, uint32_t source, uint32_t target,
-                     struct set known, const struct loop *loop) {
+                     struct set known, const struct repetition *loop) {
   uint32_t earlier = f->nodes[source], later = f->nodes[target];
   struct dependence d = {source, target,       NULL,
                          NULL,   loop != NULL, f->incoming[target]};
@@ -233,7 +227,7 @@ static bool add_link(struct finder *f, uint32_t source, uint32_t target,
 
 /// Links each of `sources` that conflicts with `target`, last to first.
 static bool search(struct finder *f, uint32_t target, struct span sources,
-                   struct set known, const struct loop *loop) {
+                   struct set known, const struct repetition *loop) {
   while (sources = trim(sources, known), sources.end > sources.first) {
     struct span ops = {f->nodes[sources.first], f->nodes[sources.end - 1] + 1};
     uint32_t other = last_candidate(f->s, f->nodes[target], ops, loop);
@@ -249,17 +243,17 @@ static bool search(struct finder *f, uint32_t target, struct span sources,
 
 /// All that decides what a node with one effect conflicts with.
 struct likeness {
-  uint32_t scope, buffer, resource, slot, does;
+  uint32_t scope, buffer, resource, address, window, size, spaces, does;
 };
 
 static struct likeness likeness_of(const struct finder *f, uint32_t node) {
   const struct snapshot *s = f->s;
   const struct effect *effect =
       effect_at(s, effects_of(s, f->nodes[node]).first);
-  return (struct likeness){
-      scope_of(s, effect->op), effect->buffer, effect->resource,
-      effect->access == NONE ? NONE : access_at(s, effect->access)->slot,
-      effect->does};
+  return (struct likeness){scope_of(s, effect->op), effect->buffer,
+                           effect->resource,        effect->address,
+                           effect->window,          effect->size,
+                           effect->spaces,          effect->does};
 }
 
 static bool find_models(struct finder *f) {
@@ -333,7 +327,7 @@ static bool connect_forward(struct finder *f, uint64_t **bits) {
 }
 
 /// Loops inside this one have been connected.
-static bool connect_around(struct finder *f, const struct loop *loop,
+static bool connect_around(struct finder *f, const struct repetition *loop,
                            uint32_t scope) {
   struct span nodes = {f->ranks[loop->ops.first], f->ranks[loop->ops.end]};
   if (nodes.end - nodes.first < 2)
@@ -374,10 +368,9 @@ static bool connect_loops_at(struct finder *f, uint32_t header) {
   const struct snapshot *s = f->s;
   const struct block *block = block_at(s, header);
   const struct region *region = region_at(s, block->region);
-  struct loop cycle = {{block->ops.first, 0}, region->depth, ++f->mark};
-  for (uint32_t i = 0; i < block->predecessor_count; i++) {
-    uint32_t latch =
-        s->edges.items[block->first_edge + block->successor_count + i];
+  struct repetition cycle = {{block->ops.first, 0}, region->depth, ++f->mark};
+  SPAN_EACH (block->predecessors, i) {
+    uint32_t latch = entry_at(s, i)->from;
     if (latch < header)
       continue;
     mark_back(f, f->in_cycle, latch, header);
@@ -390,8 +383,9 @@ static bool connect_loops_at(struct finder *f, uint32_t header) {
   bool repeats = region->flow == FLOW_FOR || region->flow == FLOW_WHILE ||
                  region->flow == FLOW_ANY;
   return !repeats || block->ops.first != region->op + 1 ||
-         connect_around(f, &(struct loop){{region->op + 1, owner->end}, 0, 0},
-                        region->scope);
+         connect_around(
+             f, &(struct repetition){{region->op + 1, owner->end}, 0, 0},
+             region->scope);
 }
 
 bool find_dependences(const struct snapshot *s, const uint32_t *nodes,

@@ -145,8 +145,8 @@ static bool spread_life(struct life *l, uint32_t start) {
     const struct block *block = block_at(s, at);
     bool survives = visit_of(l, at)->freer == NONE;
     leaves |= survives && block->exits;
-    for (uint32_t i = 0; survives && i < block->successor_count; i++) {
-      uint32_t next = s->edges.items[block->first_edge + i];
+    for (uint32_t i = 0; survives && i < span_size(block->successors); i++) {
+      uint32_t next = edge_at(s, block->successors.first + i)->to;
       if (!visit_of(l, next)->alive)
         l->out_of_memory |= !VECTOR_PUSH(&l->work, next);
       visit_of(l, next)->alive = true;
@@ -226,6 +226,7 @@ static void follow_buffer(struct life *l, struct span events) {
 static bool concerns_memory(const struct snapshot *s,
                             const struct effect *effect) {
   return effect->value != NONE && buffer_at(s, effect->buffer)->root != NONE &&
+         !(op_at(s, effect->op)->flags & OP_CALL) &&
          (name_of(s, effect->op)->described_effects ||
           bridge_type_is_memref(type_of(s, effect->value)));
 }

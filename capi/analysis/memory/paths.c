@@ -1,90 +1,11 @@
 #include "analysis/memory/paths.h"
 
-#include "analysis/build.h"
+#include "analysis/ir/reach.h"
 
-enum { MOST_POINTS = 96, MOST_WIDENINGS = 8 };
+enum { MOST_POINTS = 96 };
 
 /// In place of a region: the op around it, before or after its regions run.
 #define OUTSIDE NONE
-
-//===----------------------------------------------------------------------===//
-// How far the edges of a run of blocks reach
-//===----------------------------------------------------------------------===//
-
-static struct span edges_of(const struct block *block,
-                            enum direction direction) {
-  uint32_t middle = block->first_edge + block->successor_count;
-  return direction == FORWARD
-             ? (struct span){block->first_edge, middle}
-             : (struct span){middle, middle + block->predecessor_count};
-}
-
-static struct reach join(struct reach a, struct reach b) {
-  return (struct reach){a.least < b.least ? a.least : b.least,
-                        a.greatest > b.greatest ? a.greatest : b.greatest};
-}
-
-bool build_reach(struct snapshot *s) {
-  size_t count = s->blocks.count;
-  for (int direction = BACKWARD; s->edges.count && direction <= FORWARD;
-       direction++) {
-    struct reach *tree = ARENA_NEW(&s->arena, struct reach, 2 * count);
-    if (!tree)
-      return false;
-    for (uint32_t i = 0; i < count; i++) {
-      const struct block *block = block_at(s, i);
-      struct reach reach = {NONE,
-                            direction == FORWARD && block->exits ? NONE : 0};
-      SPAN_EACH (edges_of(block, direction), edge)
-        reach = join(
-            reach, (struct reach){s->edges.items[edge], s->edges.items[edge]});
-      tree[count + i] = reach;
-    }
-    for (size_t i = count - 1; i > 0; i--)
-      tree[i] = join(tree[2 * i], tree[2 * i + 1]);
-    s->reach[direction] = tree;
-  }
-  return true;
-}
-
-static struct reach reach_of(const struct snapshot *s, struct span blocks,
-                             enum direction direction) {
-  const struct reach *tree = s->reach[direction];
-  struct reach reach = {NONE, 0};
-  for (size_t low = blocks.first + s->blocks.count,
-              high = blocks.end + s->blocks.count;
-       low < high; low /= 2, high /= 2) {
-    if (low & 1)
-      reach = join(reach, tree[low++]);
-    if (high & 1)
-      reach = join(reach, tree[--high]);
-  }
-  return reach;
-}
-
-/// Whether every path that leaves block `from` comes to block `to`, which lies
-/// ahead. If so, `*between` holds all the blocks on the way.
-static bool blocks_between(const struct snapshot *s, uint32_t from, uint32_t to,
-                           enum direction direction, struct span *between) {
-  bool forward = direction == FORWARD;
-  struct span sources =
-      forward ? (struct span){from, to} : (struct span){to + 1, from + 1};
-  for (int i = 0; i < MOST_WIDENINGS; i++) {
-    struct reach reach = reach_of(s, sources, direction);
-    if (forward ? reach.greatest > to : reach.least < to)
-      return false;
-    *between = forward ? (struct span){reach.least, to}
-                       : (struct span){to + 1, reach.greatest + 1};
-    if (between->first >= sources.first && between->end <= sources.end)
-      return true;
-    sources = *between;
-  }
-  return false;
-}
-
-//===----------------------------------------------------------------------===//
-// The walk
-//===----------------------------------------------------------------------===//
 
 /// A gap between two ops of a block, or at either end of it.
 struct point {
@@ -246,15 +167,9 @@ static bool leap(struct walker *w, struct point from, uint32_t stop,
   struct span ops = region->ops;
   uint32_t block = NONE, op = NONE;
   if (span_has(ops, stop)) {
-    struct span blocks;
     block = op_at(s, ancestor_at_depth(s, stop, region->depth))->block;
-    if (!s->edges.count ||
-        !blocks_between(s, from.block, block, w->walk->direction, &blocks))
+    if (!ops_between(s, from.block, block, w->walk->direction, &ops))
       return true;
-    ops = blocks.first < blocks.end
-              ? (struct span){block_at(s, blocks.first)->ops.first,
-                              block_at(s, blocks.end - 1)->ops.end}
-              : (struct span){from.position, from.position};
   } else if (region->domain == number) {
     if (!w->walk->may_leave)
       return true;
@@ -283,11 +198,12 @@ static bool leave_block(struct walker *w, struct point from, uint32_t stop) {
     return false;
   if (done)
     return true;
-  struct span edges = edges_of(block, w->walk->direction);
+  struct span edges = neighbours_of(block, w->walk->direction);
   if (edges.end - edges.first > MOST_POINTS)
     return fail(w, WALK_TOO_LONG);
   SPAN_EACH (edges, edge)
-    if (!push_block(w, s->edges.items[edge], from.staleness))
+    if (!push_block(w, neighbour_at(s, edge, w->walk->direction),
+                    from.staleness))
       return false;
   if (w->forward ? !block->exits : from.block != region->blocks.first)
     return true;

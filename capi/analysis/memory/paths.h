@@ -1,7 +1,7 @@
 // Following every path from an op, through blocks and sequential regions, until
 // each reaches an op that stops it. This is how the analysis knows the state of
 // memory: a path is handed over as stretches of ops, and an index tells in
-// logarithmic time what a stretch may added. So a walk costs by the branches
+// logarithmic time what a stretch may do. So a walk costs by the branches
 // that it takes, and never by the ops that it passes.
 
 #ifndef OPFX_ANALYSIS_MEMORY_PATHS_H

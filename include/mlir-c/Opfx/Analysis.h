@@ -22,9 +22,9 @@ typedef struct OpfxAnalysis {
 } OpfxAnalysis;
 
 /// Analyses `root`, which must be valid IR, in time and memory linear in its
-/// size. Asks each provider once per op. Analyse a whole function, or more, for
-/// its arguments and allocations to be told apart. Null, with an error emitted,
-/// if a provider failed or memory ran out.
+/// size. Analyse a whole function for its arguments and allocations to be told
+/// apart, and a module for calls to have the effects of their callees. Null,
+/// with an error emitted, if a provider failed or memory ran out.
 MLIR_CAPI_EXPORTED OpfxAnalysis opfxAnalysisCreate(MlirOperation root);
 
 /// Null is allowed. The IR may be gone.
@@ -63,6 +63,12 @@ MLIR_CAPI_EXPORTED bool opfxAnalysisMayAlias(OpfxAnalysis analysis, MlirValue a,
 MLIR_CAPI_EXPORTED bool opfxAnalysisMayConflict(OpfxAnalysis analysis,
                                                 MlirOperation a,
                                                 MlirOperation b);
+
+/// Whether the two ops are exact loads or stores of one location, whenever the
+/// values that they use are the same.
+MLIR_CAPI_EXPORTED bool opfxAnalysisIsSameLocation(OpfxAnalysis analysis,
+                                                   MlirOperation a,
+                                                   MlirOperation b);
 
 #ifdef __cplusplus
 }

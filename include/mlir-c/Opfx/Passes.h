@@ -7,6 +7,8 @@
 //   opfx-dse       removes stores that nothing reads
 //   opfx-dce       removes unused ops
 //   opfx-barriers  removes redundant barriers
+//   opfx-promote   keeps memory in values across loops and joins
+//   opfx-guard     tests whether a loop runs, so that more can leave it
 //   opfx-optimize  all of them, until nothing changes
 //
 // A pass fails if a provider does or memory runs out. The IR is then valid and

@@ -4,6 +4,7 @@
 #include "providers/providers.h"
 
 #include "mlir-c/Opfx/Analysis.h"
+#include "mlir-c/Opfx/Call.h"
 #include "mlir-c/Opfx/IR.h"
 #include "mlir-c/Opfx/Registry.h"
 
@@ -129,7 +130,11 @@ static PyObject *analysis_tests(PyObject *Py_UNUSED(module), PyObject *args) {
   return answer;
 }
 
-static PyObject *ask_pair(PyObject *args, bool are_values) {
+typedef bool (*op_question)(OpfxAnalysis, MlirOperation, MlirOperation);
+
+/// Without a question about ops, asks whether two values may alias.
+static PyObject *ask_pair(PyObject *args, op_question question) {
+  bool are_values = !question;
   OpfxAnalysis analysis;
   PyObject *a, *b, *answer = NULL;
   if (!PyArg_ParseTuple(args, "O&OO", as_analysis, &analysis, &a, &b))
@@ -139,18 +144,21 @@ static PyObject *ask_pair(PyObject *args, bool are_values) {
     answer = PyBool_FromLong(
         are_values ? opfxAnalysisMayAlias(analysis, view_value(pair.a),
                                           view_value(pair.b))
-                   : opfxAnalysisMayConflict(analysis, view_op(pair.a),
-                                             view_op(pair.b)));
+                   : question(analysis, view_op(pair.a), view_op(pair.b)));
   pair_release(pair);
   return answer;
 }
 
 static PyObject *may_alias(PyObject *Py_UNUSED(module), PyObject *args) {
-  return ask_pair(args, true);
+  return ask_pair(args, NULL);
 }
 
 static PyObject *may_conflict(PyObject *Py_UNUSED(module), PyObject *args) {
-  return ask_pair(args, false);
+  return ask_pair(args, opfxAnalysisMayConflict);
+}
+
+static PyObject *is_same_location(PyObject *Py_UNUSED(module), PyObject *args) {
+  return ask_pair(args, opfxAnalysisIsSameLocation);
 }
 
 struct listing {
@@ -168,18 +176,48 @@ static void list_effects(intptr_t count, MlirMemoryEffectInstance *instances,
       Py_CLEAR(listing->list);
 }
 
-static PyObject *recursive_effects(PyObject *Py_UNUSED(module),
-                                   PyObject *object) {
-  View *op = operation_from(object);
-  if (!op)
+static void note_call(const OpfxCallInfo *Py_UNUSED(call), void *found) {
+  *(bool *)found = true;
+}
+
+static MlirWalkResult find_call(MlirOperation op, void *found) {
+  opfxCallQuery(op, note_call, found);
+  return *(bool *)found ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
+}
+
+/// What to analyse for the effects of `op`: `root` if it may hold a callee.
+/// Null with an exception set.
+static const View *scope_of(const View *op, const View *root) {
+  struct call call;
+  bool has_call = false;
+  if (op == root || !view_check_real(op, "an analysis") ||
+      !is_within(view_op(op), view_op(root)))
+    return PyErr_Occurred() ? NULL : op;
+  if (!call_begin_on(&call, op, CALL_READ))
     return NULL;
-  struct listing listing = {op->lease, NULL};
-  OpfxAnalysis analysis = create(op, view_op(op));
+  PyThreadState *state = PyEval_SaveThread();
+  mlirOperationWalk(view_op(op), find_call, &has_call, MlirWalkPreOrder);
+  PyEval_RestoreThread(state);
+  return !call_end(&call, true, "The analysis failed") ? NULL
+         : has_call                                    ? root
+                                                       : op;
+}
+
+static PyObject *recursive_effects(PyObject *Py_UNUSED(module),
+                                   PyObject *args) {
+  PyObject *a, *b;
+  if (!PyArg_ParseTuple(args, "OO", &a, &b))
+    return NULL;
+  View *op = operation_from(a), *root = op ? operation_from(b) : NULL;
+  const View *scope = root ? scope_of(op, root) : NULL;
+  struct listing listing = {op ? op->lease : NULL, NULL};
+  OpfxAnalysis analysis =
+      scope ? create(scope, view_op(scope)) : (OpfxAnalysis){NULL};
   if (analysis.ptr)
     opfxAnalysisGetRecursiveEffects(analysis, view_op(op), list_effects,
                                     &listing);
   opfxAnalysisDestroy(analysis);
-  Py_DECREF(op);
+  pair_release((struct pair){op, root});
   return listing.list;
 }
 
@@ -191,7 +229,8 @@ bool analysis_init(PyObject *module) {
       {"analysis_tests", analysis_tests, METH_VARARGS, NULL},
       {"analysis_may_alias", may_alias, METH_VARARGS, NULL},
       {"analysis_may_conflict", may_conflict, METH_VARARGS, NULL},
-      {"recursive_effects", recursive_effects, METH_O, NULL},
+      {"analysis_is_same_location", is_same_location, METH_VARARGS, NULL},
+      {"recursive_effects", recursive_effects, METH_VARARGS, NULL},
       {0},
   };
   return !PyModule_AddFunctions(module, functions);
