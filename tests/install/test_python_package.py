@@ -13,9 +13,10 @@ from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags,
 
 @pytest.fixture(scope="module", autouse=True)
 def shared_objects():
-    """Lets these builds take the bridge, which is most of their cost, from ./dev's ccache."""
+    """Lets these builds share their objects, through ccache."""
     with pytest.MonkeyPatch.context() as patch:
         if shutil.which("ccache"):
+            patch.setenv("CMAKE_C_COMPILER_LAUNCHER", "ccache")
             patch.setenv("CMAKE_CXX_COMPILER_LAUNCHER", "ccache")
             patch.setenv("CCACHE_BASEDIR", tempfile.gettempdir())
             patch.setenv("SKBUILD_BUILD_DIR", "build/pip")
