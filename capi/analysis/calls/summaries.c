@@ -17,7 +17,7 @@ struct summariser {
   struct span parameters;
   struct summary summary;
   struct summary_effect effects[MOST_EFFECTS];
-  bool gave_up;
+  bool gave_up, lets_global_escape;
 };
 
 static void add(struct summariser *z, struct summary_effect added) {
@@ -50,8 +50,10 @@ static void add_on(struct summariser *z, const struct effect *effect,
     bool has_room = z->summary.count < MOST_NAMED;
     added.kind = has_room ? BUFFER_GLOBAL : BUFFER_ANY_GLOBAL;
     added.index = has_room ? buffer->symbol : 0;
-  } else if (buffer->root != NONE) {
-    added.kind = BUFFER_CALLED;
+  } else if (buffer->root != NONE || buffer->kind == BUFFER_POINTEE) {
+    added.kind = buffer->kind == BUFFER_POINTEE && !z->lets_global_escape
+                     ? BUFFER_POINTEE
+                     : BUFFER_CALLED;
   }
   add(z, added);
 }
@@ -163,6 +165,9 @@ bool summarise_function(struct program *program, uint32_t function,
       entry_block(s, 0)->arguments,
       {.does = is_recursive ? DOES_THROW : 0, .returned = NONE}};
   z.summary.effects = z.effects;
+  for (uint32_t i = BUFFER_KIND_COUNT; i < s->buffers.count; i++)
+    z.lets_global_escape |=
+        buffer_at(s, i)->symbol != NONE && buffer_at(s, i)->escape != NONE;
   find_captures(&z, is_recursive);
   find_effects(&z);
   z.gave_up |= region_at(s, 0)->order != ORDER_CONTROL_FLOW ||

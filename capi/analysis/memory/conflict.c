@@ -64,7 +64,7 @@ static bool precedes_escape(const struct snapshot *s,
                 : op_at(s, root->owner)->end - 1) < buffer->escape_from;
   }
   return user < buffer->escape_from &&
-         (other->kind == BUFFER_CALLED ||
+         (other->kind == BUFFER_CALLED || other->kind == BUFFER_POINTEE ||
           (other->kind == BUFFER_UNTARGETED && buffer->kind == BUFFER_ESCAPED));
 }
 

@@ -172,7 +172,8 @@ static inline bool is_sync(const struct effect *effect) {
 }
 
 static inline bool has_target(const struct effect *effect) {
-  return effect->buffer != BUFFER_UNTARGETED && effect->buffer != BUFFER_CALLED;
+  return effect->buffer != BUFFER_UNTARGETED && effect->buffer != BUFFER_CALLED &&
+ effect->buffer != BUFFER_POINTEE;
 }
 
 /// Whether the effect is on some buffer, rather than on state or on anything.
