@@ -89,6 +89,8 @@ bool build_reach(struct snapshot *s);
 /// Finds the buffers of the values that may be one of several others.
 bool build_merges(struct builder *b);
 
+bool build_relatives(struct builder *b);
+
 /// Finds where each buffer escapes, and gives it its final kind.
 void settle_escapes(struct builder *b);
 

@@ -73,7 +73,8 @@ bool snapshot_take_in(struct snapshot *s, struct program *program,
   forget(s);
   struct builder b = {.s = s, .program = program, .detail = detail};
   bool built = build_structure(&b, root) && build_answers(&b) &&
-               build_jumps(s) && build_reach(s) && build_merges(&b);
+               build_jumps(s) && build_reach(s) && build_merges(&b) &&
+               build_relatives(&b);
   if (built)
     settle_escapes(&b);
   builder_free(&b);

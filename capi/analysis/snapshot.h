@@ -63,6 +63,8 @@ struct snapshot {
   VECTOR(struct effect) effects;
   VECTOR(struct access) accesses;
   VECTOR(MlirSideEffectResource) resources;
+  /// For each named resource: itself, its ancestors and its descendants.
+  uint32_t *relative_starts, *relatives;
   /// In order, the ops that may jump, that may throw, and that may keep the
   /// next from running.
   VECTOR(uint32_t) jumps, throws, stops;

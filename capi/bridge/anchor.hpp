@@ -3,6 +3,7 @@
 #ifndef OPFX_BRIDGE_ANCHOR_HPP
 #define OPFX_BRIDGE_ANCHOR_HPP
 
+#include "mlir-c/IR.h"
 #include "mlir/IR/Dialect.h"
 
 #include <atomic>
@@ -12,6 +13,8 @@
 #include <vector>
 
 namespace opfx {
+
+struct FixedTable;
 
 /// Has no ops. MLIR runs no destructor for an interface model, but it destroys
 /// its dialects. A pass that uses the registry lists this among its dependent
@@ -42,7 +45,15 @@ public:
   llvm::DenseMap<const void *, mlir::StringAttr> texts;
   std::shared_mutex textLock;
 
+  /// See watch.h.
+  bool (*mayRun)(MlirStringRef, MlirOperation) = nullptr;
+  uint32_t (*modelsFor)(MlirStringRef) = nullptr;
+  llvm::DenseMap<mlir::Operation *, FixedTable *> fixedTables;
+  std::mutex tableLock;
+
 private:
+  void watch();
+
   std::vector<std::unique_ptr<void, void (*)(void *)>> owned;
 };
 

@@ -18,6 +18,13 @@ void bridge_watch_passes(MlirContext context,
                                          MlirOperation root),
                          uint32_t (*models_for)(MlirStringRef pass));
 
+/// While passes run on the ops in a symbol table, looks the name up among those
+/// for which `is_listed` holds, in constant time; `*found` may become null.
+/// False at any other time, and if nothing is watched.
+bool bridge_find_in_fixed_table(MlirOperation table, MlirStringRef name,
+                                bool (*is_listed)(MlirOperation op),
+                                MlirOperation *found);
+
 /// The name of the innermost watched pass that this thread runs; or empty.
 MlirStringRef bridge_running_pass(void);
 

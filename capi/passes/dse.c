@@ -16,7 +16,18 @@ static bool is_unused(const struct snapshot *s, const uint32_t *uses,
   SPAN_EACH (results_of(s, op), result)
     if (uses[result])
       return false;
-  return op_at(s, op)->end == op + 1 && is_removable(s, op);
+  return is_removable(s, op);
+}
+
+static void erase(struct plan *plan, uint32_t op, enum pass pass,
+                  uint32_t *uses) {
+  const struct snapshot *s = plan->s;
+  for (uint32_t at = op; uses && at < op_at(s, op)->end;
+       at = is_erased(s, at) ? op_at(s, at)->end : at + 1)
+    if (!is_erased(s, at))
+      SPAN_EACH (operands_of(s, at), i)
+        uses[s->operands.items[i]]--;
+  plan_erase(plan, op, pass);
 }
 
 /// From the last op to the first: a dead write may leave a read unused, and
@@ -24,18 +35,14 @@ static bool is_unused(const struct snapshot *s, const uint32_t *uses,
 static void drop_writes(struct plan *plan, const struct overwrites *o,
                         uint32_t *uses) {
   const struct snapshot *s = plan->s;
-  for (uint32_t op = s->ops.count; op-- > 1;) {
+  for (uint32_t op = s->ops.count; op-- > 1;)
     if (op_at(s, op)->own & DOES_WRITE) {
       struct verdict verdict = may_drop_write(o, op);
       if (plan_allows(plan, CHANGE_DROP_WRITE, op, verdict.second, verdict))
-        plan_erase(plan, op, PASS_DSE);
+        erase(plan, op, PASS_DSE, uses);
     } else if (uses && is_unused(s, uses, op)) {
-      plan_erase(plan, op, PASS_DCE);
+      erase(plan, op, PASS_DCE, uses);
     }
-    if (uses && is_erased(s, op))
-      SPAN_EACH (operands_of(s, op), i)
-        uses[s->operands.items[i]]--;
-  }
 }
 
 static void explain_buffers(const struct plan *plan) {

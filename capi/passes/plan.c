@@ -1,8 +1,11 @@
 #include "passes/plan.h"
 
 void plan_erase(struct plan *plan, uint32_t op, enum pass pass) {
-  SPAN_EACH (extent_of(plan->s, op), at)
+  const struct snapshot *s = plan->s;
+  for (uint32_t at = op, next; at < op_at(s, op)->end; at = next) {
+    next = is_erased(s, at) ? op_at(s, at)->end : at + 1;
     plan->changes.erased[at] = true;
+  }
   plan->counts[pass]++;
 }
 

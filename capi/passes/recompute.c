@@ -72,6 +72,18 @@ static bool may_copy(const struct snapshot *s, uint32_t op, bool may_trap) {
          span_size(results_of(s, op)) == 1;
 }
 
+/// Most ops give a valid symbol of a map only at the top level of a function.
+static bool stays_affine(const struct recomputation *r, uint32_t value) {
+  const struct snapshot *s = r->t->s;
+  uint32_t op = value_at(s, value)->owner;
+  return !access_at(s, exact_effect_of(s, r->origin)->access)->has_map ||
+         !mlirTypeIsAIndex(type_of(s, value)) ||
+         (op_at(s, op)->flags & OP_CONSTANT) ||
+         definition_of(s, value).kind == OpfxOperatorMap ||
+         (r->site.kind != IN_REGION &&
+          region_of(s, op) == region_of(s, op_of_site(s, r->site)));
+}
+
 /// `value` has the meaning that it has `level` crossings from the access.
 static uint32_t recompute(struct recomputation *r, uint32_t value,
                           uint32_t level) {
@@ -99,7 +111,7 @@ static uint32_t recompute(struct recomputation *r, uint32_t value,
     return value;
   const struct value *v = value_at(s, value);
   return !v->is_argument && v->owner != NONE &&
-                 may_copy(s, v->owner, r->may_trap)
+                 may_copy(s, v->owner, r->may_trap) && stays_affine(r, value)
              ? copy_op(r, v->owner, level, NONE)
              : NONE;
 }

@@ -398,11 +398,13 @@ static uint32_t merge_edges(struct tracer *t, struct sought sought,
   while (is_done && count--) {
     uint32_t edge = s->entries.items[block->predecessors.first + count];
     uint32_t last = block_at(s, edge_at(s, edge)->from)->last;
-    is_done = set_input(t, &m, count, (struct site){ON_EDGE, edge},
-                        edge_at(s, edge)->is_variadic &&
-                                only_branches(s, last) && !block->has_dead_entry
-                            ? trace_edge(t, &sought, edge, is_unseen)
-                            : fail(t, REASON_CANNOT_CARRY, last));
+    is_done =
+        set_input(t, &m, count, (struct site){ON_EDGE, edge},
+                  edge_at(s, edge)->is_variadic && only_branches(s, last) &&
+                          !block->has_dead_entry &&
+                          has_free_form(s, region_at(s, block->region))
+                      ? trace_edge(t, &sought, edge, is_unseen)
+                      : fail(t, REASON_CANNOT_CARRY, last));
   }
   return end_merge(t, &m, is_done);
 }

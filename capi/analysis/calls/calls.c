@@ -165,5 +165,11 @@ bool reply_record_call(struct reply *r) {
     return true;
   op->flags |= OP_CALL;
   r->unknown = false;
+  for (intptr_t i = 0, n = count_argument_attributes(op->handle);
+       i < n && i < c.told.arguments.count; i++)
+    if (is_copied_argument(op->handle, i) &&
+        !add_each(r, NONE, argument_of(&c, i), (MlirSideEffectResource){NULL},
+                  DOES_READ))
+      return false;
   return fits_summary(&c) ? apply_summary(&c) : apply_promises(&c);
 }

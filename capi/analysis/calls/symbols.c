@@ -124,6 +124,11 @@ void program_close(struct program *p) {
   arena_free(&p->arena);
 }
 
+static bool may_be_global(MlirOperation op) {
+  struct describers by = describers_of(op);
+  return is_provided(&by, SLOT_GLOBAL);
+}
+
 /// Reads a table no further than it must, and no part of it twice.
 uint32_t program_find(struct program *p, MlirOperation op,
                       MlirAttribute reference, struct derived *derived) {
@@ -137,6 +142,9 @@ uint32_t program_find(struct program *p, MlirOperation op,
       return i;
   if (!derived)
     return NONE;
+  MlirOperation found;
+  if (bridge_find_in_fixed_table(table, wanted, may_be_global, &found))
+    return found.ptr ? add_symbol(p, table, found, false, derived) : NONE;
   struct table_scan *scan = scan_of(p, table);
   derived->out_of_memory |= !scan;
   while (scan && scan->next.ptr) {

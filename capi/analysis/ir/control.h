@@ -166,6 +166,14 @@ static inline bool only_branches(const struct snapshot *s, uint32_t op) {
          op_at(s, op)->end == op + 1 && !span_size(results_of(s, op));
 }
 
+/// Whether the region's blocks may be given more ops and arguments, and be
+/// joined by others. An op of unknown kind may prescribe them.
+static inline bool has_free_form(const struct snapshot *s,
+                                 const struct region *region) {
+  return region->flow != FLOW_OTHER || region->is_kernel ||
+         region->is_loop_body || (op_at(s, region->op)->flags & OP_FUNCTION);
+}
+
 /// Whether the order of the ops in the block is the order in which they run.
 static inline bool is_ordered(const struct snapshot *s, uint32_t block) {
   return block_at(s, block)->reachable &&

@@ -63,15 +63,17 @@ static bool counts_down(const struct snapshot *s, uint32_t loop,
 static bool cycle_ends(const struct snapshot *s, uint32_t loop) {
   const struct edge *back = NULL;
   uint32_t header = loop_at(s, loop)->header, count = 0;
+  bool is_promised = true;
   SPAN_EACH (block_at(s, header)->predecessors, i)
     if (is_back_edge(s, entry_at(s, i))) {
       back = entry_at(s, i);
       count++;
-      if (op_at(s, block_at(s, back->from)->last)->flags & OP_FINITE)
-        return true;
+      is_promised =
+          is_promised &&
+          (op_at(s, block_at(s, back->from)->last)->flags & OP_FINITE);
     }
-  if (count != 1)
-    return false;
+  if (is_promised || count != 1)
+    return is_promised;
   const struct edge *before = only_entry(s, back->from);
   return counts_down(s, loop, header, back) ||
          counts_down(s, loop, back->from, back) ||
@@ -178,7 +180,8 @@ static bool add_loops_of(struct snapshot *s, uint32_t number,
     around = block_at(s, op_at(s, region->op + 1)->block)->loop;
   }
   uint32_t first_cycle = s->loops.count;
-  if (region->has_cycle && !add_cycles(s, region->blocks, around, pending))
+  if (region->has_cycle && has_free_form(s, region) &&
+      !add_cycles(s, region->blocks, around, pending))
     return false;
   SPAN_EACH (region->blocks, i)
     if (block_at(s, i)->loop == NONE && block_at(s, i)->reachable)
@@ -226,6 +229,7 @@ static void mark_endless_cycles(struct snapshot *s) {
     const struct block *from = block_at(s, edge->from);
     if (edge->to > edge->from || !from->reachable ||
         (is_back_edge(s, edge) &&
+         has_free_form(s, region_at(s, from->region)) &&
          loop_at(s, block_at(s, edge->to)->loop)->is_finite))
       continue;
     op_at(s, from->last)->own |= DOES_LOOP_FOR_EVER | DOES_TRAP;

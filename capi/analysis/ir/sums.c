@@ -46,7 +46,7 @@ static struct sum leaf_sum(const struct snapshot *s, uint32_t value,
 
 /// The terms of `a` plus `factor` times those of `b`.
 static bool merge_terms(const struct snapshot *s, uint32_t a, uint32_t b,
-                        int64_t factor, uint32_t *result) {
+                        int64_t factor, struct sum *result) {
   struct term merged[MOST_TERMS];
   size_t count = 0;
   while (a != NONE || b != NONE) {
@@ -61,24 +61,27 @@ static bool merge_terms(const struct snapshot *s, uint32_t a, uint32_t b,
       return false;
     if (next.factor)
       merged[count++] = next;
+    result->has_cancelled |= !next.factor;
     a = x <= y ? term_at(s, a)->rest : a;
     b = y <= x ? term_at(s, b)->rest : b;
   }
-  for (*result = NONE; count--; *result = intern_term(s, merged[count]))
-    merged[count].rest = *result;
+  for (result->terms = NONE; count--;
+       result->terms = intern_term(s, merged[count]))
+    merged[count].rest = result->terms;
   return true;
 }
 
 bool sum_add(const struct snapshot *s, struct sum *sum, struct sum other,
              int64_t factor) {
-  struct sum total = {0, sum->terms, sum->may_wrap || other.may_wrap};
+  struct sum total = {0, sum->terms, sum->may_wrap || other.may_wrap,
+                      sum->has_cancelled || other.has_cancelled};
   if (__builtin_mul_overflow(other.constant, factor, &total.constant) ||
       __builtin_add_overflow(sum->constant, total.constant, &total.constant))
     return false;
   if (sum->terms == NONE && factor == 1)
     total.terms = other.terms;
   else if (other.terms != NONE &&
-           !merge_terms(s, sum->terms, other.terms, factor, &total.terms))
+           !merge_terms(s, sum->terms, other.terms, factor, &total))
     return false;
   *sum = total;
   return true;
@@ -181,19 +184,21 @@ static struct sum evaluate_index(struct evaluation *e, uint32_t value,
                            : natural_reading(width_of(e->s, value)));
 }
 
-/// The low `width` bits of a constant, as a number.
+/// Makes `*sum` the low `width` bits of a constant, as a number.
 static bool read_constant(int64_t bits, unsigned width, enum reading reading,
                           struct sum *sum) {
   uint64_t shifted = (uint64_t)bits << (64 - width);
   *sum =
-      constant_sum(reading == READ_UNSIGNED ? (int64_t)(shifted >> (64 - width))
-                                            : (int64_t)shifted >> (64 - width));
+      (struct sum){reading == READ_UNSIGNED ? (int64_t)(shifted >> (64 - width))
+                                            : (int64_t)shifted >> (64 - width),
+                   NONE, .has_cancelled = sum->has_cancelled};
   return reading != READ_UNSIGNED || sum->constant >= 0;
 }
 
 static bool multiply(const struct snapshot *s, struct sum a, struct sum b,
                      struct sum *product) {
-  *product = constant_sum(0);
+  *product = (struct sum){0, NONE,
+                          .has_cancelled = a.has_cancelled || b.has_cancelled};
   return b.terms == NONE
              ? sum_add(s, product, a, b.constant)
              : a.terms == NONE && sum_add(s, product, b, a.constant);
@@ -208,6 +213,7 @@ static bool divide(MlirAffineExpr expr, struct sum a, struct sum b,
       mlirAffineExprIsAMod(expr)        ? rest + (rest < 0 ? b.constant : 0)
       : mlirAffineExprIsAFloorDiv(expr) ? quotient - (rest < 0)
                                         : quotient + (rest > 0));
+  result->has_cancelled = a.has_cancelled || b.has_cancelled;
   return true;
 }
 
@@ -255,7 +261,7 @@ static bool evaluate_cast(struct evaluation *e, const struct definition *d,
 
 static bool evaluate_binary(struct evaluation *e, const struct definition *d,
                             enum reading reading, struct sum *sum) {
-  struct sum sides[2];
+  struct sum sides[2] = {0};
   for (int i = 0; i < 2; i++) {
     uint32_t value = i ? d->b : d->a;
     if (value == NONE
@@ -326,6 +332,7 @@ static struct sum evaluate(struct evaluation *e, uint32_t value,
   size_t slot = reading != natural_reading(d.width);
   struct sum sum = d.sums[slot];
   if (d.readings[slot] != reading + 1) {
+    sum = constant_sum(0);
     if (!evaluate_definition(e, value, &d, reading, &sum))
       sum = leaf_sum(s, value, reading);
   } else if (s->changes && --e->budget >= 0) {

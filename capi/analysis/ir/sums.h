@@ -36,6 +36,9 @@ struct sum {
   uint32_t terms;
   /// The sum may be off by a multiple of two to the width.
   bool may_wrap;
+  /// A term has dropped out, so that the value may be poison even if it is a
+  /// constant.
+  bool has_cancelled;
 };
 
 /// What an op says of its integer result.

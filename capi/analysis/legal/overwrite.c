@@ -4,6 +4,9 @@
 #include "analysis/memory/paths.h"
 #include "support/search.h"
 
+/// So many frees, fills or copies are tried from one position.
+enum { MOST_TRIED = 8 };
+
 /// Whether the effect is a free by an op that does nothing else.
 static bool is_plain_free(const struct snapshot *s,
                           const struct effect *effect) {
@@ -90,17 +93,21 @@ static struct span list_from(const struct overwrites *o, struct span list,
   return list;
 }
 
-static uint32_t first_free(const struct overwrites *o, struct span list,
+/// A free counts only in a resource that the write may be in.
+static uint32_t first_free(const struct write_walk *w, struct span list,
                            uint32_t from, uint32_t best) {
-  list = list_from(o, list, from);
-  uint32_t op =
-      span_size(list) ? effect_at(o->s, o->effects[list.first])->op : NONE;
-  return op < best ? op : best;
+  const struct snapshot *s = w->o->s;
+  list = list_from(w->o, list, from);
+  for (int i = 0; i < MOST_TRIED && list.first < list.end; i++) {
+    const struct effect *free = effect_at(s, w->o->effects[list.first++]);
+    if (!w->write->resource || may_overlap(s, w->write, free, AT_ANY_TIME))
+      return free->op < best ? free->op : best;
+  }
+  return best;
 }
 
 static uint32_t first_cover(const struct write_walk *w, uint32_t from,
                             uint32_t best) {
-  enum { MOST_TRIED = 8 };
   const struct snapshot *s = w->o->s;
   struct span list =
       list_from(w->o, list_at(w->o, s->values.count + w->write->buffer), from);
@@ -124,11 +131,10 @@ static uint32_t next_stop(struct walk *walk, uint32_t from,
   if (staleness == FRESH) {
     stop = first_store(w, w->stores, from, stop);
     stop = first_store(w, w->unmasked_stores, from, stop);
-    stop = first_cover(w, from, first_free(w->o, w->frees, from, stop));
+    stop = first_cover(w, from, first_free(w, w->frees, from, stop));
   }
-  return staleness == STALE_BUFFER
-             ? stop
-             : first_free(w->o, w->buffer_frees, from, stop);
+  return staleness == STALE_BUFFER ? stop
+                                   : first_free(w, w->buffer_frees, from, stop);
 }
 
 struct verdict stays_unseen(const struct snapshot *s,
@@ -164,19 +170,8 @@ static bool may_cross(struct walk *walk, struct span ops,
   return is_legal(w->verdict);
 }
 
-/// Drops the frees unless they are in a resource that the write may be in.
-static struct span frees_of(const struct overwrites *o, uint32_t value,
-                            const struct effect *write) {
-  struct span none = {0, 0};
-  if (value == NONE)
-    return none;
-  struct span frees = list_at(o, value);
-  if (write->resource)
-    SPAN_EACH (frees, i)
-      if (!may_overlap(o->s, write, effect_at(o->s, o->effects[i]),
-                       AT_ANY_TIME))
-        return none;
-  return frees;
+static struct span frees_of(const struct overwrites *o, uint32_t value) {
+  return value == NONE ? (struct span){0, 0} : list_at(o, value);
 }
 
 static struct verdict is_never_read(const struct overwrites *o,
@@ -191,8 +186,8 @@ static struct verdict is_never_read(const struct overwrites *o,
                           .address_position = address_position(s, write)},
                          o,
                          write,
-                         frees_of(o, write->value, write),
-                         frees_of(o, buffer->root, write),
+                         frees_of(o, write->value),
+                         frees_of(o, buffer->root),
                          .verdict = LEGAL,
                          .stops_at_erased = true};
   if (write->access != NONE) {

@@ -75,8 +75,8 @@ static uint64_t hash_op(const struct snapshot *s, uint32_t root, uint32_t op,
   hash = hash_word(hash + op_at(s, op)->name,
                    bridge_op_hash_attributes(op_at(s, op)->handle));
   struct span operands = operands_of(s, op), results = results_of(s, op);
-  if (span_size(results))
-    hash = hash_word(hash, (uintptr_t)type_of(s, results.first).ptr);
+  SPAN_EACH (results, result)
+    hash = hash_word(hash, (uintptr_t)type_of(s, result).ptr);
   if (commutes(s, op))
     return hash_word(hash, operand_key(s, root, operands.first)) +
            hash_word(hash, operand_key(s, root, operands.first + 1));

@@ -54,13 +54,33 @@ int64_t size_of_access(const struct snapshot *s, uint32_t op) {
                           access_at(s, exact_effect_of(s, op)->access)->type);
 }
 
-int64_t alignment_of(const struct snapshot *s, uint32_t op) {
-  MlirAttribute told =
-      bridge_op_attribute(op_at(s, op)->handle, STR("alignment"));
+static int64_t stated_alignment(MlirOperation op, int64_t otherwise) {
+  MlirAttribute told = bridge_op_attribute(op, STR("alignment"));
   int64_t alignment;
-  return told.ptr && bridge_integer_attribute(told, &alignment)
-             ? alignment
-             : size_of_access(s, op);
+  return told.ptr && bridge_integer_attribute(told, &alignment) ? alignment
+                                                                : otherwise;
+}
+
+int64_t alignment_of(const struct snapshot *s, uint32_t op) {
+  return stated_alignment(op_at(s, op)->handle, size_of_access(s, op));
+}
+
+static bool is_aligned(const struct snapshot *s, uint32_t op,
+                       const struct buffer *buffer) {
+  MlirOperation owner = is_allocation(buffer)
+                            ? op_at(s, value_at(s, buffer->root)->owner)->handle
+                            : buffer->definition;
+  int64_t needed = alignment_of(s, op);
+  return needed <= size_of_access(s, op) &&
+         needed <= stated_alignment(owner, needed);
+}
+
+/// Whether the address may be poison where the access would not have run.
+static bool may_be_poison(const struct snapshot *s, uint32_t address) {
+  for (; address != NONE; address = address_at(s, address)->parent)
+    if (address_at(s, address)->sum.has_cancelled)
+      return true;
+  return false;
 }
 
 bool is_in_known_memory(const struct snapshot *s, uint32_t op) {
@@ -81,5 +101,5 @@ bool is_in_known_memory(const struct snapshot *s, uint32_t op) {
               ? fits_memref(s, at, type, access_at(s, effect->access)->type)
               : fits_bytes(s, effect, buffer)) &&
          (is_allocation(buffer) || is_start_of_global(s, anchor)) &&
-         alignment_of(s, op) <= size_of_access(s, op);
+         is_aligned(s, op, buffer) && !may_be_poison(s, effect->address);
 }

@@ -37,6 +37,7 @@ uint32_t address_step(const struct snapshot *s, struct address step) {
         known->sum.constant == step.sum.constant &&
         known->extent == step.extent) {
       known->sum.may_wrap |= step.sum.may_wrap;
+      known->sum.has_cancelled |= step.sum.has_cancelled;
       return i;
     }
   }
@@ -71,7 +72,9 @@ static uint32_t add_offset(const struct snapshot *s, struct address step) {
       (step.step == STEP_BYTES || parent.key == step.key) &&
       sum_add(s, &step.sum, parent.sum, 1))
     step.parent = parent.parent;
-  const struct address *origin = address_at(s, step.parent);
+  struct address *origin = &s->derived->addresses.items[step.parent];
+  origin->sum.has_cancelled |=
+      step.sum.has_cancelled && step.sum.terms == NONE && !step.sum.constant;
   return step.sum.terms == NONE && !step.sum.constant && is_of_value(origin) &&
                  type_key(s, origin) == step.key
              ? step.parent

@@ -108,6 +108,7 @@ uint32_t buffer_of_global(struct builder *b, uint32_t op, uint32_t number) {
     return NONE;
   struct buffer *added = buffer_at(s, buffer);
   added->symbol = number;
+  added->definition = symbol_at(b->program, number)->op;
   added->function = function;
   added->is_external = global->isExternal;
   added->holds = global->type;

@@ -178,18 +178,46 @@ static void search_entries(struct search *q, struct span entries) {
   }
 }
 
-static void search_list(struct search *q, uint32_t list) {
+static void search_resource(struct search *q, struct span list,
+                            uint32_t resource) {
   const uint32_t *all = q->index->entries;
-  uint32_t at = q->index->starts[list], last = q->index->starts[list + 1];
-  while (at < last) {
-    const struct effect *first = effect_at(q->s, all[at]);
-    uint32_t end = last;
-    if (effect_at(q->s, all[last - 1])->resource != first->resource)
-      PARTITION_POINT(end, at, last,
-                      effect_at(q->s, all[end])->resource == first->resource);
-    if (resources_overlap(q->s, q->probe, first))
-      search_entries(q, (struct span){at, end});
-    at = end;
+  struct span found;
+  PARTITION_POINT(found.first, list.first, list.end,
+                  effect_at(q->s, all[found.first])->resource < resource);
+  PARTITION_POINT(found.end, found.first, list.end,
+                  effect_at(q->s, all[found.end])->resource == resource);
+  if (span_size(found) &&
+      resources_overlap(q->s, q->probe, effect_at(q->s, all[found.first])))
+    search_entries(q, found);
+}
+
+static void search_list(struct search *q, uint32_t number) {
+  const struct snapshot *s = q->s;
+  const uint32_t *all = q->index->entries;
+  struct span list = {q->index->starts[number], q->index->starts[number + 1]};
+  if (!span_size(list))
+    return;
+  const struct effect *first = effect_at(s, all[list.first]);
+  if (s->resources.count == 1 ||
+      effect_at(s, all[list.end - 1])->resource == first->resource) {
+    if (resources_overlap(s, q->probe, first))
+      search_entries(q, list);
+    return;
+  }
+  uint32_t own = q->probe->resource;
+  if (own) {
+    search_resource(q, list, 0);
+    for (uint32_t i = s->relative_starts[own]; i < s->relative_starts[own + 1];
+         i++)
+      search_resource(q, list, s->relatives[i]);
+    return;
+  }
+  while (span_size(list) &&
+         !(number == BUFFER_STATE && is_on_buffer(q->probe))) {
+    uint32_t resource = effect_at(s, all[list.first])->resource;
+    search_resource(q, list, resource);
+    PARTITION_POINT(list.first, list.first, list.end,
+                    effect_at(s, all[list.first])->resource == resource);
   }
 }
 
@@ -302,6 +330,39 @@ static bool build_index(struct snapshot *s, struct effect_index *index,
     index->kinds |= (uint32_t)(starts[kind] < starts[kind + 1]) << kind;
   find_runs(s, index, with_runs);
   return true;
+}
+
+/// Notes each resource beside each of its ancestors, and those beside it. With
+/// no `relatives` yet, only counts.
+static void pair_resources(struct snapshot *s, const struct table *numbers) {
+  for (uint32_t i = 1; i < s->resources.count; i++)
+    for (MlirSideEffectResource at = s->resources.items[i]; at.ptr;
+         at = opfxResourceGetParent(at))
+      TABLE_EACH (numbers, hash_pointer(at.ptr), k)
+        for (int side = 0;
+             s->resources.items[k].ptr == at.ptr && side < 1 + (k != i); side++)
+          if (s->relatives)
+            s->relatives[s->relative_starts[(side ? k : i) + 1]++] =
+                side ? i : k;
+          else
+            s->relative_starts[(side ? k : i) + 2]++;
+}
+
+bool build_relatives(struct builder *b) {
+  struct snapshot *s = b->s;
+  size_t count = s->resources.count;
+  s->relatives = NULL;
+  if (count == 1)
+    return true;
+  if (!(s->relative_starts = ARENA_NEW(&s->arena, uint32_t, count + 2)))
+    return false;
+  pair_resources(s, &b->resources);
+  for (size_t i = 0; i < count; i++)
+    s->relative_starts[i + 2] += s->relative_starts[i + 1];
+  s->relatives = ARENA_NEW(&s->arena, uint32_t, s->relative_starts[count + 1]);
+  if (s->relatives)
+    pair_resources(s, &b->resources);
+  return s->relatives;
 }
 
 bool build_indexes(struct snapshot *s) {

@@ -55,6 +55,8 @@ struct buffer {
   /// What it is known to have room for: so many values of that type.
   MlirType holds;
   uint32_t count;
+  /// The op that defines a global; otherwise null.
+  MlirOperation definition;
   /// For a global, the function that this buffer stands for it in.
   uint32_t function;
   /// It escapes other than by being returned.
@@ -105,6 +107,8 @@ struct access {
   bool is_scattered;
   /// It is of the one value that its address points to.
   bool is_single;
+  /// Its indices are the dimensions and symbols of an affine map.
+  bool has_map;
 };
 
 /// An effect with no address.
@@ -172,8 +176,8 @@ static inline bool is_sync(const struct effect *effect) {
 }
 
 static inline bool has_target(const struct effect *effect) {
-  return effect->buffer != BUFFER_UNTARGETED && effect->buffer != BUFFER_CALLED &&
- effect->buffer != BUFFER_POINTEE;
+  return effect->buffer != BUFFER_UNTARGETED &&
+         effect->buffer != BUFFER_CALLED && effect->buffer != BUFFER_POINTEE;
 }
 
 /// Whether the effect is on some buffer, rather than on state or on anything.

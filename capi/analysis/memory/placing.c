@@ -187,6 +187,8 @@ static bool leave_window(const struct builder *b, const struct window *window,
 static bool is_in_bounds(MlirType memref, const struct subscripts *at) {
   for (intptr_t i = 0; i < at->count; i++) {
     int64_t size = mlirShapedTypeGetDimSize(memref, i);
+    if (size >= 0 && at->extents[i] > size)
+      return false;
     if (at->sums[i].terms == NONE &&
         (at->sums[i].constant < 0 ||
          (size >= 0 && at->sums[i].constant > size - at->extents[i])))
@@ -251,6 +253,22 @@ static uint32_t address_of_symbol(struct reply *r, uint32_t result) {
   return add_step(s, NONE, STEP_SYMBOL, result, constant_sum(0));
 }
 
+/// Whether the type alone says what its subscripts mean, and how many there
+/// are.
+static bool has_static_layout(MlirType memref) {
+  int64_t strides[MOST_DIMENSIONS], offset;
+  if (!mlirTypeIsAMemRef(memref) || !mlirShapedTypeHasStaticShape(memref) ||
+      !bridge_has_plain_layout(memref) ||
+      mlirShapedTypeGetRank(memref) > MOST_DIMENSIONS ||
+      mlirLogicalResultIsFailure(
+          mlirMemRefTypeGetStridesAndOffset(memref, strides, &offset)))
+    return false;
+  for (intptr_t i = 0; i < mlirShapedTypeGetRank(memref); i++)
+    if (mlirShapedTypeIsDynamicStrideOrOffset(strides[i]))
+      return false;
+  return true;
+}
+
 static uint32_t address_at_offset(const struct reply *r, uint32_t result,
                                   const struct origin *origin, uint32_t from) {
   const struct snapshot *s = r->b->s;
@@ -260,7 +278,8 @@ static uint32_t address_at_offset(const struct reply *r, uint32_t result,
     if (!add_term(r, &sum, r->terms.items[i]))
       return NONE;
   sum.may_wrap |= sum.terms != NONE && !origin->view.isInBounds;
-  return mlirTypeIsAVector(type) || mlirTypeIsATensor(type)
+  return mlirTypeIsAVector(type) || mlirTypeIsATensor(type) ||
+                 (bridge_type_is_memref(type) && !has_static_layout(type))
              ? NONE
              : address_offset(s, from,
                               origin->view.offsetKind == OpfxOffsetKindBytes
@@ -442,7 +461,8 @@ void place_access(struct reply *r, struct effect *effect) {
           : NONE,
       told->value,
       told->isScattered,
-      !told->isScattered && !told->isWide};
+      !told->isScattered && !told->isWide,
+      told->map.ptr};
   if (r->indices.count > MOST_DIMENSIONS)
     return;
   struct subscripts at;
