@@ -80,9 +80,10 @@ def check(seeds, tally, pipelines=None, flavour=None, declarations=modules.DECLA
     checker = Checker(tally, declarations)
     for seed in seeds:
         module = modules.Module(seed, flavour)
-        tally.totals["functions"] += 1 + len(module.helpers)
+        text = module.text()
+        tally.totals["functions"] += len(module.finished)
         try:
-            tally.faults += checker.faults(seed, module.text(), pipelines or pipelines_for(seed))
+            tally.faults += checker.faults(seed, text, pipelines or pipelines_for(seed))
         except (ir.MLIRError, machine.UnsupportedError) as error:
             tally.faults.append(Fault(seed, "", f"the generator is wrong: {error}"))
     tally.count_work(checker.context)

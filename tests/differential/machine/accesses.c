@@ -148,6 +148,9 @@ void access_memory(Frame frame, const Op *op) {
   case LIFETIME:
     mark_lifetime(buffer_of(frame, op, 0)->object, op->number);
     break;
+  case SYNC:
+    run_another_thread();
+    break;
   case PRINT:
     trace(defined(operand(frame, op, 0)));
     break;

@@ -84,9 +84,11 @@ Value address(Frame frame, const Op *op) {
     frame.values[op->results + 1] = *operand(frame, op, 1);
     return result;
   case EXPAND:
-    result.sizes[0] = type->shape[0];
-    result.sizes[1] = type->shape[1];
-    result.strides[0] = source.strides[0] * type->shape[1];
+    for (int i = 0, next = 1; i < 2; i++)
+      result.sizes[i] = type->shape[i] != DYNAMIC
+                            ? type->shape[i]
+                            : defined(operand(frame, op, next++));
+    result.strides[0] = source.strides[0] * result.sizes[1];
     result.strides[1] = source.strides[0];
     return result;
   case COLLAPSE:

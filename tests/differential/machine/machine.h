@@ -147,6 +147,7 @@ Value read_pointer(int object, int64_t offset, const Type *type);
 void write_pointer(int object, int64_t offset, const Value *pointer);
 
 // world.c
+void run_another_thread(void);
 Value call_external(const Function *function, const Value *arguments);
 // Functions that may do anything call `function`, unless it is null.
 void reset_world(const Function *function);

@@ -45,6 +45,8 @@ static uint64_t visit_escaped(bool changes) {
   return mix(hash, visit(&held, changes));
 }
 
+void run_another_thread(void) { trace(visit_escaped(true)); }
+
 static _Noreturn void leave(bool is_caught) {
   trace(is_caught);
   if (is_caught && machine.catcher)

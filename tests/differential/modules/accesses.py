@@ -1,6 +1,6 @@
 """Statements without control flow. Most accesses repeat, or nearly repeat, an earlier one."""
 
-from .builder import BYTES, PAIR, QUAD, Buffer, Place
+from .builder import BYTES, PAIR, QUAD, Buffer, Index, Place
 from .carried import passable
 
 
@@ -130,6 +130,31 @@ def wrapping(b):
         places.append((place if place.fits() else place._replace(offset=256 + outer), extension))
     b.scope.buffers.insert(0, big)
     for place, _ in (*places, places[0]):
+        access(b, place)
+    return None
+
+
+def wrapping_product(b):
+    """`3 * i` and `3 * j + 1` are one subscript, if the product wraps in 64 bits."""
+    third, i, buffer = pow(3, -1, 1 << 64) - (1 << 64), b.small_index(), passable(b)
+    j = b.scaled("xor", b.scaled("sub", i.name, third), 0)
+    one = Place(buffer, Index(b.scaled("mul", i.name, 3), 3 * i.low, 3 * i.high))
+    other = Place(buffer, Index(b.scaled("mul", j, 3), 3 * i.low - 1, 3 * i.high - 1), 1)
+    for place in (one, other, one) * one.fits():
+        access(b, place)
+
+
+def misleading_layout(b):
+    """Different subscripts of one element where rows overlap, or the same ones of two elements."""
+    if "memref" not in b.memory.type:
+        return rivals(b)
+    buffer = allocate(b, 16)
+    if b.chance(0.5):
+        square = b.memory.folded(b, buffer)
+        places = [Place(square, None, offset) for offset in (1, 4, 1)]
+    else:
+        places = [Place(view, None, 5) for view in b.memory.reshapings(b, buffer)]
+    for place in places:
         access(b, place)
     return None
 

@@ -89,6 +89,8 @@ class Builder:
         # How many constructs the next statement is in, and how many of those are regions.
         self.depth = self.regions = 0
         self.places = []
+        # What the next loop or branch must carry.
+        self.wanted_slots = []
         self.is_main, self.result = False, ""
         # What a statement may use once it has tested that %n is not zero.
         self.when_nonzero = lambda scope: None

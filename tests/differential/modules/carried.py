@@ -56,6 +56,19 @@ class Cursor:
         b.add_buffer(Buffer(name, self.type, 2, LOCAL))
 
 
+class Given:
+    """A pointer that is `first` on the way in, and otherwise what `later` gives."""
+
+    def __init__(self, b, first, later):
+        self.type, self.first, self.later, self.buffer = b.memory.type, first, later, None
+
+    def value(self, b):
+        return b.memory.passed(b, self.first if self.first and not self.buffer else self.later())
+
+    def bind(self, b, name):
+        self.buffer = Buffer(name, self.type, b.memory.words, LOCAL)
+
+
 def passable(b, life=0):
     """A buffer that can be given to a function, and lives at least so long."""
     return b.buffer(lambda m: m.writable and m.life >= life and b.memory.can_pass(m))
@@ -69,6 +82,8 @@ class Carried:
             if b.chance(b.module.carries):
                 can_advance = is_loop and b.memory.can_advance
                 self.slots.append(b.pick(Subscript, Pointer, Cursor if can_advance else Pointer)(b))
+        self.slots += b.wanted_slots
+        b.wanted_slots = []
         self.types = [slot.type for slot in self.slots]
 
     def values(self):

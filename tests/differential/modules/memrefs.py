@@ -108,11 +108,21 @@ class Memrefs:
         op = f"reinterpret_cast {{}} to offset: [0], sizes: [{sizes}], strides: [{strides}]"
         return self.reshaped(b, buffer, op, kind, words)
 
+    def folded(self, b, buffer):
+        return self.reinterpreted(b, buffer, "4, 4", "1, 1", FOLDED)
+
+    def reshapings(self, b, buffer):
+        """Two views that have one type, but differ in the length of their rows."""
+        shapes = [(b.constant(rows), b.constant(16 // rows)) for rows in (4, 2)]
+        flat = self.reshaped(b, buffer, "cast {}", "memref<?xi32>")
+        op = "expand_shape {{}} [[0, 1]] output_shape [{}, {}]"
+        return [self.reshaped(b, flat, op.format(*shape), MATRIX, joint="into") for shape in shapes]
+
     def square(self, b, buffer):
         """Four rows of four, which may overlap."""
         roll = b.random()
         if roll < 0.15:
-            return self.reinterpreted(b, buffer, "4, 4", "1, 1", FOLDED)
+            return self.folded(b, buffer)
         if roll < 0.3:
             return self.reinterpreted(b, buffer, "4, 4", f"{b.small_index().name}, 1", LOOSE)
         op = "expand_shape {} [[0, 1]] output_shape [4, 4]"

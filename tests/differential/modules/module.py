@@ -5,7 +5,7 @@ import random
 
 from opfx import _config
 
-from . import statements
+from . import callees, statements
 from .accesses import update
 from .blocks import Blocks
 from .builder import Buffer, Builder, Index, Place, generic
@@ -62,7 +62,7 @@ class Module:
         self.variety, self.subscripts = choose((0, 0.3, 1)), choose((0, 0.3, 1))
         weights = {
             kind: weight * choose((0, 0.3, 1, 1, 3)) + 0.01
-            for kind, weight in (statements.FLAT | statements.NESTED).items()
+            for kind, weight in (statements.FLAT | statements.NESTED | callees.STATEMENTS).items()
         }
         totals = list(itertools.accumulate(weights.values()))
         self.statements = list(weights), totals
@@ -181,9 +181,9 @@ class Module:
     def give_back(self, b, values=(), dialect=None):
         b.emit(generic(f"{dialect or self.dialect}.return", values))
 
-    def function(self, name):
-        choose, is_main = self.random.choice, name == "f"
-        b = Builder(self, choose(SIZES) if is_main else choose((1, 1, 2, 3, 5)))
+    def begin(self, name, budget):
+        """A builder with the function's parameters in scope, and those parameters."""
+        b, is_main = Builder(self, budget), name == "f"
         b.is_main, b.result = is_main, "i32" if is_main else self.signatures[name][1]
         scope, memory, parameters = b.scope, self.memory, self.parameters
         scope.numbers, scope.conditions, scope.boxes = ["%x"], ["%p"], ["%w"]
@@ -195,6 +195,34 @@ class Module:
         else:
             b.emit(f"%nonzero = {b.comparison('sgt', '%n', b.constant(0))}")
         self.random.shuffle(scope.buffers)
+        return b, parameters
+
+    def reserve_function(self, result, buffer_types=()):
+        """The name for a function with a helper's parameters, which can be called from now on."""
+        name, types = f"s{len(self.signatures)}", [kind for _, kind in self.parameters]
+        self.signatures[name] = [*buffer_types, *types[len(buffer_types) :]], result
+        self.symbols[name] = ""
+        return name
+
+    def define_function(self, name, body):
+        """`body` emits the statements, and gives the value to return if the function has one."""
+        (b, parameters), (types, result) = self.begin(name, 0), self.signatures[name]
+        value = body(b)
+        if b.scope.unseen:
+            b.emit(generic("my.print", [(b.take_unseen(), "i32")]))
+        self.give_back(b, [(value, result)] * bool(result))
+        self.finished.add(name)
+        parameters = [(value, kind) for (value, _), kind in zip(parameters, types, strict=True)]
+        self.symbols[name] = self.definition(b, name, parameters, result, "internal")
+
+    def add_function(self, body, result, buffer_types=()):
+        self.define_function(name := self.reserve_function(result, buffer_types), body)
+        return name
+
+    def function(self, name):
+        choose, is_main = self.random.choice, name == "f"
+        b, parameters = self.begin(name, choose(SIZES) if is_main else choose((1, 1, 2, 3, 5)))
+        scope = b.scope
         if not isinstance(scope.control, Structured):
             dialect = "my" if isinstance(scope.control, Described) else None
             scope.endings["return"] = lambda: self.give_back(

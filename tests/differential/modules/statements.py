@@ -3,7 +3,7 @@
 from . import accesses, escapes
 from .accesses import access, load, near, some_place, store, update
 from .builder import LASTING, SCOPED, Buffer, Index, Place
-from .carried import passable
+from .carried import Given, passable
 from .regions import Span
 
 MAX_DEPTH = 3
@@ -74,6 +74,15 @@ def diamond(b):
     b.scope.control.branch(b, condition(b), side, b.pick(side, side, None, lambda: few(b)))
     few(b)
     b.pick(load, load, store, update)(b, place)
+
+
+def partly_known(b):
+    """A place is known after one side of a branch, and a later load of it may not run."""
+    if not b.is_main:
+        return diamond(b)
+    place, control = Place(Buffer("%o", b.memory.optional_type), None, 1), b.scope.control
+    control.branch(b, b.binary("and", "%nonzero", b.condition(), "i1"), lambda: store(b, place))
+    return control.branch(b, is_nonzero(b), lambda: load(b, place))
 
 
 def some_span(b):
@@ -199,6 +208,35 @@ def recur(b):
     loop(b, body)
 
 
+def changing_root(b):
+    """A loop carries a pointer that starts in one new buffer and goes on to another."""
+    first, later = (accesses.allocate(b, 16, on_stack=False) for _ in range(2))
+    b.wanted_slots = [slot := Given(b, first, lambda: later)]
+
+    def body(_):
+        carried = Place(slot.buffer)
+        store(b, Place(later))
+        update(b, carried)
+        load(b, Place(later))
+
+    loop(b, body)
+
+
+def outliving(b):
+    """A buffer is allocated and written in a region, and read after it."""
+    if b.scope.control.has_blocks:
+        return changing_root(b)
+    made = []
+    b.wanted_slots = [slot := Given(b, None, made.pop)]
+
+    def body():
+        made.append(accesses.allocate(b, 16, on_stack=False))
+        store(b, Place(made[0]))
+
+    b.scope.control.once(b, body)
+    return load(b, Place(slot.buffer))
+
+
 def leave(b):
     """A break, a continue or a return, under a condition."""
     if not b.scope.endings:
@@ -311,9 +349,9 @@ def aligned(b):
         if b.chance(0.5):
             access(b, place)
         b.scope.control.branch(b, "%aligned", promise, b.pick(None, lambda: access(b, place)))
-        access(b, place)
+        b.pick(access, update)(b, place)
 
-    return b.pick(loop, lambda b, body: body(None))(b, body)
+    return b.pick(loop, loop, lambda b, body: body(None))(b, body)
 
 
 def forbidden(b):
@@ -376,6 +414,8 @@ FLAT = {
     accesses.move: 2,
     accesses.rivals: 7,
     accesses.wrapping: 2,
+    accesses.wrapping_product: 0.7,
+    accesses.misleading_layout: 1.5,
     accesses.arithmetic: 2,
     accesses.derive_index: 4,
     accesses.view: 5,
@@ -396,15 +436,18 @@ NESTED = {
     sandwich: 9,
     branch: 4,
     diamond: 5,
+    partly_known: 1,
     loop: 7,
     accumulate: 9,
     recur: 4,
+    changing_root: 1,
+    outliving: 0.7,
     optional: 4,
     leave: 2.5,
     scratch: 1.2,
     forbidden: 1,
     reuse_slot: 0.7,
-    aligned: 0.4,
+    aligned: 2,
     other_control: 1.5,
     graph: 1.5,
 }
