@@ -14,6 +14,7 @@ from opfx_ctypes import Branch, Context, Effect, Error, Handle, Kind, Speculatab
 KERNEL = (Path(__file__).parent.parent / "client.mlir").read_text()
 BRANCH = (Path(__file__).parent.parent / "branch.mlir").read_text()
 CSE = "builtin.module(func.func(cse))"
+LICM = "builtin.module(func.func(cse,loop-invariant-code-motion))"
 OPTIMIZE = "builtin.module(opfx-optimize)"
 T = TypeVar("T")
 
@@ -46,8 +47,9 @@ class Providers(unittest.TestCase):
             context.attach_effects("my.add", self.giving([]))
             self.assert_outline(context.run(KERNEL, CSE), "peek for add poke peek")
             self.assertTrue(self.threads - {threading.get_ident()})
-            self.assert_outline(context.run(KERNEL, OPTIMIZE), "peek for add poke peek")
+            self.assert_outline(context.run(KERNEL, LICM), "peek for add poke peek")
             context.attach_speculatability("my.add", self.giving(Speculatability.SPECULATABLE))
+            self.assert_outline(context.run(KERNEL, LICM), "peek add for poke peek")
             self.assert_outline(context.run(KERNEL, OPTIMIZE), "peek add for poke peek")
             self.assertEqual(self.released, 0)
         self.assertEqual(self.released, 4)

@@ -11,6 +11,7 @@ import (
 
 const (
 	cse      = "builtin.module(func.func(cse))"
+	licm     = "builtin.module(func.func(loop-invariant-code-motion))"
 	optimize = "builtin.module(opfx-optimize)"
 )
 
@@ -89,9 +90,11 @@ func TestPassesObeyProvidersWhichAreThenClosedOnce(t *testing.T) {
 	must(t, c.AttachEffects("my.add", add))
 	must(t, m.Run(cse))
 	wantOutline(t, m, "peek for add poke peek")
-	must(t, m.Run(optimize))
+	must(t, m.Run(licm))
 	wantOutline(t, m, "peek for add poke peek")
 	must(t, c.AttachSpeculatability("my.add", safe))
+	must(t, m.Run(licm))
+	wantOutline(t, m, "peek add for poke peek")
 	must(t, m.Run(optimize))
 	wantOutline(t, m, "peek add for poke peek")
 

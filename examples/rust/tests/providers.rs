@@ -16,6 +16,7 @@ use std::{
 };
 
 const CSE: &str = "builtin.module(func.func(cse))";
+const LICM: &str = "builtin.module(func.func(loop-invariant-code-motion))";
 const OPTIMIZE: &str = "builtin.module(opfx-optimize)";
 
 fn new_context() -> Context {
@@ -78,10 +79,12 @@ fn passes_obey_closures_which_are_then_dropped_once() -> Result<(), opfx::Error>
     let mut module = parse(&context);
     opfx::run(&mut module, CSE)?;
     assert_eq!(outline(&module), "peek for add poke peek");
-    opfx::run(&mut module, OPTIMIZE)?;
+    opfx::run(&mut module, LICM)?;
     assert_eq!(outline(&module), "peek for add poke peek");
 
     context.attach_speculatability("my.add", counted(&drops, Speculatability::Speculatable))?;
+    opfx::run(&mut module, LICM)?;
+    assert_eq!(outline(&module), "peek add for poke peek");
     opfx::run(&mut module, OPTIMIZE)?;
     assert_eq!(outline(&module), "peek add for poke peek");
     assert_eq!(drops.load(SeqCst), 0);
