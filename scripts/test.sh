@@ -34,11 +34,23 @@ test_install() {
   conda_env build/env/python3.12 python=3.12
   conda_env build/env/python3.14 python=3.14
   conda_env build/env/python3.14t python-freethreading=3.14 pip
-  pytest -q -o faulthandler_timeout=1800 tests/install "$@"
+  wheel_of_tree
+  OPFX_DIST=$PWD/build/dist pytest -q -o faulthandler_timeout=1800 tests/install "$@"
+}
+
+# Leaves the sdist and the wheel in build/dist, unless those there are of the present sources.
+wheel_of_tree() {
+  local sources
+  sources="$MLIR_DIR $(find capi cmake dialects include python scripts/bundle.py CMakeLists.txt \
+    pyproject.toml README.md -type f ! -name '*.pyc' -exec cksum {} + | sort | cksum)"
+  [[ $(cat build/dist/sources 2>/dev/null) != "$sources" ]] || return 0
+  rm -rf build/dist
+  ./dev wheel build/dist || return
+  echo "$sources" >build/dist/sources
 }
 
 # with_compiler NAME [PYTEST_ARGUMENT...]: runs tests/compilers/NAME. If there is a
-# scripts/requirements-NAME.txt, that is in an environment with those wheels and opfx.
+# scripts/requirements-NAME.txt, that is in an environment with those wheels and opfx's own.
 with_compiler() (
   local prefix=.venv
   [[ -d tests/compilers/$1 ]] || die "no such compiler: $1; choose a folder of tests/compilers"
@@ -47,10 +59,18 @@ with_compiler() (
     apt_install csmith libcsmith-dev "clang-$DEBIAN_MLIR" "llvm-$DEBIAN_MLIR"{,-runtime}
   if [[ -f scripts/requirements-$1.txt ]]; then
     prefix=build/env/venv-$1
-    [[ -x $prefix/bin/pip ]] || .venv/bin/python -m venv "$prefix"
+    local version=3.12
+    [[ $1 != circt ]] || version=3.13
+    conda_env "build/env/python$version" "python=$version"
+    [[ -x $prefix/bin/pip && -d $prefix/lib/python$version ]] ||
+      "build/env/python$version/bin/python" -m venv --clear "$prefix"
     pip_install test "$prefix"
     pip_install "$1" "$prefix"
-    link_package "$BUILD" "$prefix"
+    wheel_of_tree || exit
+    cmp -s build/dist/sources "$prefix/sources" ||
+      "$prefix/bin/pip" install -q --disable-pip-version-check --force-reinstall build/dist/*.whl ||
+      exit
+    cp build/dist/sources "$prefix/"
   fi
   activate "$BUILD" "$prefix"
   [[ $1 != flang ]] || PATH=/usr/lib/llvm-$DEBIAN_MLIR/bin:$PATH

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from . import ir as ir
     from . import passmanager as passmanager
     from . import reports as reports
+    from . import triton as triton
     from ._config import VERSION
     from ._diagnostics import MLIRError as MLIRError
     from ._opfx import UNKNOWN as UNKNOWN
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from ._providers import providers as providers
     from ._registry import declare as declare
     from ._registry import get_traits as get_traits
+    from ._registry import host_pass as host_pass
     from ._registry import load as load
     from ._registry import load_dialect_plugin as load_dialect_plugin
     from ._registry import load_irdl as load_irdl
@@ -56,6 +58,7 @@ _HOMES = {
     "explain": "reports",
     "get_traits": "_registry",
     "graph": "reports",
+    "host_pass": "_registry",
     "interface": None,
     "ir": None,
     "load": "_registry",
@@ -67,6 +70,7 @@ _HOMES = {
     "reports": None,
     "set_traits": "_registry",
     "statistics": "_registry",
+    "triton": None,
 }
 
 __all__ = list(_HOMES)

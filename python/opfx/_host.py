@@ -6,6 +6,9 @@ from typing import Any, NoReturn
 
 from ._config import HOST_BINDINGS, MLIR_VERSION
 
+SHADOW_DIALECT = "opfx_host"
+"""Of the names that stand for the answers of another MLIR; see _hosts/answers.py."""
+
 
 def _host_ir() -> Any:
     return sys.modules.get("mlir.ir") if HOST_BINDINGS else None
@@ -15,15 +18,27 @@ def _other_mlir(what: str) -> TypeError:
     ours = "upstream's `mlir` package" if HOST_BINDINGS else "its own"
     return TypeError(
         f"{what} belongs to another copy of MLIR than the one that opfx uses ({ours}, version "
-        f"{MLIR_VERSION}), and the two cannot share objects. Pass the IR as text: "
-        "opfx.ir.Module.parse(module.operation.get_asm(print_generic_op_form=True)), inside "
-        "`with opfx.ir.Context():`"
+        f"{MLIR_VERSION}), and the two cannot share objects. Describe ops inside "
+        "`with opfx.ir.Context():`, where opfx.optimize, the reports and the analysis take that "
+        "copy's modules and ops. Pass the IR as text for anything else: "
+        "opfx.ir.Module.parse(module.operation.get_asm(print_generic_op_form=True))"
     )
 
 
 def _is_mlir_object(value: object) -> bool:
     kind = type(value)
     return not kind.__module__.startswith("opfx") and hasattr(kind, "_CAPIPtr")
+
+
+def foreign_ir(value: object) -> Any:
+    """The native `ir` module of `value`, if that has upstream's API and another copy of MLIR."""
+    if _is_mlir_object(value):
+        for kind in reversed(type(value).__mro__):
+            module = sys.modules.get(kind.__module__)
+            if all(hasattr(module, name) for name in ("Operation", "Module", "WalkOrder")):
+                is_shared = _host_ir() and kind.__module__ == "mlir._mlir_libs._mlir.ir"
+                return None if is_shared else module
+    return None
 
 
 def borrow(value: Any, kind: str) -> tuple[object, object, object, object]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _opfx
+from ._host import SHADOW_DIALECT
 
 if TYPE_CHECKING:
     from ._opfx import ContextLike
@@ -22,4 +23,5 @@ class Provider(NamedTuple):
 
 def providers(context: ContextLike | None = None) -> list[Provider]:
     """What is attached in a context, op by op in the order in which they were first described."""
-    return [Provider(*fields) for fields in _opfx.providers(_opfx.resolve_context(context))]
+    listed = map(Provider._make, _opfx.providers(_opfx.resolve_context(context)))
+    return [one for one in listed if not one.op_name.startswith(f"{SHADOW_DIALECT}.")]

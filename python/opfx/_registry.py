@@ -6,10 +6,14 @@ import os
 import sys
 
 from . import _opfx
+from ._host import foreign_ir
 from ._sources import Path, to_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
     from ._opfx import ContextLike, OperationLike
 
 # The OpfxTrait bits.
@@ -113,8 +117,26 @@ def optimize(op: OperationLike) -> None:
     """Verifies an op or module and runs opfx-optimize on it, in place.
 
     Views of what is inside it end. Raises the first exception from a provider, or MLIRError.
+
+    It may belong to another project's MLIR, such as JAX's. The descriptions are then those of the
+    current opfx.ir.Context, and a failure leaves it as it was.
     """
-    _opfx.optimize(op)
+    if foreign_ir(op):
+        from ._hosts import passes
+
+        passes.optimize(op)
+    else:
+        _opfx.optimize(op)
+
+
+def host_pass(*, context: ContextLike | None = None) -> Callable[[Any, Any], None]:
+    """`optimize` as a callable for the `PassManager.add` of another project's MLIR.
+
+    It keeps `context`, for its descriptions. A failure is that of the pass, with a diagnostic.
+    """
+    from ._hosts import passes
+
+    return passes.host_pass(None if context is None else _opfx.resolve_context(context))
 
 
 def statistics(

@@ -5,15 +5,19 @@ are the ones that allow no change. A provider's exception is raised from the que
 
 Each function analyses afresh: the op, or for two ops or values the function around them. To ask
 many questions of the same IR, or for calls to have the effects of their callees, make an `Analysis`
-of the module.
+of the module. The ops and values may belong to another project's MLIR, whose IR is then copied.
 """
 
 from __future__ import annotations
 
 from . import _opfx
+from ._host import foreign_ir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from ._hosts.analysis import HostAnalysis
     from ._opfx import MemoryEffectInstance, OperationLike, Value, _HasCapsule
 
     ValueLike = Value | _HasCapsule
@@ -30,12 +34,48 @@ __all__ = [
 ]
 
 
+class _Own:
+    """An analysis of IR in opfx's MLIR. A HostAnalysis has the same methods."""
+
+    __slots__ = ("_changes", "_handle", "_root")
+
+    def __init__(self, root: OperationLike) -> None:
+        self._root = root
+        self._changes = -1
+        self._handle: object = None
+        self.current()
+
+    def current(self) -> object:
+        changes = _opfx.analysis_changes(self._root)
+        if changes != self._changes:
+            self._handle = _opfx.analyse(self._root)
+            self._changes = changes
+        return self._handle
+
+    def op(self, op: Any) -> Any:
+        return op
+
+    value = op
+
+    def recursive_effects(self, op: OperationLike) -> list[MemoryEffectInstance]:
+        return _opfx.recursive_effects(op, self._root)
+
+
+def _around(a: Any, b: Any, are_values: bool) -> tuple[Any, Any, Any]:
+    """An analysis of the function around two ops or values, and the two as it knows them."""
+    if foreign_ir(a):
+        from ._hosts.analysis import HostAnalysis
+
+        return HostAnalysis.around(a, b, are_values)
+    return _opfx.analyse_around(a, b, are_values), a, b
+
+
 def recursive_effects(op: OperationLike) -> list[MemoryEffectInstance]:
     """The effects of `op` and of the nested ops whose effects it has.
 
     Unknown effects are a read, a write and a free with no target.
     """
-    return _opfx.recursive_effects(op, op)
+    return Analysis(op).recursive_effects(op) if foreign_ir(op) else _opfx.recursive_effects(op, op)
 
 
 def is_speculatable(op: OperationLike) -> bool:
@@ -55,17 +95,17 @@ def is_dead(op: OperationLike) -> bool:
 
 def may_alias(a: ValueLike, b: ValueLike) -> bool:
     """Whether the two values may refer to overlapping memory."""
-    return _opfx.analysis_may_alias(_opfx.analyse_around(a, b, True), a, b)
+    return _opfx.analysis_may_alias(*_around(a, b, True))
 
 
 def may_conflict(a: OperationLike, b: OperationLike) -> bool:
     """Whether one op, with its nested ops, may write or free what the other accesses."""
-    return _opfx.analysis_may_conflict(_opfx.analyse_around(a, b, False), a, b)
+    return _opfx.analysis_may_conflict(*_around(a, b, False))
 
 
 def is_same_location(a: OperationLike, b: OperationLike) -> bool:
     """Whether the two are exact loads or stores of one location, given the same values."""
-    return _opfx.analysis_is_same_location(_opfx.analyse_around(a, b, False), a, b)
+    return _opfx.analysis_is_same_location(*_around(a, b, False))
 
 
 class Analysis:
@@ -73,42 +113,41 @@ class Analysis:
 
     Its methods are the functions of this module. An op or value outside `root` is unknown. It
     renews itself after opfx has run passes or changed a provider; after changing the IR through
-    upstream's bindings, make a new one.
+    upstream's bindings or another project's, make a new one.
     """
 
-    __slots__ = ("_changes", "_handle", "_root")
+    __slots__ = ("_of",)
 
     def __init__(self, root: OperationLike) -> None:
-        self._root = root
-        self._changes = -1
-        self._handle: object = None
-        self._current()
+        self._of: _Own | HostAnalysis
+        if foreign_ir(root):
+            from ._hosts import analysis
 
-    def _current(self) -> object:
-        changes = _opfx.analysis_changes(self._root)
-        if changes != self._changes:
-            self._handle = _opfx.analyse(self._root)
-            self._changes = changes
-        return self._handle
+            self._of = analysis.HostAnalysis(root)
+        else:
+            self._of = _Own(root)
 
     def recursive_effects(self, op: OperationLike) -> list[MemoryEffectInstance]:
         """As the function. The instances point into the IR, so `op` is analysed again."""
-        return _opfx.recursive_effects(op, self._root)
+        return self._of.recursive_effects(op)
 
     def is_speculatable(self, op: OperationLike) -> bool:
-        return _opfx.analysis_tests(self._current(), "speculatable", op)
+        return _opfx.analysis_tests(self._of.current(), "speculatable", self._of.op(op))
 
     def is_pure(self, op: OperationLike) -> bool:
-        return _opfx.analysis_tests(self._current(), "pure", op)
+        return _opfx.analysis_tests(self._of.current(), "pure", self._of.op(op))
 
     def is_dead(self, op: OperationLike) -> bool:
-        return _opfx.analysis_tests(self._current(), "dead", op)
+        return _opfx.analysis_tests(self._of.current(), "dead", self._of.op(op))
 
     def may_alias(self, a: ValueLike, b: ValueLike) -> bool:
-        return _opfx.analysis_may_alias(self._current(), a, b)
+        of = self._of
+        return _opfx.analysis_may_alias(of.current(), of.value(a), of.value(b))
 
     def may_conflict(self, a: OperationLike, b: OperationLike) -> bool:
-        return _opfx.analysis_may_conflict(self._current(), a, b)
+        of = self._of
+        return _opfx.analysis_may_conflict(of.current(), of.op(a), of.op(b))
 
     def is_same_location(self, a: OperationLike, b: OperationLike) -> bool:
-        return _opfx.analysis_is_same_location(self._current(), a, b)
+        of = self._of
+        return _opfx.analysis_is_same_location(of.current(), of.op(a), of.op(b))

@@ -1,7 +1,8 @@
 """What opfx believes about some IR, why an op stayed, and which descriptions look wrong.
 
 Each function takes a Module or an Operation, leaves it unchanged, and returns plain data. It
-raises MLIRError if the IR is invalid, or the first exception from a provider.
+raises MLIRError if the IR is invalid, or the first exception from a provider. The IR may belong
+to another project's MLIR, and then has the descriptions of the current opfx.ir.Context.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _opfx
+from ._host import foreign_ir
 
 if TYPE_CHECKING:
     from ._opfx import OperationLike
@@ -150,6 +152,14 @@ class Graph(NamedTuple):
         return render_svg(self.to_dot())
 
 
+def _report(op: OperationLike, kind: str, *options: Any) -> list[Any]:
+    if not foreign_ir(op):
+        return _opfx.report(op, kind, *options)
+    from ._hosts import reports
+
+    return reports.report(op, kind, *options)
+
+
 def _remarks(raw: list[Any]) -> list[Remark]:
     raw.sort(key=itemgetter(0))
     return [
@@ -169,7 +179,7 @@ def effects(op: OperationLike) -> list[OpSummary]:
     """What each op name answers, and who says so, in alphabetical order."""
     return [
         OpSummary(name, count, dict(clauses), speculatable, dict(sources))
-        for name, count, clauses, speculatable, sources in _opfx.report(op, "effects")
+        for name, count, clauses, speculatable, sources in _report(op, "effects")
     ]
 
 
@@ -178,7 +188,7 @@ def effects_template(op: OperationLike) -> str:
 
     Those that block the most come first.
     """
-    return "".join(_opfx.report(op, "template"))
+    return "".join(_report(op, "template"))
 
 
 def explain(op: OperationLike, *, line: int | None = None) -> list[Remark]:
@@ -186,7 +196,7 @@ def explain(op: OperationLike, *, line: int | None = None) -> list[Remark]:
 
     With `line`, what becomes of each op on that line, also if it goes or has no reason to.
     """
-    return _remarks(_opfx.report(op, "explain", _positive(line, "line")))
+    return _remarks(_report(op, "explain", _positive(line, "line")))
 
 
 def check(op: OperationLike, *, disable: Iterable[str] = ()) -> list[Remark]:
@@ -198,7 +208,7 @@ def check(op: OperationLike, *, disable: Iterable[str] = ()) -> list[Remark]:
     disabled = {disable} if isinstance(disable, str) else set(disable)
     if strangers := sorted(disabled.difference(FINDINGS)):
         raise ValueError(f"no finding is called {strangers[0]!r}; there are {', '.join(FINDINGS)}")
-    return _remarks([raw for raw in _opfx.report(op, "check") if raw[1] not in disabled])
+    return _remarks([raw for raw in _report(op, "check") if raw[1] not in disabled])
 
 
 def graph(op: OperationLike, *, function: str | None = None, max_nodes: int | None = None) -> Graph:
@@ -207,7 +217,7 @@ def graph(op: OperationLike, *, function: str | None = None, max_nodes: int | No
     if function is not None and not name:
         raise ValueError("the name of the function is empty")
     limit = _positive(max_nodes, "max_nodes")
-    [(regions, nodes, edges, omitted)] = _opfx.report(op, "graph", 0, name, limit)
+    [(regions, nodes, edges, omitted)] = _report(op, "graph", 0, name, limit)
     return Graph(
         [Region(Place(*at), label, None if up < 0 else up) for at, label, up in regions],
         [

@@ -3,6 +3,8 @@
 import pytest
 from helpers import run_opfx
 
+pytest.register_assert_rewrite("hosting")
+
 
 @pytest.fixture(scope="session")
 def opt():

@@ -18,18 +18,14 @@ with jax_ir.Context() as context:
 
 runpy.run_path(str(Path(__file__).with_name("main_job.py")))
 
-for call in [lambda: opfx.optimize(theirs), lambda: opfx.declare("my.one : pure", context=context)]:
-    try:
-        call()
-    except TypeError as error:
-        assert "as text" in str(error), error
-    else:
-        raise AssertionError("an object of another MLIR was accepted")
+try:
+    opfx.declare("my.one : pure", context=context)
+except TypeError as error:
+    assert "another copy of MLIR" in str(error), error
+else:
+    raise AssertionError("a context of another MLIR was accepted")
 
-with ir.Context() as ours:
-    ours.allow_unregistered_dialects = True
+with ir.Context():
     opfx.declare("my.one : pure")
-    module = ir.Module.parse(str(theirs))
-    opfx.optimize(module)
-    assert "my.one" not in str(jax_ir.Module.parse(str(module), context))
-assert theirs.operation.verify() and "my.one" in str(theirs)
+    opfx.optimize(theirs)
+assert theirs.operation.verify() and "my.one" not in str(theirs)

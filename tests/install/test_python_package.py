@@ -1,11 +1,13 @@
 """The wheel, the sdist and a git install, each in a new environment away from the checkout."""
 
+import os
 import re
 import shutil
 import sys
 import tarfile
 import tempfile
 from importlib.metadata import PathDistribution
+from pathlib import Path
 
 import pytest
 from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags, other_python, run
@@ -50,6 +52,8 @@ def check_main_job(env):
 
 @pytest.fixture(scope="module")
 def dist(tmp_path_factory):
+    if "OPFX_DIST" in os.environ:
+        return Path(os.environ["OPFX_DIST"])
     folder = tmp_path_factory.mktemp("dist")
     run(ROOT / "dev", "wheel", folder)
     return folder

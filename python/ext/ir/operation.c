@@ -184,11 +184,24 @@ static PyObject *attributes_repr(PyObject *self) {
 // Operation
 //===----------------------------------------------------------------------===//
 
+/// In the copy of another MLIR's IR, a name may start with `opfx_host.NUMBER.`;
+/// see opfx/_hosts/answers.py.
+static MlirStringRef real_name(MlirStringRef name) {
+  static const char prefix[] = "opfx_host.";
+  size_t length = sizeof prefix - 1;
+  const char *dot = name.length > length && !memcmp(name.data, prefix, length)
+                        ? memchr(name.data + length, '.', name.length - length)
+                        : NULL;
+  return dot ? mlirStringRefCreate(dot + 1, name.data + name.length - dot - 1)
+             : name;
+}
+
 static PyObject *get_name(PyObject *self, void *Py_UNUSED(closure)) {
   const View *view = (View *)self;
   if (!view_check(view))
     return NULL;
-  return str_new(mlirIdentifierStr(mlirOperationGetName(view_op(view))));
+  return str_new(
+      real_name(mlirIdentifierStr(mlirOperationGetName(view_op(view)))));
 }
 
 static PyObject *get_result(PyObject *self, void *Py_UNUSED(closure)) {

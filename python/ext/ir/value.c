@@ -247,7 +247,23 @@ static PyObject *list_repr(PyObject *self) {
 // The classes
 //===----------------------------------------------------------------------===//
 
+// NOLINTNEXTLINE(readability-redundant-declaration): an older MLIR lacks it.
+__attribute__((weak)) MlirLocation mlirValueGetLocation(MlirValue v);
+
+static PyObject *value_location(PyObject *self, void *Py_UNUSED(closure)) {
+  const View *view = (View *)self;
+  if (!view_check_real(view, "`location`"))
+    return NULL;
+  MlirValue value = view_value(view);
+  return wrap_location(view->lease->context,
+                       mlirValueGetLocation
+                           ? mlirValueGetLocation(value)
+                           : mlirOperationGetLocation(value_parent(value)));
+}
+
 static PyGetSetDef value_properties[] = {
+    {"location", value_location, NULL,
+     "Its Location; on an MLIR whose C API lacks that, its op's.", NULL},
     {"type", value_type, NULL, "Its Type.", NULL},
     {"owner", value_owner, NULL,
      "The Operation of a result, or the Block of an argument.", NULL},

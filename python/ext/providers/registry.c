@@ -141,6 +141,21 @@ static PyObject *statistics(PyObject *Py_UNUSED(module), PyObject *args) {
   return list;
 }
 
+/// Whether the op is registered, and the reader did not keep it as unknown,
+/// which gives it an identifier of its own.
+static PyObject *is_defined(PyObject *Py_UNUSED(module), PyObject *object) {
+  View *op = operation_from(object);
+  if (!op)
+    return NULL;
+  MlirContext context = op->lease->context->handle;
+  MlirIdentifier identifier = mlirOperationGetName(view_op(op));
+  MlirStringRef name = mlirIdentifierStr(identifier);
+  Py_DECREF(op);
+  return PyBool_FromLong(
+      mlirContextIsRegisteredOperation(context, name) &&
+      mlirIdentifierEqual(identifier, mlirIdentifierGet(context, name)));
+}
+
 bool registry_init(PyObject *module) {
   static PyMethodDef functions[] = {
       {"declare", declare, METH_VARARGS, NULL},
@@ -149,6 +164,7 @@ bool registry_init(PyObject *module) {
       {"load_irdl", load_irdl, METH_O, NULL},
       {"set_traits", set_traits, METH_VARARGS, NULL},
       {"get_traits", get_traits, METH_VARARGS, NULL},
+      {"is_defined", is_defined, METH_O, NULL},
       {"providers", providers, METH_VARARGS, NULL},
       {"statistics", statistics, METH_VARARGS, NULL},
       {0},

@@ -1,0 +1,110 @@
+"""opfx inside IREE's compiler, whose MLIR is newer."""
+
+from pathlib import Path
+
+import numpy as np
+import opfx
+import pytest
+from hosting import AnyHost, generic, ops_in, run_example
+from iree import runtime
+from iree.compiler import compile_file, compile_str, ir
+from iree.compiler.passmanager import PassManager
+
+CPU = [
+    "--iree-hal-target-device=local",
+    "--iree-hal-local-target-device-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=generic",
+]
+MODEL = str(Path(__file__).with_name("model.mlir"))
+
+
+class TestAsAnyHost(AnyHost):
+    ir, PassManager = ir, PassManager
+
+
+def test_the_example(tmp_path):
+    run_example("with_iree.py", tmp_path)
+
+
+def parse(text):
+    return ir.Module.parse(text, ir.Context())
+
+
+REPEATS = """
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %a = math.tanh %x : tensor<8xf32>
+  %b = math.tanh %x : tensor<8xf32>
+  %p = flow.tensor.reshape %a : tensor<8xf32> -> tensor<2x4xf32>
+  %q = flow.tensor.reshape %b : tensor<8xf32> -> tensor<2x4xf32>
+  %s = arith.addf %p, %q : tensor<2x4xf32>
+  %r = flow.tensor.reshape %s : tensor<2x4xf32> -> tensor<8xf32>
+  return %r : tensor<8xf32>
+}"""
+
+
+def result_of(text, *flags):
+    binary = compile_str(text, extra_args=[*CPU, *flags])
+    main = runtime.load_vm_flatbuffer(binary, driver="local-sync").main
+    return np.array(main(np.linspace(-2, 2, 8, dtype=np.float32)).to_host())
+
+
+@pytest.mark.parametrize("phase", [None, "stream", "executable-targets", "hal"])
+def test_results_are_equal(phase):
+    text = REPEATS
+    if phase:
+        text = compile_str(text, extra_args=[*CPU, f"--compile-to={phase}"]).decode()
+    module = parse(text)
+    with opfx.ir.Context():
+        opfx.declare("util.func : function")
+        opfx.explain(module)
+        opfx.optimize(module)
+    assert module.operation.verify()
+    assert phase or len(ops_in(module, "flow.tensor.reshape")) == 2
+    flags = [f"--compile-from={phase}"] * bool(phase)
+    np.testing.assert_array_equal(result_of(str(module), *flags), result_of(REPEATS))
+
+
+@pytest.mark.parametrize("phase", ["flow", "stream", "executable-targets", "vm"])
+def test_each_phase_stays_valid(phase):
+    module = parse(compile_file(MODEL, extra_args=[*CPU, f"--compile-to={phase}"]).decode())
+    before = len(ops_in(module))
+    assert any("iree.compiler" in row.sources for row in opfx.effects(module))
+    opfx.optimize(module)
+    assert module.operation.verify() and len(ops_in(module)) <= before
+
+
+def loads_left(properties):
+    load = f'"memref.load"(%m) <{{{properties}}}> : (memref<f32>) -> f32'
+    module = parse(f"""
+        func.func @f(%m: memref<f32>, %x: f32) -> f32 {{
+          memref.store %x, %m[] : memref<f32>
+          %v = {load}
+          return %v : f32
+        }}""")
+    assert "invariant" in generic(module)
+    opfx.optimize(module)
+    return len(ops_in(module, "memref.load"))
+
+
+def test_a_newer_property_counts_unless_it_has_its_default():
+    assert loads_left("invariant = false") == 0
+    assert loads_left("invariant = false, nontemporal = false") == 0
+    assert loads_left("invariant = true") == 1
+
+
+def test_a_newer_default_stays_in_the_host(capfd):
+    module = parse("""
+        func.func @f(%v: vector<4xf32>, %x: f32) -> (f32, f32, f32) {
+          %a = vector.multi_reduction <add>, %v, %x [0] : vector<4xf32> to f32
+          %b = vector.multi_reduction <add>, %v, %x [0] : vector<4xf32> to f32
+          %c = arith.maximumnumf %a, %b : f32
+          %d = arith.maximumnumf %b, %a : f32
+          gpu.barrier
+          return %b, %c, %d : f32, f32, f32
+        }""")
+    opfx.optimize(module)
+    [reduction] = ops_in(module, "vector.multi_reduction")
+    assert "fastmath" in reduction.attributes
+    # An op that is newer altogether has the host's answer.
+    assert len(ops_in(module, "arith.maximumnumf")) == 1
+    assert capfd.readouterr().err == ""
