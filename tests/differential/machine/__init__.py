@@ -1,6 +1,7 @@
 """Runs modules on the interpreter in this folder. See machine.h."""
 
 import ctypes
+import functools
 from pathlib import Path
 
 import opfx
@@ -42,8 +43,12 @@ class UnsupportedError(Exception):
     """The module has something that the machine gives no meaning to."""
 
 
-# The build keeps the package in python/opfx, beside lib.
-_library = ctypes.PyDLL(Path(opfx.__file__).parents[2] / "lib/libdifferential_machine.so")
+@functools.cache
+def _library():
+    """The build keeps the package in python/opfx, beside lib. A wheel has no such library."""
+    return ctypes.PyDLL(Path(opfx.__file__).parents[2] / "lib/libdifferential_machine.so")
+
+
 _pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
@@ -65,7 +70,7 @@ def load(module):
     """Readies @f of a module, and returns a number that changes if the module does."""
     capsule, outcome = module.operation._CAPIPtr, Outcome()
     pointer = ctypes.c_void_p(_pointer_of(capsule, _name_of(capsule)))
-    _library.machine_load(pointer, ctypes.byref(outcome))
+    _library().machine_load(pointer, ctypes.byref(outcome))
     if outcome.status:
         raise UnsupportedError(outcome.why.decode())
     return outcome.trace
@@ -75,13 +80,13 @@ def run(calls, before=None):
     """An outcome for each call of the loaded function, but those that failed in `before`."""
     count = len(calls.calls)
     outcomes, fuel = (Outcome * count)(), FUEL * (GROWTH if before else 1)
-    _library.machine_run(calls.array, len(calls.calls[0]), count, fuel, before, outcomes)
+    _library().machine_run(calls.array, len(calls.calls[0]), count, fuel, before, outcomes)
     return outcomes
 
 
 def difference(before, after):
     """The number of the first call that goes wrong after a change, and how. None if none does."""
-    at = _library.machine_compare(before, after, len(before))
+    at = _library().machine_compare(before, after, len(before))
     if at < 0:
         return None
     old, new = before[at], after[at]
