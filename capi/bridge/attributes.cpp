@@ -1,6 +1,7 @@
 #include "bridge/attributes.h"
 
 #include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/IntegerSet.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/Operation.h"
 
@@ -69,3 +70,9 @@ bool bridge_ops_same_attributes(MlirOperation a, MlirOperation b) {
           x->getName().compareOpProperties(x->getPropertiesStorage(),
                                            y->getPropertiesStorage()));
 }
+
+#if LLVM_VERSION_MAJOR < 20
+MlirIntegerSet mlirIntegerSetAttrGetValue(MlirAttribute attr) {
+  return wrap(cast<IntegerSetAttr>(unwrap(attr)).getValue());
+}
+#endif

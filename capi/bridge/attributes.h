@@ -4,6 +4,8 @@
 #define OPFX_BRIDGE_ATTRIBUTES_H
 
 #include "mlir-c/IR.h"
+#include "mlir-c/IntegerSet.h"
+#include "llvm/Config/llvm-config.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,6 +29,11 @@ uint64_t bridge_op_hash_attributes(MlirOperation op);
 /// Whether two ops have the same name, attributes and properties. Takes no
 /// lock.
 bool bridge_ops_same_attributes(MlirOperation a, MlirOperation b);
+
+#if LLVM_VERSION_MAJOR < 20
+/// As in later versions of the C API, but not exported.
+MlirIntegerSet mlirIntegerSetAttrGetValue(MlirAttribute attr);
+#endif
 
 #ifdef __cplusplus
 }
