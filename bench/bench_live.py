@@ -49,7 +49,7 @@ def bench_jaxlib(session: Session) -> Iterator[Row]:
         large.write_text(make(size))
         small.write_text(make(size // 10))
         times = session.interleave(
-            5,
+            3,
             False,
             live=partial(run, large, "live"),
             text=partial(run, large, "text"),

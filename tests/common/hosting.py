@@ -97,6 +97,29 @@ class AnyHost:
         assert lines == ["2", "2", "3", "5"]
         assert "opfx" not in generic(module, enable_debug_info=True)
 
+    def test_an_op_that_is_made_anew_keeps_its_properties(self):
+        loop = '"my.for"(%c0, %c4) <{order = affine_map<(d0) -> (d0)>}>'
+        module = self.parse(f"""
+            func.func @f(%m: memref<?xi32>) {{
+              %c0 = arith.constant 0 : index
+              %c4 = arith.constant 4 : index
+              {loop} ({{
+              ^body(%i: index):
+                %v = "my.load"(%m, %c0) : (memref<?xi32>, index) -> i32
+                %w = arith.addi %v, %v : i32
+                "my.store"(%w, %m, %c0) : (i32, memref<?xi32>, index) -> ()
+                "my.yield"() : () -> ()
+              }}) {{unroll}} : (index, index) -> ()
+              return
+            }}""")
+        with opfx.ir.Context():
+            opfx.declare(DECLARATIONS)
+            opfx.declare("my.for(a, b, init...) : loop from a to b by 1, carries init")
+            opfx.declare("my.yield : pure, terminator")
+            opfx.optimize(module)
+        text = generic(ops_in(module, "my.for")[0], use_local_scope=True)
+        assert loop.partition(") ")[2] in text and "{unroll} : (index, index, i32) -> i32" in text
+
     def test_only_the_given_op_changes(self, module):
         first, second = module.body.operations
         before = generic(first, use_local_scope=True)

@@ -82,7 +82,7 @@ class Replay:
         operands, types = ", ".join(["%x"] * new.operands), ", ".join(["i1"] * new.operands)
         successors = f"[{', '.join(['^next'] * new.successors)}]" * bool(new.successors)
         regions = f"({', '.join(['{}'] * new.regions)})" * bool(new.regions)
-        text = f"""{self._text.aliases}
+        text = f"""
             "opfx_host.holder"() ({{
             ^entry(%x: i1):
               "{new.name}"({operands}){successors} <{{{", ".join(entries.values())}}}> {regions}
@@ -91,6 +91,7 @@ class Replay:
             ^next:
               "opfx_host.end"() : () -> ()
             }}) : () -> ()"""
+        text = self._text.with_aliases(text)
         holder = self._host.ir.Operation.parse(text, context=self._host.context).operation
         scratch.point.insert(holder)
         op = holder.regions[0].blocks[0].operations[0].operation

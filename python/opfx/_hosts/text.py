@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import re
 from contextlib import redirect_stderr
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from .. import _opfx
@@ -18,6 +20,7 @@ from .api import Host
 _OP = re.compile(r'^( *(?:%[^"\n]* = )?")([^"\n]+)("\([^)\n]*\)(?:\[[^\]\n]*\])?)(.*)', re.M)
 _LOCATION = re.compile(r"#[\w$.-]+\)")
 _ALIAS = re.compile(r"^[#!][\w$.-]+ = ", re.M)
+_ALIAS_USE = re.compile(r"[#!][\w$.-]+")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|->|[<>]=|[][(){}<>,]')
 _TAG = re.compile(r"loc\(fused<(\d+)")
 
@@ -122,7 +125,7 @@ class HostText:
         late = _ALIAS.search(text, start, resources)
         end = late.start() if late else resources
         # An alias may be used before its definition only as a whole location.
-        self.aliases = text[:start] + text[end:resources]
+        self._aliases = text[:start] + text[end:resources]
         self._body, self._resources = text[start:end], text[resources:]
         self._properties: list[str] = []
 
@@ -150,7 +153,24 @@ class HostText:
         body = "\n".join(lines)
         if self._ops[0].name != "builtin.module":
             body = f'"builtin.module"() ({{\n{body}}}) : () -> ()\n'
-        return self.aliases + body + self._resources
+        return self._aliases + body + self._resources
+
+    @cached_property
+    def _definitions(self) -> dict[str, tuple[int, str]]:
+        """Each alias's place among them, and its text."""
+        starts = [found.start() for found in _ALIAS.finditer(self._aliases)]
+        texts = (self._aliases[a:b] for a, b in pairwise([*starts, len(self._aliases)]))
+        return {text.partition(" = ")[0]: (i, text) for i, text in enumerate(texts)}
+
+    def with_aliases(self, text: str) -> str:
+        """`text`, after the definitions of the aliases that it needs."""
+        needed, pending = set(), [text]
+        while pending:
+            for name in _ALIAS_USE.findall(pending.pop()):
+                if (definition := self._definitions.get(name)) and definition not in needed:
+                    needed.add(definition)
+                    pending.append(definition[1])
+        return "".join(definition for _, definition in sorted(needed)) + text
 
     def properties_of(self, position: int) -> list[str]:
         """As the host prints them, each with its value."""
