@@ -151,11 +151,13 @@ def misleading_layout(b):
     buffer = allocate(b, 16)
     if b.chance(0.5):
         square = b.memory.folded(b, buffer)
-        places = [Place(square, None, offset) for offset in (1, 4, 1)]
+        one, other = Place(square, None, 1), Place(square, None, 4)
     else:
-        places = [Place(view, None, 5) for view in b.memory.reshapings(b, buffer)]
-    for place in places:
-        access(b, place)
+        one, other = (Place(view, None, 5) for view in b.memory.reshapings(b, buffer))
+    for _ in range(2):
+        store(b, one)
+        store(b, other)
+        load(b, one)
     return None
 
 

@@ -129,6 +129,11 @@ def loop(b, body=None, trips=None):
     b.scope.control.loop(b, span, inside, lambda: few(b) if b.depth < 2 else None)
 
 
+def three_trips(b, body):
+    """A loop with nothing in it but `body`."""
+    b.scope.control.loop(b, Span(b.fixed(0), b.fixed(3), 1, b.index_type), body, lambda: None)
+
+
 def optional(b):
     """A loop that may not run, with little in it but what would trap if it did not."""
     order, n = b.pick("s", "s", "s", "u"), Index("%n", 0, 4, affine=True)
@@ -181,6 +186,28 @@ def accumulate(b):
     loop(b, body)
     if b.chance(0.5):
         access(b, place)
+
+
+def bare_accumulator(b):
+    """Only a condition on its store, or a way out of the loop, keeps a place in memory."""
+    if not b.is_main:
+        return accumulate(b)
+    # Few other statements write this buffer, so that an added store shows.
+    place = Place(Buffer("%big", b.memory.big_type, 640), None, int(600 * b.random()))
+    ending = b.pick("break", "break", "return", "continue")
+
+    def body(counter, _):
+        control, endings = b.scope.control, b.scope.endings
+        if ending in endings and b.chance(0.7):
+            update(b, place)
+            test = b.compare("eq", counter, "%i")
+            control.branch(b, test, lambda: None, None, endings[ending])
+            update(b, place)
+        else:
+            load(b, place)
+            control.branch(b, b.pick("%p", "%q"), lambda: store(b, place))
+
+    return three_trips(b, body)
 
 
 def recur(b):
@@ -351,6 +378,12 @@ def aligned(b):
         b.scope.control.branch(b, "%aligned", promise, b.pick(None, lambda: access(b, place)))
         b.pick(access, update)(b, place)
 
+    def bare(*_):
+        b.scope.control.branch(b, "%aligned", lambda: store(b, place._replace(alignment=16)))
+        update(b, place)
+
+    if b.chance(0.5):
+        return three_trips(b, bare)
     return b.pick(loop, loop, lambda b, body: body(None))(b, body)
 
 
@@ -415,7 +448,7 @@ FLAT = {
     accesses.rivals: 7,
     accesses.wrapping: 2,
     accesses.wrapping_product: 0.7,
-    accesses.misleading_layout: 1.5,
+    accesses.misleading_layout: 2.5,
     accesses.arithmetic: 2,
     accesses.derive_index: 4,
     accesses.view: 5,
@@ -439,6 +472,7 @@ NESTED = {
     partly_known: 1,
     loop: 7,
     accumulate: 9,
+    bare_accumulator: 4,
     recur: 4,
     changing_root: 1,
     outliving: 0.7,
