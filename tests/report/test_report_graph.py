@@ -123,3 +123,16 @@ def test_the_picture_in_the_manual_is_current():
     if os.environ.get("OPFX_REDRAW"):
         picture.write_text(drawn)
     assert sorted(texts_in(picture.read_text())) == sorted(texts_in(drawn))
+
+
+def test_a_subscript_is_another_in_the_next_iteration():
+    text = """func.func @f(%m: memref<?xi32>, %x: i32) {
+      affine.for %i = 0 to 8 {
+        affine.store %x, %m[%i + 1] : memref<?xi32>
+        %v = affine.load %m[%i] : memref<?xi32>
+      }
+      return
+    }"""
+    found = [(edge.kind, edge.carried) for edge in opfx.graph(parse(text)).edges]
+    assert ("read-after-write", True) in found
+    assert all(carried for _, carried in found)
