@@ -17,7 +17,7 @@ LIBRARIES = {
     "stb_truetype.h": "STB_TRUETYPE_IMPLEMENTATION",
     "stb_vorbis.h": "STB_VORBIS_IMPLEMENTATION",
 }
-CSMITH_SEEDS = (1, 2)
+CSMITH_SEEDS = (1,)
 CSMITH_FLAGS = ("--max-funcs", "40", "--max-block-size", "5")
 
 

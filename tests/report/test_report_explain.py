@@ -21,7 +21,7 @@ REPEAT = (
     '"my.forever"() ({; %b = sum %z; %a = arith.index_cast %b : i32 to index; store %m[%i]; '
     'fill %z; "my.yield"() : () -> (); }) : () -> (); print %x'
 )
-MORE = "my.forever : loop\nmy.coin() -> v : allocate v"
+MORE = "my.forever : loop, finite\nmy.coin() -> v : allocate v"
 SPIN = " func.func @spin() { cf.br ^again ^again: cf.br ^again }"
 
 # The reason; the IR, with the lines of the remark and of its first note; the near miss.
