@@ -104,6 +104,9 @@ bool build_indexes(struct snapshot *s);
 
 // For build_structure.
 
+/// The place in `s->names` of the op's name; NONE if memory ran out.
+uint32_t number_name(struct snapshot *s, MlirOperation op);
+
 static inline struct block new_block(MlirBlock handle, uint32_t region,
                                      uint32_t last_dominated) {
   return (struct block){.handle = handle,

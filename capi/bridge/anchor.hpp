@@ -45,6 +45,11 @@ public:
   llvm::DenseMap<const void *, mlir::StringAttr> texts;
   std::shared_mutex textLock;
 
+  /// Sizes and offsets, by data layout, type and question.
+  llvm::DenseMap<std::tuple<const void *, const void *, int64_t>, int64_t>
+      measures;
+  std::shared_mutex measureLock;
+
   /// See watch.h.
   bool (*mayRun)(MlirStringRef, MlirOperation) = nullptr;
   uint32_t (*modelsFor)(MlirStringRef) = nullptr;

@@ -9,7 +9,11 @@ using namespace mlir;
 
 MlirAttribute bridge_op_attribute(MlirOperation op, MlirStringRef name) {
   Operation *operation = unwrap(op);
-  if (Attribute found = operation->getAttr(unwrap(name)))
+  if (operation->getPropertiesStorageSize())
+    if (auto inherent = operation->getInherentAttr(unwrap(name)))
+      if (*inherent || operation->isRegistered())
+        return wrap(*inherent);
+  if (Attribute found = operation->getDiscardableAttr(unwrap(name)))
     return wrap(found);
   // A C++ op may store properties that are no attributes, and shows those only
   // by converting all of them. It has such properties if its storage is larger

@@ -5,6 +5,7 @@
 #include "bridge/layout.h"
 
 #include "bridge/aggregates.h"
+#include "bridge/anchor.hpp"
 #include "bridge/kept.hpp"
 #include "bridge/types.h"
 
@@ -300,19 +301,79 @@ private:
   unsigned budget = 1 << 14, depth = 0;
 };
 
+enum Question : int64_t { Size = -1, Stride = -2 };
+
+/// A question, or the number of a field for its offset. Negative if unknown.
+int64_t answer(MlirOperation at, Type type, int64_t question) {
+  if (question >= 0) {
+    auto structure = cast<LLVM::LLVMStructType>(type);
+    uint64_t last = 0;
+    return Measurer(at).measureFields(
+               structure.getBody().take_front(question + 1),
+               structure.isPacked(), last)
+               ? static_cast<int64_t>(last)
+               : -1;
+  }
+  optional<Extent> extent = Measurer(at).measure(type);
+  optional<uint64_t> bytes = !extent            ? nullopt
+                             : question == Size ? extent->size
+                                                : extent->stride();
+  return bytes ? static_cast<int64_t>(*bytes) : -1;
+}
+
+/// The attributes of the one op around `op` that may give a layout, if there
+/// are not several.
+optional<DictionaryAttr> layoutAround(Operation *op) {
+  DictionaryAttr found;
+  for (; op; op = op->getParentOp()) {
+    DictionaryAttr attributes = op->getRawDictionaryAttrs();
+    if (attributes.contains("llvm.data_layout") ||
+        attributes.contains("dlti.dl_spec")) {
+      if (found)
+        return nullopt;
+      found = attributes;
+    }
+    if (op->getNumRegions() && op->hasTrait<OpTrait::SymbolTable>() &&
+        !isa<ModuleOp>(op))
+      break;
+  }
+  return found;
+}
+
+/// An unknown answer is not kept, since an opaque struct may yet get a body.
+int64_t recall(MlirOperation at, Type type, int64_t question) {
+  opfx::AnchorDialect *anchor = opfx::AnchorDialect::find(type.getContext());
+  optional<DictionaryAttr> layout = layoutAround(unwrap(at));
+  if (!anchor || !layout)
+    return answer(at, type, question);
+  std::tuple key(layout->getAsOpaquePointer(), type.getAsOpaquePointer(),
+                 question);
+  {
+    std::shared_lock guard(anchor->measureLock);
+    if (auto known = anchor->measures.find(key);
+        known != anchor->measures.end())
+      return known->second;
+  }
+  int64_t bytes = answer(at, type, question);
+  std::unique_lock guard(anchor->measureLock);
+  if (bytes >= 0)
+    anchor->measures[key] = bytes;
+  return bytes;
+}
+
 } // namespace
 
 int64_t bridge_type_size(MlirOperation at, MlirType type) {
   Type given = unwrap(type);
   if (given.isIntOrFloat() && !given.isTF32())
     return (given.getIntOrFloatBitWidth() + 7) / 8;
-  optional<Extent> extent = Measurer(at).measure(given);
-  return extent ? static_cast<int64_t>(extent->size) : 0;
+  return std::max<int64_t>(recall(at, given, Size), 0);
 }
 
 int64_t bridge_type_stride(MlirOperation at, MlirType type) {
-  optional<Extent> extent = Measurer(at).measure(unwrap(type));
-  return extent ? static_cast<int64_t>(extent->stride().value_or(0)) : 0;
+  return unwrap(type).isInteger(8)
+             ? 1
+             : std::max<int64_t>(recall(at, unwrap(type), Stride), 0);
 }
 
 bool bridge_has_plain_layout(MlirType type) {
@@ -345,10 +406,6 @@ MlirType bridge_struct_field(MlirOperation at, MlirType type, int64_t field,
   if (!structure || structure.isOpaque() ||
       static_cast<uint64_t>(field) >= structure.getBody().size())
     return {nullptr};
-  ArrayRef<Type> fields = structure.getBody().take_front(field + 1);
-  uint64_t last = 0;
-  if (field && !Measurer(at).measureFields(fields, structure.isPacked(), last))
-    return {nullptr};
-  *offset = static_cast<int64_t>(last);
-  return wrap(fields.back());
+  *offset = field ? recall(at, structure, field) : 0;
+  return wrap(*offset < 0 ? Type() : structure.getBody()[field]);
 }

@@ -139,9 +139,10 @@ static uint32_t promises_about_memory(MlirOperation op) {
 
 /// The call itself reads such an argument, whatever its callee does.
 bool is_copied_argument(MlirOperation function, intptr_t index) {
-  return argument_has(function, index, STR("llvm.byval")) ||
-         argument_has(function, index, STR("llvm.inalloca")) ||
-         argument_has(function, index, STR("llvm.preallocated"));
+  MlirAttribute all = bridge_op_attribute(function, STR("arg_attrs"));
+  return entry_has(all, index, STR("llvm.byval")) ||
+         entry_has(all, index, STR("llvm.inalloca")) ||
+         entry_has(all, index, STR("llvm.preallocated"));
 }
 
 static bool copies_an_argument(MlirOperation op) {

@@ -6,8 +6,10 @@
 
 static uint32_t *count_uses(const struct snapshot *s) {
   uint32_t *uses = mem_calloc(s->values.count + 1, sizeof *uses);
-  for (size_t i = 0; uses && i < s->operands.count; i++)
-    uses[s->operands.items[i]]++;
+  for (uint32_t op = 0; uses && op < s->ops.count; op++)
+    if (!is_erased(s, op))
+      SPAN_EACH (operands_of(s, op), i)
+        uses[resolve(s, s->operands.items[i])]++;
   return uses;
 }
 
@@ -26,7 +28,7 @@ static void erase(struct plan *plan, uint32_t op, enum pass pass,
        at = is_erased(s, at) ? op_at(s, at)->end : at + 1)
     if (!is_erased(s, at))
       SPAN_EACH (operands_of(s, at), i)
-        uses[s->operands.items[i]]--;
+        uses[resolve(s, s->operands.items[i])]--;
   plan_erase(plan, op, pass);
 }
 
@@ -35,7 +37,9 @@ static void erase(struct plan *plan, uint32_t op, enum pass pass,
 static void drop_writes(struct plan *plan, const struct overwrites *o,
                         uint32_t *uses) {
   const struct snapshot *s = plan->s;
-  for (uint32_t op = s->ops.count; op-- > 1;)
+  for (uint32_t op = s->ops.count; op-- > 1;) {
+    if (is_erased(s, op))
+      continue;
     if (op_at(s, op)->own & DOES_WRITE) {
       struct verdict verdict = may_drop_write(o, op);
       if (plan_allows(plan, CHANGE_DROP_WRITE, op, verdict.second, verdict))
@@ -43,6 +47,7 @@ static void drop_writes(struct plan *plan, const struct overwrites *o,
     } else if (uses && is_unused(s, uses, op)) {
       erase(plan, op, PASS_DCE, uses);
     }
+  }
 }
 
 static void explain_buffers(const struct plan *plan) {

@@ -221,31 +221,14 @@ static bool find_live_outs(struct guards *g, const struct snapshot *s,
 // Which loops
 //===----------------------------------------------------------------------===//
 
-enum { WANTS_PREHEADER = 1, WANTS_TEST = 2 };
-
-static void note_refusal(const struct snapshot *s,
-                         const struct refusal *refusal, void *user) {
-  uint32_t *wants = user, loop = refusal->loop;
-  if (loop == NONE)
-    return;
-  const struct loop *at = loop_at(s, loop);
-  if (refusal->verdict.reason == REASON_NO_PREHEADER)
-    wants[loop] |= WANTS_PREHEADER;
-  if (refusal->verdict.reason == REASON_LOOP_MAY_NOT_RUN &&
-      refusal->verdict.blocker ==
-          (at->op != NONE ? at->op : block_at(s, at->header)->last))
-    wants[loop] |= WANTS_TEST;
-}
-
-static bool find_wants(const struct snapshot *s, uint32_t *wants) {
-  bool (*const passes[])(struct plan *) = {plan_licm, plan_promote};
-  bool found = true;
-  for (size_t i = 0; found && i < 2; i++) {
-    struct plan trial = {.listener = note_refusal, .user = wants};
-    found = plan_begin(&trial, s) && passes[i](&trial);
-    plan_end(&trial);
-  }
-  return found;
+/// Adds to the plan's wants those of a pass, and makes none of its changes.
+static bool try_out(struct plan *plan, bool (*pass)(struct plan *)) {
+  struct plan trial = {.wants = plan->wants};
+  bool tried = plan_begin(&trial, plan->base) && pass(&trial);
+  plan->wants = trial.wants;
+  trial.wants = NULL;
+  plan_end(&trial);
+  return tried;
 }
 
 static bool may_need_guard(const struct snapshot *s, uint32_t loop) {
@@ -259,13 +242,14 @@ static bool may_need_guard(const struct snapshot *s, uint32_t loop) {
 bool plan_guard(struct plan *plan) {
   const struct snapshot *s = plan->base;
   struct guards *g = &plan->guards;
-  uint32_t first = 0;
-  while (first < s->loops.count && !may_need_guard(s, first))
-    first++;
-  if (first == s->loops.count)
+  if (s->loops.count && !plan->is_combined &&
+      !(try_out(plan, plan_licm) && try_out(plan, plan_promote)))
+    return false;
+  // Once a loop is decided, this is one more than its guard; or 0.
+  uint32_t *loops = plan->wants;
+  if (!loops)
     return true;
-  uint32_t *loops = mem_calloc(s->loops.count, sizeof *loops);
-  bool planned = loops && find_wants(s, loops), has_header = false;
+  bool planned = true, has_header = false;
   for (uint32_t loop = 0; planned && loop < s->loops.count; loop++) {
     struct guard guard = {GUARD_AROUND, loop};
     bool is_wanted = loops[loop] && may_need_guard(s, loop) &&
@@ -277,7 +261,6 @@ bool plan_guard(struct plan *plan) {
     has_header |= is_wanted && guard.kind == GUARD_HEADER;
   }
   planned = planned && (!has_header || find_live_outs(g, s, loops));
-  mem_free(loops);
   // New preheaders change edges that the copies of headers rely on.
   bool has_preheaders = false;
   for (size_t i = 0; i < g->all.count; i++)

@@ -4,13 +4,15 @@
 #include "analysis/legal/hoist.h"
 #include "passes/plan.h"
 
-/// The outermost loop that the op can leave, or NONE.
-static uint32_t outermost_loop(const struct hoisting *h, uint32_t op) {
+/// The outermost loop that the op can leave, or NONE. Sets `*refusal` to why it
+/// cannot leave the innermost, if it is in one.
+static uint32_t outermost_loop(const struct hoisting *h, uint32_t op,
+                               enum reason *refusal) {
   const struct snapshot *s = h->s;
   uint32_t inner = loop_around(s, op);
   if (inner == NONE)
     return NONE;
-  enum reason reason = may_hoist(h, op, inner).reason;
+  enum reason reason = *refusal = may_hoist(h, op, inner).reason;
   if (reason != REASON_NONE && reason != REASON_NO_PREHEADER)
     return NONE;
   uint32_t best = reason == REASON_NONE ? inner : NONE;
@@ -27,8 +29,7 @@ static uint32_t outermost_loop(const struct hoisting *h, uint32_t op) {
   return best;
 }
 
-static void explain(const struct plan *plan, const struct hoisting *h,
-                    uint32_t op) {
+static void explain(struct plan *plan, const struct hoisting *h, uint32_t op) {
   uint32_t loop = loop_around(h->s, h->homes[op] ? h->homes[op] : op);
   if (loop != NONE && may_move(h->s, op).reason != REASON_MUST_STAY &&
       is_legal(is_invariant(h, op, loop)))
@@ -36,12 +37,14 @@ static void explain(const struct plan *plan, const struct hoisting *h,
 }
 
 static bool hoist(struct plan *plan, struct hoisting *h, uint32_t op) {
-  uint32_t loop = outermost_loop(h, op);
+  enum reason refusal = REASON_MUST_STAY;
+  uint32_t loop = outermost_loop(h, op, &refusal);
   if (loop != NONE) {
     h->homes[op] = loop_at(h->s, loop)->entrance;
     plan->counts[PASS_LICM]++;
   }
-  if (plan->listener)
+  if (plan->listener || refusal == REASON_NONE ||
+      refusal == REASON_LOOP_MAY_NOT_RUN || refusal == REASON_NO_PREHEADER)
     explain(plan, h, op);
   return loop == NONE ||
          VECTOR_PUSH(&plan->moves, (struct move){op, h->homes[op]});
@@ -57,7 +60,7 @@ bool plan_licm(struct plan *plan) {
   for (uint32_t last = 1; planned && last < s->ops.count; last++)
     for (uint32_t op = last; planned && op && op_at(s, op)->end == last + 1;
          op = parent_of(s, op))
-      planned = hoist(plan, &h, op);
+      planned = is_erased(s, op) || hoist(plan, &h, op);
   mem_free(h.homes);
   return planned;
 }

@@ -87,7 +87,7 @@ struct driver {
   MlirOperation unit;
   enum snapshot_detail detail;
   struct snapshot *snapshot;
-  bool is_current, has_changed, prints_snapshots;
+  bool is_current, has_changed, has_swept, prints_snapshots;
   int64_t rounds, counts[PASS_COUNT], nanoseconds[PASS_COUNT];
 };
 
@@ -98,53 +98,79 @@ static bool decide(struct plan *plan, const struct snapshot *s,
   return snapshot_is_sound(s);
 }
 
-static enum pass_outcome take_step(struct driver *d, enum pass pass) {
+/// Lets the pass decide, and charges it with the time since `*start`.
+static bool decide_in_time(struct driver *d, struct plan *plan, enum pass pass,
+                           int64_t *start) {
+  struct derived *derived = d->snapshot->derived;
+  derived->out_of_memory |= !stages[pass].decide(plan);
+  int64_t now = clock_now();
+  d->nanoseconds[pass] += now - *start;
+  *start = now;
+  return snapshot_is_sound(d->snapshot);
+}
+
+/// These three take each other's changes as made, unless a read is given
+/// another buffer.
+static bool sweep(struct driver *d, struct plan *plan, int64_t *start) {
+  return decide_in_time(d, plan, PASS_CSE, start) &&
+         (plan->rewrites.count || (decide_in_time(d, plan, PASS_DSE, start) &&
+                                   decide_in_time(d, plan, PASS_LICM, start)));
+}
+
+/// Fills one plan. Each pass but those of the sweep decides only if the plan is
+/// still empty. After a sweep the others come first, since a second finds
+/// little.
+static bool decide_all(struct driver *d, struct plan *plan, bool may_add,
+                       int64_t *start) {
+  bool sweeps_last = d->has_swept;
+  d->has_swept = true;
+  if (!sweeps_last && !sweep(d, plan, start))
+    return false;
+  if (!plan_is_empty(plan))
+    return true;
+  d->has_swept = false;
+  if (!decide_in_time(d, plan, PASS_BARRIERS, start) ||
+      (may_add && plan_is_empty(plan) &&
+       !decide_in_time(d, plan, PASS_PROMOTE, start)))
+    return false;
+  if (sweeps_last && plan_is_empty(plan)) {
+    d->has_swept = true;
+    if (!sweep(d, plan, start))
+      return false;
+  }
+  if (!may_add || !plan_is_empty(plan))
+    return true;
+  d->has_swept = false;
+  return decide_in_time(d, plan, PASS_GUARD, start);
+}
+
+/// `*additions` counts the steps that added ops.
+static enum pass_outcome take_step(struct driver *d, int *additions) {
+  // Those steps end, whatever providers say.
+  enum { MOST_ADDITIONS = 64 };
   int64_t start = clock_now();
+  if (!d->is_current &&
+      !snapshot_take_in(d->snapshot, &d->program, d->unit, d->detail))
+    return PASS_FAILED;
   struct plan plan = {.is_combined = d->pass == PASS_COUNT};
-  enum pass_outcome outcome = PASS_FAILED;
-  if ((d->is_current ||
-       snapshot_take_in(d->snapshot, &d->program, d->unit, d->detail)) &&
-      decide(&plan, d->snapshot, pass))
-    outcome = plan_is_empty(&plan) ? PASS_UNCHANGED : PASS_CHANGED;
+  bool may_add = *additions < MOST_ADDITIONS;
+  d->snapshot->derived->out_of_memory |= !plan_begin(&plan, d->snapshot);
+  bool decided = snapshot_is_sound(d->snapshot) &&
+                 (plan.is_combined
+                      ? decide_all(d, &plan, may_add, &start)
+                      : !may_add || decide_in_time(d, &plan, d->pass, &start));
+  enum pass_outcome outcome = !decided               ? PASS_FAILED
+                              : plan_is_empty(&plan) ? PASS_UNCHANGED
+                                                     : PASS_CHANGED;
   if (outcome == PASS_CHANGED) {
     plan_apply(&plan);
     d->has_changed = true;
+    *additions += plan.counts[PASS_PROMOTE] || plan.counts[PASS_GUARD];
     for (int i = 0; i < PASS_COUNT; i++)
       d->counts[i] += plan.counts[i];
   }
   d->is_current = outcome == PASS_UNCHANGED;
   plan_end(&plan);
-  d->nanoseconds[pass] += clock_now() - start;
-  return outcome;
-}
-
-/// Ends when every pass in `wanted` has left one snapshot alone. Decisions
-/// depend only on the IR, so a second run changes nothing.
-static enum pass_outcome take_steps(struct driver *d, unsigned wanted) {
-  // The passes that add ops stop after so many steps, whatever providers say.
-  enum { MOST_REPEATS = 64 };
-  enum pass_outcome outcome = PASS_UNCHANGED;
-  unsigned idle = 0;
-  int64_t rounds = 0, repeats = 0;
-  for (int pass = 0; wanted & ~idle; pass = (pass + 1) % PASS_COUNT) {
-    rounds += !pass;
-    // A guard is worth its while only for what cannot move without it.
-    if (!((wanted & ~idle) >> pass & 1) ||
-        (pass == PASS_GUARD && (wanted & ~idle) != 1u << pass))
-      continue;
-    enum pass_outcome step = take_step(d, pass);
-    if (step == PASS_FAILED)
-      return step;
-    if (step == PASS_UNCHANGED) {
-      idle |= 1u << pass | stages[pass].includes;
-      continue;
-    }
-    outcome = step;
-    idle = 0;
-    if (stages[pass].repeats && ++repeats >= MOST_REPEATS)
-      wanted &= ~(1u << pass);
-  }
-  d->rounds = rounds > d->rounds ? rounds : d->rounds;
   return outcome;
 }
 
@@ -156,10 +182,18 @@ static enum pass_outcome improve(struct improver *improver, struct snapshot *s,
   d->snapshot = s;
   d->unit = op_at(s, 0)->handle;
   d->is_current = true;
-  enum pass_outcome outcome =
-      d->pass == PASS_COUNT     ? take_steps(d, (1u << PASS_COUNT) - 1)
-      : stages[d->pass].repeats ? take_steps(d, 1u << d->pass)
-                                : take_step(d, d->pass);
+  d->has_swept = false;
+  // Decisions depend only on the IR, so a second run changes nothing.
+  bool repeats = d->pass == PASS_COUNT || stages[d->pass].repeats;
+  int additions = 0, rounds = 0;
+  enum pass_outcome outcome;
+  do {
+    outcome = take_step(d, &additions);
+    rounds++;
+  } while (repeats && outcome == PASS_CHANGED);
+  if (outcome == PASS_UNCHANGED && rounds > 1)
+    outcome = PASS_CHANGED;
+  d->rounds = rounds > d->rounds ? rounds : d->rounds;
   *is_current = d->is_current;
   return outcome;
 }

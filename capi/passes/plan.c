@@ -21,8 +21,25 @@ bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
   return allows(plan, (struct refusal){change, op, other, verdict, NONE});
 }
 
-bool plan_allows_in(const struct plan *plan, enum change_kind change,
-                    uint32_t op, uint32_t loop, struct verdict verdict) {
+static void note_want(struct plan *plan, uint32_t loop,
+                      struct verdict verdict) {
+  const struct snapshot *s = plan->s;
+  const struct loop *at = loop_at(s, loop);
+  bool is_test = verdict.reason == REASON_LOOP_MAY_NOT_RUN &&
+                 verdict.blocker ==
+                     (at->op != NONE ? at->op : block_at(s, at->header)->last);
+  if (!is_test && verdict.reason != REASON_NO_PREHEADER)
+    return;
+  if (!plan->wants)
+    plan->wants = mem_calloc(s->loops.count, sizeof *plan->wants);
+  if (plan->wants)
+    plan->wants[loop] |= is_test ? WANTS_TEST : WANTS_PREHEADER;
+  s->derived->out_of_memory |= !plan->wants;
+}
+
+bool plan_allows_in(struct plan *plan, enum change_kind change, uint32_t op,
+                    uint32_t loop, struct verdict verdict) {
+  note_want(plan, loop, verdict);
   return allows(plan,
                 (struct refusal){change, op, start_of(loop_at(plan->s, loop)),
                                  verdict, loop});
@@ -51,15 +68,15 @@ void plan_apply(struct plan *plan) {
     mlirOperationMoveBefore(op_at(s, move.op)->handle,
                             op_at(s, move.before)->handle);
   }
+  for (uint32_t value = 0; value < s->values.count; value++)
+    if (plan->changes.replacements[value])
+      mlirValueReplaceAllUsesOfWith(value_at(s, value)->handle,
+                                    value_at(s, resolve(s, value))->handle);
   for (uint32_t op = 1; op < s->ops.count;) {
     if (!is_erased(s, op)) {
       op++;
       continue;
     }
-    SPAN_EACH (results_of(s, op), result)
-      if (resolve(s, result) != result)
-        mlirValueReplaceAllUsesOfWith(value_at(s, result)->handle,
-                                      value_at(s, resolve(s, result))->handle);
     // From the inside out: MLIR would visit a nested op once for each op around
     // it.
     for (uint32_t at = op_at(s, op)->end; at-- > op;)
@@ -84,6 +101,7 @@ bool plan_begin(struct plan *plan, const struct snapshot *s) {
 void plan_end(struct plan *plan) {
   mem_free(plan->changes.erased);
   mem_free(plan->changes.replacements);
+  mem_free(plan->wants);
   VECTOR_FREE(&plan->moves);
   VECTOR_FREE(&plan->rewrites);
   additions_free(&plan->additions);

@@ -24,6 +24,9 @@ struct move {
   uint32_t op, before;
 };
 
+/// What a loop lacks, for an op to leave it.
+enum want { WANTS_PREHEADER = 1, WANTS_TEST = 2 };
+
 /// An operand that becomes another value.
 struct rewrite {
   uint32_t op, position, value;
@@ -41,6 +44,8 @@ struct plan {
   VECTOR(struct rewrite) rewrites;
   struct additions additions;
   struct guards guards;
+  /// For each loop, `want` bits; null until a loop is refused something.
+  uint32_t *wants;
   /// How many ops each pass erases, moves or guards.
   int64_t counts[PASS_COUNT];
   /// Null if nobody listens.
@@ -78,9 +83,10 @@ void plan_erase(struct plan *plan, uint32_t op, enum pass pass);
 bool plan_allows(const struct plan *plan, enum change_kind change, uint32_t op,
                  uint32_t other, struct verdict verdict);
 
-/// The same, for a change that takes the op out of a loop.
-bool plan_allows_in(const struct plan *plan, enum change_kind change,
-                    uint32_t op, uint32_t loop, struct verdict verdict);
+/// The same, for a change that takes the op out of a loop. Notes what the loop
+/// wants.
+bool plan_allows_in(struct plan *plan, enum change_kind change, uint32_t op,
+                    uint32_t loop, struct verdict verdict);
 
 bool plan_is_empty(const struct plan *plan);
 

@@ -60,7 +60,7 @@ static bool trace_load(struct tracer *t, struct sought sought, uint32_t op) {
   return ref != NONE;
 }
 
-static void tell(const struct promoter *p, uint32_t op, uint32_t loop,
+static void tell(struct promoter *p, uint32_t op, uint32_t loop,
                  struct verdict verdict) {
   plan_allows_in(p->plan, CHANGE_PROMOTE, op, loop, verdict);
 }
@@ -360,6 +360,20 @@ static bool sink_stores(struct promoter *p) {
 // Loads
 //===----------------------------------------------------------------------===//
 
+/// Whether some path may bring a value for the load: from another access of its
+/// location, by an address that changes at a join, or from itself.
+static bool may_be_available(const struct tracer *t,
+                             const struct effect *load) {
+  const struct snapshot *s = t->s;
+  if (span_size(
+          accesses_of(&t->locations, t->locations.of_access[load->access])) > 1)
+    return true;
+  uint32_t loop = loop_around(s, load->op);
+  return has_merged_value(s, load->address) ||
+         (loop != NONE &&
+          address_position(s, load) < loop_at(s, loop)->ops.first);
+}
+
 static void promote_load(struct promoter *p, uint32_t op) {
   struct tracer *t = &p->t;
   const struct snapshot *s = t->s;
@@ -386,7 +400,7 @@ bool plan_promote(struct plan *plan) {
   for (uint32_t i = 0; planned && i < s->effects.count; i++) {
     uint32_t op = effect_at(s, i)->op;
     if (effect_at(s, i)->access != NONE && op && may_replace(s, op) &&
-        !is_erased(plan->s, op))
+        !is_erased(plan->s, op) && may_be_available(&p.t, effect_at(s, i)))
       promote_load(&p, op);
   }
   tracer_end(&p.t);

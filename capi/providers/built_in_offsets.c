@@ -33,6 +33,11 @@ static bool add_constant(struct byte_offset *offset, int64_t count,
          !__builtin_add_overflow(offset->constant, count, &offset->constant);
 }
 
+static bool has_64_bits(MlirOperation op) {
+  return bridge_type_size(op,
+                          mlirValueGetType(mlirOperationGetResult(op, 0))) == 8;
+}
+
 /// Reports the first result as a view of the first operand. `offset` is null if
 /// it is unknown.
 static void report_view(MlirOperation op, struct byte_offset *offset,
@@ -41,10 +46,7 @@ static void report_view(MlirOperation op, struct byte_offset *offset,
   if (offset && offset->constant)
     offset->terms[offset->count++] = (OpfxTerm){-1, offset->constant};
   // Offsets are compared in 64 bits, and a narrower pointer wraps sooner.
-  if (offset &&
-      (is_in_bounds || !offset->count ||
-       bridge_type_size(op, mlirValueGetType(mlirOperationGetResult(op, 0))) ==
-           8)) {
+  if (offset && (is_in_bounds || !offset->count || has_64_bits(op))) {
     view.offsetKind = OpfxOffsetKindBytes;
     view.isInBounds = is_in_bounds;
     view.numTerms = offset->count;
@@ -59,8 +61,7 @@ static bool gives_one_pointer(MlirOperation op) {
              mlirValueGetType(mlirOperationGetResult(op, 0)));
 }
 
-static int64_t flags_in(MlirOperation op, MlirStringRef name) {
-  MlirAttribute attribute = bridge_op_attribute(op, name);
+static int64_t bits_of(MlirAttribute attribute) {
   int64_t flags;
   return attribute.ptr && bridge_integer_attribute(attribute, &flags) ? flags
                                                                       : 0;
@@ -102,10 +103,15 @@ static void view_of_getelementptr(MlirOperation op, part_sink sink, void *user,
   enum { IN_BOUNDS_BIT = 1 };
   struct byte_offset offset;
   offset.count = offset.constant = 0;
-  // MLIR 19 and 20 have a unit attribute in place of the flags.
-  bool is_in_bounds = (flags_in(op, STR("noWrapFlags")) & IN_BOUNDS_BIT) ||
-                      is_set(bridge_op_attribute(op, STR("inbounds")));
   bool is_known = gives_one_pointer(op) && sum_indices(op, &offset);
+  // The flags are slow to read, and a constant offset of 64 bits cannot wrap
+  // unseen. MLIR 19 and 20 have a unit attribute in their place.
+  bool is_in_bounds = false;
+  if (is_known && (offset.count || !has_64_bits(op))) {
+    MlirAttribute flags = bridge_op_attribute(op, STR("noWrapFlags"));
+    is_in_bounds = flags.ptr ? bits_of(flags) & IN_BOUNDS_BIT
+                             : is_set(bridge_op_attribute(op, STR("inbounds")));
+  }
   report_view(op, is_known ? &offset : NULL, is_in_bounds, sink, user);
 }
 
@@ -116,7 +122,8 @@ static void view_of_ptr_add(MlirOperation op, part_sink sink, void *user,
   offset.count = offset.constant = 0;
   bool is_known = gives_one_pointer(op) && add_operand(&offset, op, 1, 1);
   report_view(op, is_known ? &offset : NULL,
-              flags_in(op, STR("flags")) == IN_BOUNDS_CASE, sink, user);
+              bits_of(bridge_op_attribute(op, STR("flags"))) == IN_BOUNDS_CASE,
+              sink, user);
 }
 
 answer_method built_in_offsets(MlirStringRef op_name) {

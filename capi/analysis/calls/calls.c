@@ -119,6 +119,8 @@ static bool apply_promises(const struct call *c) {
       return false;
   }
   let_nothing_capture(c, c->callee.nocapture);
+  // A function that touches no memory may still give the address of `errno`.
+  note_doing(c, DOES_DEPEND_ON_THREAD);
   note_doing(c, is_unknown                      ? DOES_UNKNOWN | DOES_THROW
                 : promises & OpfxPromiseReturns ? 0
                                                 : DOES_THROW);

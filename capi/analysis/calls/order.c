@@ -1,8 +1,9 @@
-// Visiting functions after those that they call, by Tarjan's algorithm. The
-// snapshot that shows a function's callees serves for the function itself if
-// they were all finished, as they mostly are.
+// Visiting functions after those that they call, by Tarjan's algorithm.
 
 #include "analysis/calls/program.h"
+
+#include "analysis/build.h"
+#include "mlir-c/Opfx/Call.h"
 
 /// A cycle whose summaries still change after this many rounds has none.
 enum { MOST_ROUNDS = 8 };
@@ -18,8 +19,9 @@ struct call_search {
   struct program *p;
   struct snapshot *s;
   struct improver *improver;
-  /// The function that `s` is a current snapshot of, or NONE.
+  /// The function that `s` is a snapshot of.
   uint32_t current;
+  bool has_failed, is_out_of_memory;
   VECTOR(struct frame_of_calls) frames;
   VECTOR(uint32_t) callees, unfinished;
 };
@@ -42,8 +44,7 @@ static bool summarise(struct call_search *q, bool is_recursive, bool *changed) {
 
 static bool finish_function(struct call_search *q, uint32_t function) {
   bool is_current = false, changed = false;
-  if ((q->current != function && !take(q, function)) ||
-      !summarise(q, false, &changed))
+  if (!take(q, function) || !summarise(q, false, &changed))
     return false;
   enum pass_outcome outcome =
       q->improver ? q->improver->improve(q->improver, q->s, &is_current)
@@ -91,23 +92,40 @@ static bool finish_cycle(struct call_search *q, struct span members) {
   return true;
 }
 
+/// Adds the function that the op calls to the last frame's.
+static MlirWalkResult note_callee(MlirOperation op, void *user) {
+  struct call_search *q = user;
+  struct frame_of_calls *frame = &q->frames.items[q->frames.count - 1];
+  uint32_t number = number_name(q->s, op);
+  q->is_out_of_memory = number == NONE;
+  if (q->is_out_of_memory)
+    return MlirWalkResultInterrupt;
+  const struct op_name *name = &q->s->names.items[number];
+  OpfxCallInfo call;
+  if (!may_answer(name, SLOT_CALL))
+    return MlirWalkResultAdvance;
+  q->has_failed = ask_one(op, &name->by, SLOT_CALL, &call) == ANSWER_FAILED;
+  uint32_t callee =
+      call.callee.ptr ? program_find(q->p, op, call.callee, NULL) : NONE;
+  frame->calls_itself |= callee == frame->function;
+  q->is_out_of_memory = callee != NONE &&
+                        symbol_at(q->p, callee)->runs_its_body &&
+                        symbol_at(q->p, callee)->earliest != NONE &&
+                        !VECTOR_PUSH(&q->callees, callee);
+  return q->has_failed || q->is_out_of_memory ? MlirWalkResultInterrupt
+                                              : MlirWalkResultAdvance;
+}
+
 static bool enter(struct call_search *q, uint32_t function) {
   struct symbol *symbol = symbol_at(q->p, function);
   symbol->order = symbol->earliest = ++q->p->visits;
-  if (!take(q, function))
-    return false;
-  struct frame_of_calls frame = {function, {q->callees.count, 0}};
-  for (size_t i = 0; i < q->s->callees.count; i++) {
-    uint32_t callee = q->s->callees.items[i];
-    frame.calls_itself |= callee == function;
-    if (symbol_at(q->p, callee)->earliest != NONE &&
-        !VECTOR_PUSH(&q->callees, callee))
-      return out_of_memory(q);
-  }
-  frame.callees.end = q->callees.count;
-  return (VECTOR_PUSH(&q->frames, frame) &&
-          VECTOR_PUSH(&q->unfinished, function)) ||
-         out_of_memory(q);
+  if (!VECTOR_PUSH(&q->frames,
+                   (struct frame_of_calls){function, {q->callees.count, 0}}) ||
+      !VECTOR_PUSH(&q->unfinished, function))
+    return out_of_memory(q);
+  mlirOperationWalk(symbol->op, note_callee, q, MlirWalkPreOrder);
+  q->frames.items[q->frames.count - 1].callees.end = q->callees.count;
+  return q->is_out_of_memory ? out_of_memory(q) : !q->has_failed;
 }
 
 /// Finishes the cycle that `frame` is the first function of.
@@ -121,7 +139,6 @@ static bool finish(struct call_search *q, struct frame_of_calls frame) {
   SPAN_EACH (members, i)
     symbol_at(q->p, q->unfinished.items[i])->earliest = NONE;
   q->unfinished.count = members.first;
-  q->current = NONE;
   return finished;
 }
 

@@ -6,8 +6,7 @@
 /// Numbers leave room for a flag, and for those that a plan adds.
 enum { MOST_ITEMS = 1 << 30 };
 
-static uint32_t number_name(struct builder *b, MlirOperation op) {
-  struct snapshot *s = b->s;
+uint32_t number_name(struct snapshot *s, MlirOperation op) {
   MlirIdentifier identifier = mlirOperationGetName(op);
   uint32_t hash = hash_pointer(identifier.ptr);
   TABLE_EACH (&s->name_numbers, hash, i)
@@ -79,7 +78,7 @@ static bool add_op(struct builder *b, MlirOperation handle, uint32_t block) {
   struct op op = next_op(s);
   op.handle = handle;
   op.block = block;
-  uint32_t name = number_name(b, handle);
+  uint32_t name = number_name(s, handle);
   op.name = name;
   if (op.name != name || number >= MOST_ITEMS || !VECTOR_PUSH(&s->ops, op))
     return false;

@@ -11,7 +11,8 @@ struct verdict is_invariant(const struct hoisting *h, uint32_t op,
   struct span uses = {op_at(s, op)->first_operand,
                       op_at(s, end)->first_operand};
   SPAN_EACH (uses, i) {
-    uint32_t number = s->operands.items[i], position = position_of(s, number);
+    uint32_t number = resolve(s, s->operands.items[i]),
+             position = position_of(s, number);
     const struct value *value = value_at(s, number);
     if (!value->is_argument && h->homes[position])
       position = h->homes[position];

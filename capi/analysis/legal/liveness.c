@@ -88,7 +88,7 @@ static void mark_needs(struct marking *m, uint32_t op) {
     return;
   mark(m, parent_of(s, op));
   SPAN_EACH (operands_of(s, op), i) {
-    const struct value *value = value_at(s, s->operands.items[i]);
+    const struct value *value = value_at(s, resolve(s, s->operands.items[i]));
     if (value->owner != NONE && !value->is_argument)
       mark(m, value->owner);
   }

@@ -22,11 +22,15 @@ static uint32_t list_of(const struct snapshot *s, const struct effect *effect) {
              : NONE;
 }
 
+static bool is_kept_store(const struct snapshot *s, uint32_t op) {
+  return !is_erased(s, op) && only_stores(s, op);
+}
+
 bool overwrites_find(struct overwrites *o, const struct snapshot *s) {
   *o = (struct overwrites){.s = s};
   size_t lists = s->values.count + s->buffers.count;
   struct arena *arena = &o->stores.arena;
-  if (!locations_find(&o->stores, s, only_stores) ||
+  if (!locations_find(&o->stores, s, is_kept_store) ||
       !(o->skips = ARENA_NEW(arena, uint32_t, s->accesses.count)) ||
       !(o->starts = ARENA_NEW(arena, uint32_t, lists + 2)))
     return false;

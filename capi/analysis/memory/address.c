@@ -172,6 +172,23 @@ bool has_any_of(const struct snapshot *s, uint32_t address,
   return false;
 }
 
+static bool is_merged(const struct snapshot *s, uint32_t value) {
+  return value_at(s, value)->is_argument &&
+         !value_at(s, value)->is_undeclared_name;
+}
+
+bool has_merged_value(const struct snapshot *s, uint32_t address) {
+  for (; address != NONE; address = address_at(s, address)->parent) {
+    const struct address *step = address_at(s, address);
+    if (is_of_value(step) && is_merged(s, step->key))
+      return true;
+    for (uint32_t at = step->sum.terms; at != NONE; at = term_at(s, at)->rest)
+      if (is_merged(s, term_at(s, at)->value))
+        return true;
+  }
+  return false;
+}
+
 void effect_place(const struct snapshot *s, struct effect *effect,
                   uint32_t address) {
   effect->address = address;

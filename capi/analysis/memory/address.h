@@ -86,6 +86,9 @@ uint32_t address_bind(const struct snapshot *s, uint32_t address,
 /// Whether the address depends on one of the values.
 bool has_any_of(const struct snapshot *s, uint32_t address, struct span values);
 
+/// Whether it depends on a block argument that is no parameter.
+bool has_merged_value(const struct snapshot *s, uint32_t address);
+
 /// Gives the effect an address, and the family that goes with it.
 void effect_place(const struct snapshot *s, struct effect *effect,
                   uint32_t address);
