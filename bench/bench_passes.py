@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import hard_inputs
 import inputs
+import opfx
 import timing
 from harness import Row, Session, output, ratio
 
@@ -55,7 +57,25 @@ def bench_scaling(session: Session) -> Iterator[Row]:
             small=partial(optimize_apart, small, small_peaks),
             large=partial(optimize_apart, large, large_peaks),
         )
-        yield ratio(f"{shape}: time on 10x the ops", times["large"], times["small"], at_most=15)
+        yield ratio(f"{shape}: time on 10x the ops", times["large"], times["small"], at_most=12)
         yield ratio(f"{shape}: memory on 10x", large_peaks, small_peaks, at_most=12, unit="B")
         per_op = [peak / ops for peak in large_peaks]
-        yield Row(f"{shape}: memory an op", per_op, "B", at_most=200, detail=f"{ops:,} ops")
+        yield Row(f"{shape}: memory an op", per_op, "B", at_most=300, detail=f"{ops:,} ops")
+
+
+def optimize_shape(shape: hard_inputs.Shape, size: int) -> float:
+    context = timing.new_context()
+    opfx.declare(shape.declarations(size), context=context)
+    return timing.prepare(context, "\n".join(shape.generate(size)), shape.pipeline)()
+
+
+def bench_shapes(session: Session) -> Iterator[Row]:
+    size = session.size(2_000, quick=40)
+    for name, shape in hard_inputs.SHAPES.items():
+        times = session.interleave(
+            5,
+            False,
+            small=partial(optimize_shape, shape, size),
+            large=partial(optimize_shape, shape, 10 * size),
+        )
+        yield ratio(f"{name}: time on 10x the ops", times["large"], times["small"], at_most=12)

@@ -136,10 +136,11 @@ void note_terminator(struct snapshot *s, uint32_t op);
 bool classify_regions(struct snapshot *s, uint32_t op,
                       const OpfxConstraints *constraints);
 
-/// These four give a buffer, or NONE if memory ran out. `symbol` may be NONE.
+/// These four give a buffer, or NONE if memory ran out. `number` is a symbol,
+/// or NONE.
 uint32_t buffer_add(struct snapshot *s, enum buffer_kind kind, uint32_t root);
 uint32_t buffer_of_value(struct snapshot *s, uint32_t value);
-uint32_t buffer_of_global(struct builder *b, uint32_t op, uint32_t symbol);
+uint32_t buffer_of_global(struct builder *b, uint32_t op, uint32_t number);
 uint32_t buffer_allocate(struct snapshot *s, uint32_t result);
 
 /// Asks whether `op` is a function, and if so gives its parameters their

@@ -119,9 +119,9 @@ MlirIdentifier jump_beside(const struct snapshot *s, uint32_t terminator);
 MlirOperation add_block_before(MlirBlock target, MlirIdentifier jump,
                                MlirLocation location);
 
-/// Gives the terminator that has the edge one more operand for its target.
-/// `gains` is as above.
-void pass_along(const struct snapshot *s, uint32_t edge, uint32_t *gains,
+/// Gives the terminator that has the edge `number` one more operand for its
+/// target. `gains` is as above.
+void pass_along(const struct snapshot *s, uint32_t number, uint32_t *gains,
                 MlirValue value);
 
 #endif

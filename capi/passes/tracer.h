@@ -91,9 +91,9 @@ void tracer_end(struct tracer *t);
 /// load.
 struct sought tracer_search(struct tracer *t, uint32_t op);
 
-/// The ref of the value just before `position` in `block`; or NONE, with
-/// nothing added.
-uint32_t trace(struct tracer *t, struct sought sought, uint32_t block,
+/// The ref of the value just before `position` in the block `number`; or NONE,
+/// with nothing added.
+uint32_t trace(struct tracer *t, struct sought sought, uint32_t number,
                uint32_t position);
 
 struct checkpoint tracer_checkpoint(const struct tracer *t);

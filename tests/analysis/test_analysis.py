@@ -142,3 +142,40 @@ def test_wrong_arguments(module):
         analysis.is_pure(3)
     with pytest.raises(TypeError):
         analysis.may_alias(find_op(module, "my.add"), find_op(module, "my.add").result)
+
+
+OFFSETS = """
+func.func @peek(%m: memref<8xi32>, %i: index) -> i32 {
+  %v = memref.load %m[%i] : memref<8xi32>
+  return %v : i32
+}
+func.func @f(%a: memref<8xi32>, %z: memref<8xi32> {llvm.noalias}, %i: index, %x: i32) {
+  %c1 = arith.constant 1 : index
+  %next = arith.addi %i, %c1 : index
+  %back = arith.subi %next, %c1 : index
+  memref.store %x, %a[%i] : memref<8xi32>
+  memref.store %x, %a[%next] : memref<8xi32>
+  memref.store %x, %a[%back] : memref<8xi32>
+  memref.store %x, %z[%i] : memref<8xi32>
+  %v = func.call @peek(%z, %i) : (memref<8xi32>, index) -> i32
+  return
+}
+"""
+
+
+def test_locations_compare_as_no_may_or_must(context):
+    module = ir.Module.parse(OFFSETS)
+    here, further, again, _ = find_ops(module, "memref.store")
+    for ask in analysis, analysis.Analysis(module):
+        assert not ask.may_conflict(here, further) and not ask.is_same_location(here, further)
+        assert ask.may_conflict(here, again) and ask.is_same_location(here, again)
+        assert not ask.is_same_location(here, find_op(module, "func.call"))
+
+
+def test_a_call_has_the_effects_of_a_callee_in_the_root(context):
+    module = ir.Module.parse(OFFSETS)
+    call, (first, *_, last) = find_op(module, "func.call"), find_ops(module, "memref.store")
+    answers = analysis.Analysis(module)
+    assert answers.is_dead(call) and not analysis.is_dead(call)
+    assert answers.may_conflict(call, last) and not answers.may_conflict(call, first)
+    assert [len(ask.recursive_effects(call)) for ask in (answers, analysis)] == [1, 3]

@@ -303,3 +303,20 @@ llvm.func @f(%p: !llvm.ptr {llvm.noalias}, %x: i32) -> i32 {
   %sum = llvm.add %v, %w : i32
   llvm.return %sum : i32
 }
+
+// -----
+
+// case: a call that touches no memory is not merged into another thread
+// expect: llvm.call = 2
+// since: 22
+llvm.func @errno() -> !llvm.ptr attributes {memory_effects = #llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>, no_unwind, will_return}
+llvm.func @f(%x: i32) {
+  %p = llvm.call @errno() : () -> !llvm.ptr
+  llvm.store %x, %p : i32, !llvm.ptr
+  omp.parallel {
+    %q = llvm.call @errno() : () -> !llvm.ptr
+    llvm.store %x, %q : i32, !llvm.ptr
+    omp.terminator
+  }
+  llvm.return
+}

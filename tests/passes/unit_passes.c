@@ -71,6 +71,54 @@ static void invalid_ir_is_refused(void) {
   mlirModuleDestroy(module);
 }
 
+static const char loops[] =
+    "func.func @twice(%x: i32) -> i32 {\n"
+    "  %y = arith.addi %x, %x : i32\n"
+    "  return %y : i32\n"
+    "}\n"
+    "func.func @f(%m: memref<i32>, %n: index) -> index {\n"
+    "  %c1 = arith.constant 1 : index\n"
+    "  cf.br ^head(%c1 : index)\n"
+    "^head(%i: index):\n"
+    "  %go = arith.cmpi slt, %i, %n : index\n"
+    "  cf.cond_br %go, ^body, ^end\n"
+    "^body:\n"
+    "  %a = memref.load %m[] : memref<i32>\n"
+    "  %b = func.call @twice(%a) : (i32) -> i32\n"
+    "  memref.store %b, %m[] : memref<i32>\n"
+    "  %next = arith.addi %i, %c1 : index\n"
+    "  cf.br ^head(%next : index)\n"
+    "^end:\n"
+    "  scf.for %k = %c1 to %i step %c1 {\n"
+    "    %c = memref.load %m[] : memref<i32>\n"
+    "    %d = arith.muli %c, %c : i32\n"
+    "    memref.store %d, %m[] : memref<i32>\n"
+    "  }\n"
+    "  return %i : index\n"
+    "}\n";
+
+/// After a failure the IR is valid, and a second run finishes the work.
+static void any_allocation_of_the_passes_that_add_ops_may_fail(void) {
+  bool reached = true;
+  for (long nth = 1; reached; nth++) {
+    MlirModule module = parse(&f, loops);
+    MlirOperation op = mlirModuleGetOperation(module);
+    fixture_clear_log(&f);
+    mem_fail_nth(nth);
+    bool failed = mlirLogicalResultIsFailure(opfxOptimize(op));
+    reached = !mem_failure_pending();
+    mem_fail_nth(0);
+    if (failed) {
+      CHECK_CONTAINS(f.log.data, "out of memory");
+      CHECK(mlirLogicalResultIsSuccess(opfxOptimize(op)));
+    }
+    CHECK_EQ(count_ops(module, "scf.if"), 1);
+    CHECK_EQ(count_ops(module, "cf.cond_br"), 2);
+    CHECK_EQ(mlirOperationGetNumResults(find_op(module, "scf.for")), 1);
+    mlirModuleDestroy(module);
+  }
+}
+
 static void any_allocation_of_the_passes_may_fail(void) {
   bool reached = true;
   for (long nth = 1; reached; nth++) {
@@ -215,6 +263,7 @@ int main(void) {
   RUN(passes_register_twice_and_run_by_name);
   RUN(invalid_ir_is_refused);
   RUN(any_allocation_of_the_passes_may_fail);
+  RUN(any_allocation_of_the_passes_that_add_ops_may_fail);
   RUN(an_analysis_that_failed_knows_nothing);
   RUN(refusals_name_the_reason_and_the_blocker);
   fixture_close(&f);

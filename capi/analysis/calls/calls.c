@@ -86,6 +86,7 @@ static bool apply_summary(const struct call *c) {
   if (summary->returned != NONE) {
     r->origins.items[0].views = 1;
     r->origins.items[0].view = (OpfxAlias){
+        .kind = OpfxAliasKindView,
         .operand = c->told.arguments.first + (intptr_t)summary->returned};
   }
   return !summary->returns_new || add_new_result(c);

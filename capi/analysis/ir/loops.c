@@ -237,14 +237,12 @@ static void mark_endless_cycles(struct snapshot *s) {
 }
 
 bool build_loops(struct snapshot *s) {
-  uint32_t *pending = NULL;
-  if (s->edges.count &&
-      !(pending = mem_alloc(s->edges.count * sizeof *pending)))
+  uint32_t *pending = ARENA_NEW(&s->arena, uint32_t, s->edges.count);
+  if (!pending)
     return false;
   uint32_t region = 0;
   while (region < s->regions.count && add_loops_of(s, region, pending))
     region++;
-  mem_free(pending);
   if (region < s->regions.count)
     return false;
   number_forest(s);

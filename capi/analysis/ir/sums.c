@@ -187,6 +187,8 @@ static struct sum evaluate_index(struct evaluation *e, uint32_t value,
 /// Makes `*sum` the low `width` bits of a constant, as a number.
 static bool read_constant(int64_t bits, unsigned width, enum reading reading,
                           struct sum *sum) {
+  if (!width)
+    return false;
   uint64_t shifted = (uint64_t)bits << (64 - width);
   *sum =
       (struct sum){reading == READ_UNSIGNED ? (int64_t)(shifted >> (64 - width))
@@ -318,8 +320,8 @@ static bool evaluate_definition(struct evaluation *e, uint32_t value,
   }
 }
 
-static bool bind(struct evaluation *e, struct sum *sum,
-                 const struct binding *binding, enum reading wide);
+static bool bind_terms(struct evaluation *e, struct sum *sum,
+                       const struct binding *binding, enum reading wide);
 
 static struct sum evaluate(struct evaluation *e, uint32_t value,
                            enum reading reading) {
@@ -337,8 +339,8 @@ static struct sum evaluate(struct evaluation *e, uint32_t value,
       sum = leaf_sum(s, value, reading);
   } else if (s->changes && --e->budget >= 0) {
     // Keeping the result makes a chain of replacements cost a step for each.
-    bind(e, &sum, &(struct binding){0},
-         reading == READ_MODULAR ? reading : READ_SIGNED);
+    bind_terms(e, &sum, &(struct binding){0},
+               reading == READ_MODULAR ? reading : READ_SIGNED);
   }
   s->derived->definitions.items[number].sums[slot] = sum;
   s->derived->definitions.items[number].readings[slot] = reading + 1;
@@ -346,8 +348,8 @@ static struct sum evaluate(struct evaluation *e, uint32_t value,
 }
 
 /// `wide` is the reading of a signed term that has 64 bits.
-static bool bind(struct evaluation *e, struct sum *sum,
-                 const struct binding *binding, enum reading wide) {
+static bool bind_terms(struct evaluation *e, struct sum *sum,
+                       const struct binding *binding, enum reading wide) {
   const struct snapshot *s = e->s;
   struct sum result = *sum;
   for (uint32_t at = sum->terms; at != NONE; at = term_at(s, at)->rest) {
@@ -394,8 +396,8 @@ bool sum_of_affine(const struct snapshot *s, MlirAffineExpr expr,
 
 bool sum_bind(const struct snapshot *s, struct sum *sum,
               const struct binding *binding, bool is_exact) {
-  return bind(&(struct evaluation){s, MOST_NODES}, sum, binding,
-              is_exact ? READ_SIGNED : READ_MODULAR);
+  return bind_terms(&(struct evaluation){s, MOST_NODES}, sum, binding,
+                    is_exact ? READ_SIGNED : READ_MODULAR);
 }
 
 struct binding binding_of_edge(const struct snapshot *s,
