@@ -104,14 +104,11 @@ static void view_of_getelementptr(MlirOperation op, part_sink sink, void *user,
   struct byte_offset offset;
   offset.count = offset.constant = 0;
   bool is_known = gives_one_pointer(op) && sum_indices(op, &offset);
-  // The flags are slow to read, and a constant offset of 64 bits cannot wrap
-  // unseen. MLIR 19 and 20 have a unit attribute in their place.
-  bool is_in_bounds = false;
-  if (is_known && (offset.count || !has_64_bits(op))) {
-    MlirAttribute flags = bridge_op_attribute(op, STR("noWrapFlags"));
-    is_in_bounds = flags.ptr ? bits_of(flags) & IN_BOUNDS_BIT
-                             : is_set(bridge_op_attribute(op, STR("inbounds")));
-  }
+  // MLIR 19 and 20 have a unit attribute in place of the flags.
+  MlirAttribute flags = bridge_op_attribute(op, STR("noWrapFlags"));
+  bool is_in_bounds = flags.ptr
+                          ? bits_of(flags) & IN_BOUNDS_BIT
+                          : is_set(bridge_op_attribute(op, STR("inbounds")));
   report_view(op, is_known ? &offset : NULL, is_in_bounds, sink, user);
 }
 
