@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from .. import _opfx
+
+_Item = TypeVar("_Item")
 
 Ref = tuple[int, int]
 """A value: (op, result), or (~block, argument)."""
@@ -13,7 +15,8 @@ Ref = tuple[int, int]
 class Op(NamedTuple):
     address: int
     """An op that no pass made has the same before and after. A new op may reuse one."""
-    location: _opfx.Location
+    location: int
+    """Its address."""
     name: str
     attributes: tuple[tuple[str, _opfx.Attribute], ...]
     types: tuple[_opfx.Type, ...]
@@ -27,7 +30,7 @@ class Op(NamedTuple):
 class Block(NamedTuple):
     address: int
     types: tuple[_opfx.Type, ...]
-    locations: tuple[_opfx.Location, ...]
+    locations: tuple[int, ...]
     ops: list[int]
 
 
@@ -40,6 +43,7 @@ class Outline:
         self.values: dict[int, Ref] = {}
         """By address."""
         self._block_numbers: dict[int, int] = {}
+        self._shared: dict[Any, Any] = {}
         pending = [(top, -1)]
         while pending:
             op, block = pending.pop()
@@ -48,6 +52,11 @@ class Outline:
             self._add_op(op, block, regions)
             pending += reversed(inside)
 
+    def _share(self, item: _Item) -> _Item:
+        """Most ops have the name, attributes and types of another, so one copy is kept."""
+        shared: _Item = self._shared.setdefault(item, item)
+        return shared
+
     def _add_region(
         self, region: _opfx.Region, inside: list[tuple[_opfx.Operation, int]]
     ) -> tuple[int, ...]:
@@ -55,7 +64,7 @@ class Outline:
         for number, block in enumerate(region.blocks, first):
             self._block_numbers[hash(block)] = number
             types = self._add_values(block.arguments, ~number)
-            locations = tuple([argument.location for argument in block.arguments])
+            locations = tuple([hash(argument.location) for argument in block.arguments])
             self.blocks.append(Block(hash(block), types, locations, []))
             inside += [(op, number) for op in block.operations]
         return tuple(range(first, len(self.blocks)))
@@ -65,7 +74,7 @@ class Outline:
     ) -> tuple[_opfx.Type, ...]:
         for position in range(len(values)):
             self.values[hash(values[position])] = (owner, position)
-        return tuple(values.types)
+        return self._share(tuple(values.types))
 
     def _add_op(
         self, op: _opfx.Operation, block: int, regions: tuple[tuple[int, ...], ...]
@@ -76,9 +85,9 @@ class Outline:
         self.ops.append(
             Op(
                 hash(op),
-                op.location,
-                op.name,
-                tuple([(name, attributes[name]) for name in attributes]),
+                hash(op.location),
+                self._share(op.name),
+                self._share(tuple([(name, attributes[name]) for name in attributes])),
                 self._add_values(op.results, len(self.ops)),
                 tuple(map(hash, op.operands[:])),
                 tuple([self._block_numbers[hash(to)] for to in op.successors]),
