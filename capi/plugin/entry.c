@@ -3,6 +3,7 @@
 
 #include "mlir-c/Opfx/Declare.h"
 #include "mlir-c/Opfx/Passes.h"
+#include "mlir-c/Opfx/Report.h"
 
 /// MLIR's PassPluginLibraryInfo.
 struct plugin_info {
@@ -14,6 +15,7 @@ struct plugin_info {
 static void register_passes(void) {
   opfxRegisterPasses();
   opfxRegisterAttachPass();
+  opfxRegisterCheckPass();
 }
 
 MLIR_CAPI_EXPORTED struct plugin_info mlirGetPassPluginInfo(void);

@@ -1,6 +1,7 @@
 // Which changes to a registry are refused, and in what words.
 
 #include "registry/frame.h"
+#include "registry/op_names.h"
 #include "registry/state.h"
 
 #include <stdio.h>
@@ -62,8 +63,7 @@ static bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
-/// The part before the first dot; empty unless the whole is an op name.
-static MlirStringRef dialect_of(MlirStringRef name) {
+MlirStringRef dialect_of_op_name(MlirStringRef name) {
   size_t n = 0;
   while (n < name.length &&
          (is_letter(name.data[n]) ||
@@ -85,7 +85,7 @@ static bool check_name(MlirContext context, MlirStringRef name,
     text_printf(why, "the op name is empty");
     return false;
   }
-  MlirStringRef dialect = dialect_of(name);
+  MlirStringRef dialect = dialect_of_op_name(name);
   if (!dialect.length) {
     text_printf(why, "'%.*s' is no op name: it must have the form dialect.op",
                 STR_ARG(name));

@@ -1,61 +1,10 @@
-// Descriptions that are probably wrong. One description yields one finding of a
-// kind, at the first op that shows it.
+// Descriptions that are probably wrong, as one op or its name shows.
 
 #include "report/check.h"
 
 #include "interfaces/effects.h"
 #include "registry/resource.h"
 #include "report/words.h"
-
-/// Tells a finding from those that were reported before.
-struct finding_key {
-  const char *finding;
-  uint32_t name, line;
-};
-
-struct checker {
-  struct report *r;
-  const struct snapshot *s;
-  /// By buffer: `does` bits of the effects that target it.
-  uint8_t *done_to;
-  VECTOR(struct finding_key) made;
-  struct table index;
-  /// Of the finding that is being made.
-  struct author author;
-};
-
-/// Starts the message with the op's name. Null if the finding is not new.
-static struct text *begin_finding(struct checker *c, const char *finding,
-                                  uint32_t op, enum slot interface) {
-  MlirOperation handle = op_at(c->s, op)->handle;
-  const struct entry *entry = entry_of(handle);
-  c->author =
-      author_of(entry->providers[interface] ? entry->providers[interface]
-                                            : main_provider(entry),
-                handle);
-  struct finding_key made = {finding, op_at(c->s, op)->name, c->author.line};
-  uint32_t hash =
-      hash_word(hash_word((uintptr_t)finding, made.name), made.line);
-  TABLE_EACH (&c->index, hash, i)
-    if (c->made.items[i].finding == finding &&
-        c->made.items[i].name == made.name &&
-        c->made.items[i].line == made.line)
-      return NULL;
-  report_has(c->r, VECTOR_PUSH(&c->made, made) &&
-                       table_insert(&c->index, hash, c->made.count - 1));
-  struct text *text = remark_begin(c->r, finding, handle);
-  text_printf(text, "'%.*s' ", OP_ARG(c->s, op));
-  return text;
-}
-
-/// Ends with the fix, in a note at the description.
-static void end_finding(struct checker *c, const char *fix) {
-  struct text *text = remark_note_author(c->r, c->author);
-  if (!c->author.line)
-    text_printf(text, "in %.*s, ", STR_ARG(c->author.name));
-  text_printf(text, "%s", fix);
-  remark_end(c->r);
-}
 
 static bool has_regions(const struct snapshot *s, uint32_t op) {
   return regions_of(s, op).first < regions_of(s, op).end;
@@ -91,9 +40,9 @@ static bool is_view(const struct snapshot *s, uint32_t op, uint32_t result) {
 
 /// A value of the user's own type counts if it is freed, or if it is written
 /// and cannot have come from an operand.
-static bool is_buffer(const struct checker *c, uint32_t op, uint32_t result) {
-  const struct snapshot *s = c->s;
-  uint8_t done = c->done_to[value_at(s, result)->buffer];
+static bool is_buffer(const struct snapshot *s, uint32_t op, uint32_t result,
+                      const uint8_t *done_to) {
+  uint8_t done = done_to[value_at(s, result)->buffer];
   if (is_memref(value_at(s, result)->handle) || (done & DOES_FREE))
     return true;
   SPAN_EACH (operands_of(s, op), i)
@@ -103,15 +52,16 @@ static bool is_buffer(const struct checker *c, uint32_t op, uint32_t result) {
   return done & DOES_WRITE;
 }
 
-static void check_returned_buffer(struct checker *c, uint32_t op) {
+static void check_returned_buffer(struct checker *c, uint32_t op,
+                                  const uint8_t *done_to) {
   const struct snapshot *s = c->s;
   if ((op_at(s, op)->own & DOES_EFFECT) || is_recursive(s, op))
     return;
   SPAN_EACH (results_of(s, op), result) {
-    if (!is_buffer(c, op, result) || is_view(s, op, result))
+    if (!is_buffer(s, op, result, done_to) || is_view(s, op, result))
       continue;
     struct text *text =
-        begin_finding(c, "pure-returns-buffer", op, SLOT_EFFECTS);
+        begin_finding(c, "pure-returns-buffer", op, SLOT_EFFECTS, 0);
     if (!text)
       return;
     text_add(text,
@@ -130,7 +80,7 @@ static void check_allocation(struct checker *c, uint32_t op) {
     if (effect->does != DOES_ALLOCATE || effect->buffer != BUFFER_UNTARGETED)
       continue;
     struct text *text =
-        begin_finding(c, "allocate-without-target", op, SLOT_EFFECTS);
+        begin_finding(c, "allocate-without-target", op, SLOT_EFFECTS, 0);
     if (!text)
       return;
     text_add(
@@ -148,7 +98,7 @@ static void check_always_dead(struct checker *c, uint32_t op) {
       (name_of(s, op)->traits & OpfxTraitTerminator) || is_recursive(s, op) ||
       (at->own & DOES_EFFECT & ~DOES_READ))
     return;
-  struct text *text = begin_finding(c, "always-dead", op, SLOT_EFFECTS);
+  struct text *text = begin_finding(c, "always-dead", op, SLOT_EFFECTS, 0);
   if (!text)
     return;
   text_printf(text, "has no results and %s, so every such op will be deleted",
@@ -172,7 +122,7 @@ static void check_speculation(struct checker *c, uint32_t op) {
     if (!(effect->does & DOES_CHANGE) || is_its_own)
       continue;
     struct text *text =
-        begin_finding(c, "speculatable-write", op, SLOT_SPECULATABILITY);
+        begin_finding(c, "speculatable-write", op, SLOT_SPECULATABILITY, 0);
     if (!text)
       return;
     if (is_sync(effect)) {
@@ -257,7 +207,7 @@ static void check_regions(struct checker *c, uint32_t op) {
   const struct effect *effect =
       name_of(s, op)->traits & OpfxTraitRecursive ? NULL : hidden_effect(s, op);
   struct text *text =
-      effect ? begin_finding(c, "hidden-region-effects", op, SLOT_EFFECTS)
+      effect ? begin_finding(c, "hidden-region-effects", op, SLOT_EFFECTS, 0)
              : NULL;
   if (!text)
     return;
@@ -280,21 +230,25 @@ static void check_regions(struct checker *c, uint32_t op) {
          "effects");
 }
 
-static void check_op(struct checker *c, uint32_t op) {
-  const struct entry *entry = entry_of(op_at(c->s, op)->handle);
-  if (!main_provider(entry) || (op_at(c->s, op)->own & DOES_UNKNOWN))
+/// `done_to` has, by buffer, the `does` bits of the effects that target it.
+static void check_op(struct checker *c, uint32_t op, const uint8_t *done_to) {
+  const struct op *at = op_at(c->s, op);
+  const struct entry *entry = entry_of(at->handle);
+  // The effects of a call are its callee's, and no description's.
+  if (!main_provider(entry) || (at->own & DOES_UNKNOWN) ||
+      (at->flags & OP_CALL))
     return;
-  bool gives_effects =
-      entry->providers[SLOT_EFFECTS] || !(entry->native.models & MODEL_EFFECTS);
-  if (gives_effects &&
-      coverage_of(op_at(c->s, op)->handle) != COVERAGE_NO_EFFECT_CLAUSE) {
-    check_returned_buffer(c, op);
+  if (has_described_effects(c->s, op)) {
+    check_returned_buffer(c, op, done_to);
     check_allocation(c, op);
     check_always_dead(c, op);
     check_regions(c, op);
   }
-  if (gives_effects || entry->providers[SLOT_SPECULATABILITY])
+  if (entry->providers[SLOT_EFFECTS] ||
+      entry->providers[SLOT_SPECULATABILITY] ||
+      !(entry->native.models & MODEL_EFFECTS))
     check_speculation(c, op);
+  check_against_native(c, op);
 }
 
 //===----------------------------------------------------------------------===//
@@ -362,21 +316,18 @@ static void check_names(struct checker *c) {
 
 static void check_descriptions(struct report *r) {
   const struct snapshot *s = &r->snapshot;
-  struct finding_key room[8] = {0};
-  struct checker c = {.r = r,
-                      .made = VECTOR_IN(room),
-                      .s = s,
-                      .done_to =
-                          ARENA_NEW(&r->arena, uint8_t, s->buffers.count)};
-  if (!report_has(r, c.done_to))
+  struct checker c = {r, s};
+  uint8_t *done_to = ARENA_NEW(&r->arena, uint8_t, s->buffers.count);
+  if (!report_has(r, done_to))
     return;
   for (uint32_t i = 0; i < s->effects.count; i++)
-    c.done_to[effect_at(s, i)->buffer] |= effect_at(s, i)->does;
+    done_to[effect_at(s, i)->buffer] |= effect_at(s, i)->does;
   for (uint32_t op = 0; op < s->ops.count; op++)
-    check_op(&c, op);
+    check_op(&c, op, done_to);
+  check_pure_reads(&c);
+  check_control(&c);
   check_names(&c);
-  VECTOR_FREE(&c.made);
-  table_free(&c.index);
+  checker_free(&c);
 }
 
 MlirLogicalResult opfxReportCheck(MlirOperation op,
@@ -395,6 +346,8 @@ MlirLogicalResult opfxReportCheck(MlirOperation op,
   if (done) {
     check_descriptions(&r);
     check_lifetimes(&r);
+    done = snapshot_is_sound(&r.snapshot) &&
+           (!r.options.lowering || check_lowering(&r));
   }
   return report_end(&r, done);
 }

@@ -3,7 +3,7 @@
 #ifndef OPFX_REPORT_CHECK_H
 #define OPFX_REPORT_CHECK_H
 
-#include "report/report.h"
+#include "report/findings.h"
 
 enum validity {
   /// An error was emitted.
@@ -21,6 +21,19 @@ enum validity check_signatures(struct report *r);
 /// first to ask, or it would miss a first answer that differs from the rest.
 /// False if a provider failed.
 bool check_callbacks(struct report *r);
+
+/// Looks for ops with no effects that are repeated after a write to an operand.
+void check_pure_reads(struct checker *c);
+
+/// Holds the description of an op with known effects against its native models.
+void check_against_native(struct checker *c, uint32_t op);
+
+/// Looks for loops and early exits that are not described as such.
+void check_control(struct checker *c);
+
+/// Holds descriptions against what the options' lowering makes of the ops.
+/// False, with an error emitted, on failure.
+bool check_lowering(struct report *r);
 
 /// Looks for uses and frees of what is certain to have been freed.
 void check_lifetimes(struct report *r);

@@ -118,6 +118,8 @@ static void tally_effects(struct effects_table *c, uint32_t op) {
   } else if (at->own & DOES_CONVERGE) {
     tally_word(c, op, COLUMN_EFFECTS, "convergent");
   }
+  if (at->own & DOES_THROW)
+    tally_word(c, op, COLUMN_EFFECTS, "may not return");
   if (has_view(s, op))
     tally_word(c, op, COLUMN_EFFECTS, "view");
   if (recursive)
@@ -152,7 +154,9 @@ static void tally_sources(struct effects_table *c, uint32_t op) {
                        ? native.origin == ORIGIN_CPP
                        : (native.models & MODEL_EFFECTS) &&
                              !(entry && entry->providers[SLOT_EFFECTS]);
-  if (built_in) {
+  if (is_call(s, op) && !main_provider(entry)) {
+    tally_word(c, op, COLUMN_SOURCES, "callee");
+  } else if (built_in) {
     text_add(&c->phrase, built_in->source);
     tally(c, op, COLUMN_SOURCES);
   } else if (is_native || !main_provider(entry)) {

@@ -4,7 +4,10 @@
 #include "analysis/legal/hoist.h"
 #include "analysis/legal/reuse.h"
 #include "mlir-c/Opfx/Run.h"
+#include "report/input_lines.h"
+#include "report/missed.h"
 #include "report/reasons.h"
+#include "report/repeats.h"
 #include "report/words.h"
 #include "support/search.h"
 
@@ -26,7 +29,11 @@ struct queried_op {
 
 struct explainer {
   struct report *r;
+  /// Whether the ops that are located in the source itself have been explained.
+  bool skips_source;
   VECTOR(struct refusal) refusals;
+  /// By op.
+  const struct miss *misses;
   VECTOR(struct queried_op) queried;
   struct table tags;
 };
@@ -39,6 +46,7 @@ static bool could_be_described(const struct snapshot *s, uint32_t op) {
   MlirOperation handle = op_at(s, op)->handle;
   enum coverage coverage = coverage_of(handle);
   return is_undescribed(s, op) ||
+         (is_call(s, op) && coverage != COVERAGE_UNKNOWN_BY_CONDITION) ||
          (main_provider(entry_of(handle)) && !is_definition(s, op) &&
           coverage != COVERAGE_UNKNOWN_BY_CONDITION &&
           coverage != COVERAGE_KNOWN);
@@ -59,14 +67,6 @@ static bool is_ordinary_write(const struct snapshot *s,
   struct effect_pair pair = find_conflicting_effects(
       s, refusal->op, refusal->verdict.blocker, DOES_READ);
   return pair.ours && pair.ours->buffer == pair.theirs->buffer;
-}
-
-/// An op may come later in the text and yet be in the other arm of a branch.
-static bool may_lead_to(const struct snapshot *s, uint32_t op, uint32_t later) {
-  if (!climb_to_meet(s, &op, &later))
-    return region_at(s, region_of(s, op))->flow != FLOW_BRANCH;
-  return span_has(dominated_by(s, op), later) ||
-         span_size(block_at(s, op_at(s, later)->block)->predecessors) > 1;
 }
 
 /// Whether nobody would have expected the change.
@@ -114,31 +114,24 @@ static bool is_assumed_isolated(const struct snapshot *s, uint32_t region) {
 static void add_missed_redundancies(struct explainer *q,
                                     const uint32_t *scopes) {
   const struct snapshot *s = &q->r->snapshot;
-  struct table latest = {0};
+  struct repeats repeats = {s};
   for (uint32_t op = 1; op < s->ops.count; op++) {
     struct verdict verdict = may_move(s, op);
     bool reads = is_legal(verdict) && (op_at(s, op)->own & DOES_READ);
     if (verdict.reason != REASON_UNKNOWN_EFFECTS && !(scopes && reads))
       continue;
-    uint32_t hash = hash_expression(s, op), earlier = NONE;
-    TABLE_EACH (&latest, hash, candidate)
-      if (are_equivalent(s, op, candidate))
-        earlier = candidate;
-    if (earlier != NONE && span_has(dominated_by(s, earlier), op)) {
-      if (reads &&
-          !span_has(region_at(s, scopes[region_of(s, op)])->ops, earlier))
-        verdict = refuse(REASON_NOT_SEQUENTIAL,
-                         region_at(s, scopes[region_of(s, op)])->op);
-      if (!is_legal(verdict))
-        take_refusal(
-            s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict, NONE}, q);
+    uint32_t earlier = find_repeated(q->r, &repeats, op);
+    if (earlier == NONE)
       continue;
-    }
-    if (earlier != NONE)
-      table_remove(&latest, hash, earlier);
-    report_has(q->r, table_insert(&latest, hash, op));
+    if (reads &&
+        !span_has(region_at(s, scopes[region_of(s, op)])->ops, earlier))
+      verdict = refuse(REASON_NOT_SEQUENTIAL,
+                       region_at(s, scopes[region_of(s, op)])->op);
+    if (!is_legal(verdict))
+      take_refusal(
+          s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict, NONE}, q);
   }
-  table_free(&latest);
+  table_free(&repeats.latest);
 }
 
 /// Runs add_missed_redundancies as if undescribed ops were not isolated, then
@@ -162,8 +155,9 @@ static void look_into_undescribed_regions(struct explainer *q) {
     region_at(s, i)->scope = scopes[i];
 }
 
+/// Calls are mostly made for their effects, whatever they return.
 static bool is_unused_unknown(const struct snapshot *s, uint32_t op) {
-  if (may_move(s, op).reason != REASON_UNKNOWN_EFFECTS)
+  if (may_move(s, op).reason != REASON_UNKNOWN_EFFECTS || is_call(s, op))
     return false;
   SPAN_EACH (results_of(s, op), result)
     if (mlirValueGetFirstUse(value_at(s, result)->handle).ptr)
@@ -203,6 +197,13 @@ static size_t first_refusal(const struct explainer *q, uint32_t op) {
   return at;
 }
 
+/// A descriptor or a record is mostly read inexactly on purpose.
+static bool is_kept_inexact(const struct snapshot *s, uint32_t op,
+                            struct miss miss) {
+  return miss.kind == MISS_ACCESS_CLAUSE &&
+         may_refer_to_memory(type_of(s, op_at(s, op)->first_result));
+}
+
 static void explain_all(struct explainer *q) {
   const struct snapshot *s = &q->r->snapshot;
   size_t next = 0;
@@ -213,12 +214,21 @@ static void explain_all(struct explainer *q) {
       explain_unused(q->r, op);
     else if (next < q->refusals.count && q->refusals.items[next].op == op)
       explain_refusal(q->r, &q->refusals.items[next]);
+    else if (q->misses[op].kind && !is_kept_inexact(s, op, q->misses[op]))
+      explain_miss(q->r, op, q->misses[op]);
   }
 }
 
 //===----------------------------------------------------------------------===//
 // One line
 //===----------------------------------------------------------------------===//
+
+static bool is_queried(const struct explainer *q, OpfxPlace place) {
+  const OpfxReportOptions *options = &q->r->options;
+  return place.line == options->line &&
+         (!options->file.length || names_file(options->file, place.file)) &&
+         !(q->skips_source && str_equal(place.file, options->sourceName));
+}
 
 static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
   struct explainer *q = user;
@@ -229,7 +239,7 @@ static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
                   !mlirOperationGetNumOperands(op) &&
                   !mlirOperationGetNumResults(op) &&
                   mlirOperationGetLocation(parent).ptr == place.location.ptr;
-  if (place.line == q->r->options.line && !implicit)
+  if (is_queried(q, place) && !implicit)
     report_has(q->r, VECTOR_PUSH(&q->queried,
                                  (struct queried_op){
                                      op, mlirOperationGetBlock(op),
@@ -278,34 +288,6 @@ static bool has_moved(const struct snapshot *s, struct queried_op asked,
           mlirOperationGetLocation(parent).ptr != asked.location.ptr);
 }
 
-/// For an op that no pass had cause to think about.
-static void explain_need(struct report *r, uint32_t op,
-                         const struct hoisting *h) {
-  const struct snapshot *s = &r->snapshot;
-  const struct op *at = op_at(s, op);
-  uint32_t loop = op && is_legal(may_move(s, op)) ? loop_around(s, op) : NONE;
-  struct verdict verdict = loop == NONE ? LEGAL : is_invariant(h, op, loop);
-  struct text *text = remark_begin(
-      r, is_legal(verdict) ? "needed" : "not-invariant", at->handle);
-  text_printf(text, "'%.*s' stays", OP_ARG(s, op));
-  if (!is_legal(verdict)) {
-    text_add(text, STR(" in the loop"));
-    add_line(text, op_at(s, start_of(loop_at(s, loop)))->handle);
-    text_add(text, STR(": it uses a value that the loop defines"));
-    text_printf(remark_note(r, op_at(s, verdict.blocker)->handle),
-                "'%.*s' defines it", OP_ARG(s, verdict.blocker));
-  } else {
-    text_add(text, !op || is_definition(s, op) ? STR(": it is a definition")
-                   : at->own & DOES_UNKNOWN ? STR(": its effects are unknown")
-                   : at->flags & OP_PINNED
-                       ? STR(": it is part of the op around it")
-                   : at->all & DOES_MATTER
-                       ? STR(": its effects may be seen later")
-                       : STR(": it is used, and repeats no earlier op"));
-  }
-  remark_end(r);
-}
-
 static void explain_queried_op(struct explainer *q, struct queried_op asked,
                                const struct hoisting *h) {
   struct report *r = q->r;
@@ -340,7 +322,9 @@ static void explain_queried_op(struct explainer *q, struct queried_op asked,
     explain_refusal(r, &q->refusals.items[i]);
     explained = true;
   }
-  if (!explained && !moved)
+  if (q->misses[op].kind && !(explained && q->misses[op].kind == MISS_LOOP))
+    explain_miss(r, op, q->misses[op]);
+  else if (!explained && !moved)
     explain_need(r, op, h);
 }
 
@@ -356,6 +340,8 @@ static bool explain_copy(struct explainer *q, MlirOperation copy) {
   struct report *r = q->r;
   if (r->options.line)
     mlirOperationWalk(copy, find_queried_op, q, MlirWalkPreOrder);
+  if (r->options.line && !q->queried.count)
+    return true;
   tag_queried_ops(q);
   if (passes_rehearse(copy) == PASS_FAILED)
     return false;
@@ -368,8 +354,36 @@ static bool explain_copy(struct explainer *q, MlirOperation copy) {
   if (q->refusals.count)
     qsort(q->refusals.items, q->refusals.count, sizeof *q->refusals.items,
           compare_refusals);
+  if (!(q->misses = find_misses(r)))
+    return false;
   (r->options.line ? explain_line : explain_all)(q);
-  return true;
+  return snapshot_is_sound(&r->snapshot);
+}
+
+/// Destroys the copy.
+static bool explain_once(struct report *r, struct copy copy,
+                         bool skips_source) {
+  struct explainer q = {r, skips_source};
+  bool done = explain_copy(&q, copy.op);
+  VECTOR_FREE(&q.refusals);
+  VECTOR_FREE(&q.queried);
+  table_free(&q.tags);
+  symbols_free(&r->symbols);
+  mlirOperationDestroy(copy.whole);
+  return done;
+}
+
+/// A line of the input is explained in the input's terms, and a line of a
+/// location in those of the locations.
+static bool explain(struct report *r) {
+  struct copy copy;
+  const OpfxReportOptions *options = &r->options;
+  bool has_input = options->line &&
+                   (!options->file.length ||
+                    names_file(options->file, options->sourceName)) &&
+                   copy_at_input_lines(r, &copy);
+  return (!has_input || explain_once(r, copy, false)) &&
+         copy_in_place(r, r->root, &copy) && explain_once(r, copy, has_input);
 }
 
 MlirLogicalResult opfxReportExplain(MlirOperation op,
@@ -382,15 +396,6 @@ MlirLogicalResult opfxReportExplain(MlirOperation op,
   r.callback = callback;
   r.user = userData;
   bridge_context_prepare(mlirOperationGetContext(op));
-  struct copy copy;
-  if (mlirLogicalResultIsFailure(opfxOperationVerify(op)) ||
-      !copy_in_place(&r, op, &copy))
-    return report_end(&r, false);
-  struct explainer q = {.r = &r};
-  bool done = explain_copy(&q, copy.op);
-  VECTOR_FREE(&q.refusals);
-  VECTOR_FREE(&q.queried);
-  table_free(&q.tags);
-  mlirOperationDestroy(copy.whole);
-  return report_end(&r, done);
+  return report_end(&r, mlirLogicalResultIsSuccess(opfxOperationVerify(op)) &&
+                            explain(&r));
 }

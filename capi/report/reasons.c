@@ -8,7 +8,7 @@
 /// Adds "'my.log' at line 14".
 static void add_op(const struct report *r, struct text *text, uint32_t op) {
   text_printf(text, "'%.*s'", OP_ARG(&r->snapshot, op));
-  add_line(text, handle_of(r, op));
+  add_line(r, text, handle_of(r, op));
 }
 
 /// Begins the remark, and its message up to the reason.
@@ -41,7 +41,7 @@ static struct text *begin(struct report *r, const struct refusal *refusal,
     break;
   }
   if (refusal->other != NONE)
-    add_line(text, handle_of(r, refusal->other));
+    add_line(r, text, handle_of(r, refusal->other));
   text_add(text, STR(": "));
   return text;
 }
@@ -53,8 +53,24 @@ static uint8_t blocking_bits(const struct refusal *refusal) {
                                                      : DOES_ACCESS;
 }
 
+static void explain_jump(struct report *r, const struct refusal *refusal,
+                         uint32_t jump) {
+  bool throws = op_at(&r->snapshot, jump)->own & DOES_THROW;
+  struct text *text =
+      begin(r, refusal, throws ? "may-not-return" : "early-exit");
+  add_op(r, text, jump);
+  text_add(text, throws ? STR(" may not return")
+                        : STR(" leaves the ops around it early"));
+  text_add(note_at(r, jump), STR("memory must be up to date here"));
+}
+
 static void explain_unknown(struct report *r, const struct refusal *refusal,
                             uint32_t blocker) {
+  uint16_t does = op_at(&r->snapshot, blocker)->own;
+  if ((does & (DOES_UNKNOWN | DOES_JUMP)) == DOES_JUMP) {
+    explain_jump(r, refusal, blocker);
+    return;
+  }
   struct text *text = begin(r, refusal, "unknown-effects");
   if (blocker == refusal->op) {
     text_add(text, STR("its effects are unknown"));
@@ -410,5 +426,72 @@ void explain_unused(struct report *r, uint32_t op) {
               "'%.*s' stays though nothing uses it: its effects are unknown",
               OP_ARG(&r->snapshot, op));
   advise_on_unknown(r, op);
+  remark_end(r);
+}
+
+/// Begins the remark, and its message up to the reason.
+static struct text *begin_staying(struct report *r, const char *name,
+                                  uint32_t op) {
+  struct text *text = remark_begin(r, name, handle_of(r, op));
+  text_printf(text, "'%.*s' stays", OP_ARG(&r->snapshot, op));
+  return text;
+}
+
+static void explain_variance(struct report *r, uint32_t op, uint32_t loop,
+                             uint32_t definer) {
+  const struct snapshot *s = &r->snapshot;
+  struct text *text = begin_staying(r, "not-invariant", op);
+  text_add(text, STR(" in the loop"));
+  add_line(r, text, handle_of(r, start_of(loop_at(s, loop))));
+  text_add(text, STR(": it uses a value that the loop defines"));
+  text_printf(note_at(r, definer), "'%.*s' %s", OP_ARG(s, definer),
+              span_size(results_of(s, definer)) ||
+                      span_size(regions_of(s, definer))
+                  ? "defines it"
+                  : "passes it on");
+}
+
+static const char *need_of(const struct snapshot *s, uint32_t op) {
+  const struct op *at = op_at(s, op);
+  if (!op || is_definition(s, op))
+    return "it is a definition";
+  if (!block_at(s, at->block)->reachable)
+    return "no path leads to it, and opfx does not simplify control flow";
+  if (at->flags & OP_PINNED)
+    return "it is part of the op around it";
+  if (at->all & DOES_MATTER)
+    return (at->all & (DOES_EFFECT & ~DOES_READ)) || !(at->all & DOES_THROW)
+               ? "its effects may be seen later"
+               : "it may not return";
+  if (at->all & DOES_ALLOCATE)
+    return "its buffer is used";
+  return at->all & DOES_READ
+             ? "it is used, and no op that runs on every path to it has its "
+               "value"
+             : "it is used, and repeats no op that runs on every path to it";
+}
+
+void explain_need(struct report *r, uint32_t op, const struct hoisting *h) {
+  const struct snapshot *s = &r->snapshot;
+  const struct op *at = op_at(s, op);
+  uint32_t loop = op && is_legal(may_move(s, op)) ? loop_around(s, op) : NONE;
+  struct verdict verdict = loop == NONE ? LEGAL : is_invariant(h, op, loop);
+  if (!is_legal(verdict)) {
+    explain_variance(r, op, loop, verdict.blocker);
+  } else if (op && (op_at(s, parent_of(s, op))->flags & OP_SEALED)) {
+    text_printf(begin_staying(r, "pinned", op),
+                ": the ops directly in '%.*s' must stay as they are",
+                OP_ARG(s, parent_of(s, op)));
+    text_add(note_at(r, parent_of(s, op)),
+             STR("its verifier or its lowering depends on them"));
+  } else if (op && (at->own & DOES_UNKNOWN) && !is_definition(s, op) &&
+             !(at->end == block_at(s, at->block)->ops.end &&
+               (at->flags & OP_PINNED))) {
+    text_add(begin_staying(r, "unknown-effects", op),
+             STR(": its effects are unknown"));
+    advise_on_unknown(r, op);
+  } else {
+    text_printf(begin_staying(r, "needed", op), ": %s", need_of(s, op));
+  }
   remark_end(r);
 }

@@ -1,6 +1,8 @@
 #include "report/report.h"
 
+#include "interfaces/types.h"
 #include "mlir-c/BuiltinTypes.h"
+#include "mlir-c/Opfx/Call.h"
 #include "mlir-c/Opfx/Run.h"
 #include "support/sized.h"
 
@@ -8,13 +10,13 @@ static const char *take_options(struct report *r,
                                 const OpfxReportOptions *options) {
   if (!options)
     return NULL;
-  enum sized_outcome outcome =
-      sized_read(&r->options, sizeof *options, sizeof *options, options);
+  enum sized_outcome outcome = sized_read(
+      &r->options, sizeof *options, offsetof(OpfxReportOptions, file), options);
   if (outcome != SIZED_READ)
     return outcome == SIZED_NEWER
                ? "these options of a report need a newer opfx"
                : "the size of the options is not sizeof(OpfxReportOptions)";
-  return options->line < 0 || options->maxNodes < 0
+  return r->options.line < 0 || r->options.maxNodes < 0
              ? "an option of a report is negative"
              : NULL;
 }
@@ -46,6 +48,7 @@ MlirLogicalResult report_end(struct report *r, bool succeeded) {
   snapshot_free(&r->snapshot);
   arena_free(&r->arena);
   VECTOR_FREE(&r->lines);
+  symbols_free(&r->symbols);
   for (size_t i = 0; i <= MOST_NOTES; i++)
     text_free(&r->texts[i]);
   return result_of(run_end(&r->run) && succeeded && !r->out_of_memory);
@@ -93,6 +96,27 @@ bool copy_in_place(struct report *r, MlirOperation op, struct copy *copy) {
   return copied;
 }
 
+static MlirLogicalResult keep_first_error(MlirDiagnostic diagnostic,
+                                          void *user) {
+  struct text *error = user;
+  if (!error->length &&
+      mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticError)
+    mlirDiagnosticPrint(diagnostic, text_sink, error);
+  return mlirLogicalResultSuccess();
+}
+
+void hush_begin(struct report *r, struct hush *hush) {
+  *hush = (struct hush){0};
+  hush->handler = mlirContextAttachDiagnosticHandler(
+      mlirOperationGetContext(r->root), keep_first_error, &hush->error, NULL);
+}
+
+void hush_end(struct report *r, struct hush *hush) {
+  mlirContextDetachDiagnosticHandler(mlirOperationGetContext(r->root),
+                                     hush->handler);
+  report_has(r, !str_ends_with(text_get(&hush->error), STR("out of memory")));
+}
+
 OpfxPlace place_at(MlirLocation location) {
   struct position at = bridge_location_position(location);
   return (OpfxPlace){location, at.file.data ? at.file : STR(""), at.line,
@@ -107,6 +131,13 @@ bool is_definition(const struct snapshot *s, uint32_t op) {
           bridge_op_attribute(at->handle, STR("sym_name")).ptr);
 }
 
+bool is_call(const struct snapshot *s, uint32_t op) {
+  OpfxCallInfo call;
+  return (op_at(s, op)->flags & OP_CALL) ||
+         (may_answer(name_of(s, op), SLOT_CALL) &&
+          ask_about(s, op, SLOT_CALL, &call));
+}
+
 bool is_undescribed(const struct snapshot *s, uint32_t op) {
   if (!(op_at(s, op)->own & DOES_UNKNOWN) || is_definition(s, op))
     return false;
@@ -115,9 +146,16 @@ bool is_undescribed(const struct snapshot *s, uint32_t op) {
   if (entry &&
       (entry->providers[SLOT_EFFECTS] || entry->providers[SLOT_SIGNATURE]))
     return false;
-  struct name_info native = bridge_op_info(handle);
-  return !(native.models & MODEL_EFFECTS) &&
+  if (is_call(s, op))
+    return false;
+  return !(bridge_op_info(handle).models & MODEL_EFFECTS) &&
          !(name_of(s, op)->traits & OpfxTraitRecursive);
+}
+
+bool may_refer_to_memory(MlirType type) {
+  if (mlirTypeIsATensor(type))
+    type = mlirShapedTypeGetElementType(type);
+  return !(traits_of_type(type) & TYPE_PLAIN);
 }
 
 bool is_memref(MlirValue value) {
@@ -130,7 +168,8 @@ struct text *remark_begin_at(struct report *r, const char *name,
   r->remark = (OpfxRemark){.name = mlirStringRefCreateFromCString(name),
                            .place = place_at(location),
                            .opName = op_name,
-                           .notes = r->notes};
+                           .notes = r->notes,
+                           .numOps = 1};
   r->texts[0].length = 0;
   return &r->texts[0];
 }
@@ -149,6 +188,10 @@ static struct text *add_note(struct report *r, OpfxPlace place,
 
 struct text *remark_note(struct report *r, MlirOperation op) {
   return add_note(r, place_of(op), op_name_of(op));
+}
+
+struct text *remark_note_on(struct report *r, MlirStringRef op_name) {
+  return add_note(r, r->remark.place, op_name);
 }
 
 struct text *remark_note_author(struct report *r, struct author author) {

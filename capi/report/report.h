@@ -5,9 +5,11 @@
 
 #include "analysis/ir/changes.h"
 #include "analysis/memory/effects.h"
+#include "mlir-c/Diagnostics.h"
 #include "mlir-c/Opfx/Report.h"
 #include "registry/run.h"
 #include "report/origin.h"
+#include "report/symbols.h"
 
 enum { MOST_NOTES = 3 };
 
@@ -20,6 +22,8 @@ struct report {
   struct arena arena;
   /// Where each line of the source starts; filled when first needed.
   VECTOR(size_t) lines;
+  /// Those of the table in the snapshot that was last looked into.
+  struct symbols symbols;
   /// Once memory has run out, the work may stop or go on, and nothing more is
   /// delivered.
   bool out_of_memory;
@@ -60,6 +64,16 @@ struct copy {
 /// False if memory ran out.
 bool copy_in_place(struct report *r, MlirOperation op, struct copy *copy);
 
+/// Keeps the context's diagnostics from its other handlers, and the first
+/// error's message for the caller to free. A lack of memory is still noted.
+struct hush {
+  MlirDiagnosticHandlerID handler;
+  struct text error;
+};
+
+void hush_begin(struct report *r, struct hush *hush);
+void hush_end(struct report *r, struct hush *hush);
+
 static inline MlirStringRef op_name_of(MlirOperation op) {
   return mlirIdentifierStr(mlirOperationGetName(op));
 }
@@ -77,18 +91,26 @@ static inline OpfxPlace place_of(MlirOperation op) {
 /// that its effects are beside the point.
 bool is_definition(const struct snapshot *s, uint32_t op);
 
+/// Also if its effects are not those of its callee's summary.
+bool is_call(const struct snapshot *s, uint32_t op);
+
 /// Whether the op's effects are unknown only because nobody has described them.
 bool is_undescribed(const struct snapshot *s, uint32_t op);
+
+/// False for a plain type, and a tensor of one.
+bool may_refer_to_memory(MlirType type);
 
 /// Whether the value is a ranked or unranked memref.
 bool is_memref(MlirValue value);
 
-// These four return the message to fill in.
+// These return the message to fill in.
 
 struct text *remark_begin_at(struct report *r, const char *name,
                              MlirLocation location, MlirStringRef op_name);
 struct text *remark_begin(struct report *r, const char *name, MlirOperation op);
 struct text *remark_note(struct report *r, MlirOperation op);
+/// A note at the remark's op, about another that is not in the IR.
+struct text *remark_note_on(struct report *r, MlirStringRef op_name);
 /// A note at the line of a declaration; for a callback, at the remark's op.
 struct text *remark_note_author(struct report *r, struct author author);
 

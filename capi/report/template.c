@@ -1,13 +1,19 @@
 // Declarations to start from. Taking one `#` off every line leaves a text that
-// loads, that the IR fits, and that promises nothing.
+// loads, and that the IR fits. Describing an op makes MLIR verify it more
+// strictly, so an op for which no one line would do gets only a comment.
 
+#include "interfaces/conventions.h"
 #include "interfaces/types.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 #include "providers/declare/parser.h"
+#include "registry/op_names.h"
+#include "report/lowered_clauses.h"
+#include "report/shapes.h"
 #include "report/words.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -27,6 +33,27 @@ struct side_summary {
   intptr_t segments;
   /// A bit for each segment that is ever empty, and that is ever longer than 1.
   uint32_t empty, several;
+  /// For each segment, the first 64 positions that it ever has.
+  uint64_t positions[MOST_SEGMENTS];
+};
+
+/// What an op is seen to be.
+enum feature {
+  MUST_TERMINATE = 1 << 0,
+  IS_LAST = 1 << 1,
+  /// It ends a block that a terminator of another dialect would not.
+  MAY_YIELD = 1 << 2,
+  USES_EARLY = 1 << 3,
+  HAS_SINGLE_BLOCKS = 1 << 4,
+  /// MLIR allows some op in it only in a symbol table.
+  MUST_BE_TABLE = 1 << 5,
+  HAS_NAMED_OPS = 1 << 6,
+  COULD_BE_TABLE = 1 << 7,
+  LIKE_FUNCTION = 1 << 8,
+  LIKE_GLOBAL = 1 << 9,
+  LIKE_LOOP = 1 << 10,
+  HAS_REGIONS = 1 << 11,
+  HAS_NAME = 1 << 12,
 };
 
 struct draft {
@@ -35,7 +62,10 @@ struct draft {
   uint32_t order;
   intptr_t count, blocked;
   struct side_summary sides[2];
-  bool describable, must_terminate, ever_followed, is_graph;
+  bool describable;
+  /// `feature` bits that some op has, and that some op lacks.
+  unsigned some, not_all;
+  struct lowered_clauses lowered;
 };
 
 struct drafts {
@@ -70,6 +100,10 @@ static MlirAttribute segments_on(MlirOperation op, enum side side) {
   return left ? (MlirAttribute){NULL} : sizes;
 }
 
+static uint64_t positions_from(intptr_t first) {
+  return first < 64 ? UINT64_MAX << first : 0;
+}
+
 static void summarise_side(struct side_summary *summary, MlirOperation op,
                            enum side side) {
   intptr_t count = count_on(op, side);
@@ -85,28 +119,81 @@ static void summarise_side(struct side_summary *summary, MlirOperation op,
     summary->least = count;
   if (segments != summary->segments || segments > MOST_SEGMENTS)
     summary->segments = -1;
-  for (intptr_t i = 0; i < summary->segments; i++) {
+  for (intptr_t i = 0, at = 0; i < summary->segments; i++) {
     int32_t size = mlirDenseI32ArrayGetElement(sizes, i);
+    summary->positions[i] |= positions_from(at) & ~positions_from(at + size);
+    at += size;
     summary->empty |= (uint32_t)(size == 0) << i;
     summary->several |= (uint32_t)(size > 1) << i;
   }
 }
 
-static void observe(struct draft *draft, MlirOperation op) {
+static bool has_single_blocks(const struct snapshot *s, uint32_t op) {
+  SPAN_EACH (regions_of(s, op), i)
+    if (span_size(region_at(s, i)->blocks) > 1)
+      return false;
+  return true;
+}
+
+static unsigned features_of_regions(struct report *r, uint32_t op) {
+  MlirOperation handle = op_at(&r->snapshot, op)->handle;
+  if (!mlirOperationGetNumRegions(handle))
+    return HAS_SINGLE_BLOCKS;
+  bool is_unknown = bridge_op_info(handle).origin == ORIGIN_UNKNOWN;
+  return HAS_REGIONS | (bridge_early_use(handle).ptr ? USES_EARLY : 0) |
+         (has_single_blocks(&r->snapshot, op) ? HAS_SINGLE_BLOCKS : 0) |
+         (is_unknown && bridge_misplaced_symbol(handle).ptr ? MUST_BE_TABLE
+                                                            : 0) |
+         (has_named_ops(handle) ? HAS_NAMED_OPS : 0) |
+         (could_be_symbol_table(r, op) ? COULD_BE_TABLE : 0) |
+         (looks_like_loop(handle) ? LIKE_LOOP : 0);
+}
+
+/// None for an op of a C++ dialect, whose traits no line changes.
+static unsigned features_of(struct report *r, uint32_t op) {
+  MlirOperation handle = op_at(&r->snapshot, op)->handle;
+  MlirOperation parent = mlirOperationGetParentOperation(handle);
+  if (bridge_op_info(handle).origin == ORIGIN_CPP)
+    return mlirOperationGetNumRegions(handle) ? HAS_REGIONS : 0;
+  unsigned features = features_of_regions(r, op);
+  if (mlirOperationGetNumSuccessors(handle) || bridge_op_must_terminate(handle))
+    features |= MUST_TERMINATE;
+  if (parent.ptr && !mlirOperationGetNextInBlock(handle).ptr)
+    features |= mlirOperationGetNumResults(handle) ||
+                        bridge_op_info(parent).origin == ORIGIN_CPP
+                    ? IS_LAST
+                    : IS_LAST | MAY_YIELD;
+  if (!symbol_name_of(handle).data)
+    return features;
+  if (is_closed(&r->snapshot, op))
+    features |= looks_like_function(handle) ? LIKE_FUNCTION
+                : looks_like_global(handle) ? LIKE_GLOBAL
+                                            : 0;
+  return (features & ~LIKE_LOOP) | HAS_NAME;
+}
+
+static void observe(struct report *r, struct draft *draft, uint32_t op) {
+  MlirOperation handle = op_at(&r->snapshot, op)->handle;
+  unsigned features = features_of(r, op);
   draft->count++;
-  summarise_side(&draft->sides[SIDE_OPERANDS], op, SIDE_OPERANDS);
-  summarise_side(&draft->sides[SIDE_RESULTS], op, SIDE_RESULTS);
-  if (bridge_op_info(op).origin == ORIGIN_CPP) {
-    draft->ever_followed = true;
-    return;
-  }
-  draft->must_terminate |=
-      mlirOperationGetNumSuccessors(op) || bridge_op_must_terminate(op);
-  MlirOperation parent = mlirOperationGetParentOperation(op);
-  draft->ever_followed |= mlirOperationGetNextInBlock(op).ptr ||
-                          mlirOperationGetNumResults(op) || !parent.ptr ||
-                          bridge_op_info(parent).origin == ORIGIN_CPP;
-  draft->is_graph = draft->is_graph || bridge_early_use(op).ptr;
+  draft->some |= features;
+  draft->not_all |= ~features;
+  summarise_side(&draft->sides[SIDE_OPERANDS], handle, SIDE_OPERANDS);
+  summarise_side(&draft->sides[SIDE_RESULTS], handle, SIDE_RESULTS);
+}
+
+static bool always(const struct draft *draft, enum feature feature) {
+  return !(draft->not_all & feature);
+}
+
+static bool wants_draft(const struct snapshot *s, uint32_t op) {
+  const struct op *at = op_at(s, op);
+  bool is_native = bridge_op_info(at->handle).origin == ORIGIN_CPP;
+  if (is_definition(s, op))
+    return !is_native && can_be_described(at->handle) &&
+           !entry_is_described(entry_of(at->handle));
+  // No pass moves or erases MLIR's own terminators, so they need no line.
+  return is_undescribed(s, op) && !(is_native && (at->flags & OP_PINNED));
 }
 
 static bool gather(struct report *r, struct drafts *drafts) {
@@ -117,13 +204,9 @@ static bool gather(struct report *r, struct drafts *drafts) {
                          table_reserve(&drafts->index, drafts->count)))
     return false;
   for (uint32_t op = 0; op < s->ops.count; op++) {
-    if (!is_undescribed(s, op))
+    if (!wants_draft(s, op))
       continue;
     const struct op *at = op_at(s, op);
-    // No pass moves or erases MLIR's own terminators, so they need no line.
-    if ((at->flags & OP_PINNED) &&
-        bridge_op_info(at->handle).origin == ORIGIN_CPP)
-      continue;
     struct draft *draft = &drafts->items[at->name];
     if (!draft->count) {
       MlirStringRef name = op_name_of(at->handle);
@@ -134,24 +217,48 @@ static bool gather(struct report *r, struct drafts *drafts) {
       table_insert(&drafts->index, hash_bytes(name.data, name.length),
                    at->name);
     }
-    observe(draft, at->handle);
+    observe(r, draft, op);
   }
-  return true;
+  return !r->out_of_memory;
 }
 
-static bool count_as_blocker(struct drafts *drafts, MlirStringRef name) {
+static struct draft *find_draft(const struct drafts *drafts,
+                                MlirStringRef name) {
   TABLE_EACH (&drafts->index, hash_bytes(name.data, name.length), i)
-    if (drafts->items[i].describable &&
-        str_equal(drafts->items[i].name, name)) {
-      drafts->items[i].blocked++;
-      return true;
-    }
-  return false;
+    if (drafts->items[i].describable && str_equal(drafts->items[i].name, name))
+      return &drafts->items[i];
+  return NULL;
 }
 
 static void take_remark(const OpfxRemark *remark, void *drafts) {
-  if (!count_as_blocker(drafts, remark->opName) && remark->numNotes)
-    count_as_blocker(drafts, remark->notes[0].opName);
+  struct draft *blocker = find_draft(drafts, remark->opName);
+  if (!blocker && remark->numNotes)
+    blocker = find_draft(drafts, remark->notes[0].opName);
+  if (blocker)
+    blocker->blocked++;
+}
+
+struct lowered_drafts {
+  const struct drafts *drafts;
+  const struct snapshot *s;
+};
+
+static bool take_lowered(const struct lowering_result *result, void *user) {
+  const struct lowered_drafts *to = user;
+  struct draft *draft = find_draft(
+      to->drafts, op_name_of(op_at(to->s, result->probe->op)->handle));
+  if (draft)
+    lowered_clauses_add(&draft->lowered, result);
+  return true;
+}
+
+static bool lower_drafts(struct report *r, struct drafts *drafts) {
+  struct probes probes;
+  bool done = probes_make(&probes, r, PROBE_UNDESCRIBED) &&
+              lower_probes(&probes, take_lowered,
+                           &(struct lowered_drafts){drafts, &probes.s});
+  probes_free(&probes);
+  return done;
 }
 
 static int compare_drafts(const void *left, const void *right) {
@@ -172,6 +279,8 @@ enum label_word { MEM, PTR, IDX, FLAG, VAL, ARG, RES, REST, LABEL_COUNT };
 struct label_writer {
   struct text *text;
   unsigned used[LABEL_COUNT];
+  struct draft_label made[2 * MOST_SEGMENTS];
+  size_t count;
 };
 
 static enum label_word label_for(MlirValue value, enum side side) {
@@ -191,13 +300,16 @@ static enum label_word label_for(MlirValue value, enum side side) {
 }
 
 static void add_label(struct label_writer *labels, bool first,
-                      enum label_word label, const char *arity) {
+                      enum label_word label, const char *arity,
+                      uint64_t values) {
   static const char *const words[] = {"mem", "ptr", "idx", "flag",
                                       "val", "arg", "res", "rest"};
-  text_printf(labels->text, "%s%s", first ? "" : ", ", words[label]);
-  if (++labels->used[label] > 1)
-    text_printf(labels->text, "%u", labels->used[label]);
-  text_printf(labels->text, "%s", arity);
+  struct draft_label *made = &labels->made[labels->count++];
+  unsigned number = ++labels->used[label];
+  made->values = values;
+  (void)snprintf(made->word, sizeof made->word, "%s%.0u", words[label],
+                 number > 1 ? number % 100 : 0);
+  text_printf(labels->text, "%s%s%s", first ? "" : ", ", made->word, arity);
 }
 
 static void add_segments(struct label_writer *labels,
@@ -210,7 +322,8 @@ static void add_segments(struct label_writer *labels,
     add_label(labels, !i, label,
               summary->several >> i & 1 ? "..."
               : summary->empty >> i & 1 ? "?"
-                                        : "");
+                                        : "",
+              summary->positions[i]);
     at += size;
   }
 }
@@ -241,14 +354,15 @@ static void add_side(struct label_writer *labels,
                                                   : MOST_LABELS;
   for (intptr_t i = 0; i < fixed; i++)
     add_label(labels, !i, label_for(value_on(summary->widest, side, i), side),
-              "");
+              "", (uint64_t)1 << i);
   if (subscripts >= 0)
-    add_label(labels, false, IDX, "...");
+    add_label(labels, false, IDX, "...", positions_from(fixed));
   else if (summary->most == fixed + 1 && summary->least == fixed)
     add_label(labels, !fixed,
-              label_for(value_on(summary->widest, side, fixed), side), "?");
+              label_for(value_on(summary->widest, side, fixed), side), "?",
+              positions_from(fixed));
   else if (summary->most > fixed)
-    add_label(labels, !fixed, REST, "...");
+    add_label(labels, !fixed, REST, "...", positions_from(fixed));
 }
 
 static void add_op_name(struct text *text, MlirOperation op) {
@@ -256,7 +370,9 @@ static void add_op_name(struct text *text, MlirOperation op) {
   bool plain = true;
   for (size_t i = 0; i < name.length; i++) {
     unsigned char c = (unsigned char)name.data[i];
-    plain &= c < 0x80 && (isalnum(c) || c == '_' || c == '$' || c == '.');
+    plain &= c < 0x80 &&
+             (isalnum(c) || c == '_' || c == '$' ||
+              (c == '.' && i + 1 < name.length && name.data[i + 1] != '.'));
   }
   if (plain)
     text_add(text, name);
@@ -291,51 +407,129 @@ static void add_types(struct text *text, MlirOperation op) {
   text_free(&types);
 }
 
-static void add_draft(struct text *text, const struct draft *draft) {
+/// Why no one line fits all the ops; or null.
+static const char *conflict_in(const struct draft *draft) {
+  if (!is_op_name(draft->name) || !dialect_of_op_name(draft->name).length)
+    return "no declaration can have this name";
+  if ((draft->some & MUST_TERMINATE) && !always(draft, IS_LAST))
+    return "one must be a terminator, and another cannot be";
+  if ((draft->some & USES_EARLY) && !always(draft, HAS_SINGLE_BLOCKS))
+    return "one has a graph region, and one a region of several blocks";
+  if ((draft->some & MUST_BE_TABLE) && !always(draft, COULD_BE_TABLE))
+    return "one holds symbols, and one cannot be a symbol table";
+  return NULL;
+}
+
+/// The clause that the ops' shape suggests, and what to make sure of.
+struct guess {
+  const char *clause, *advice;
+};
+
+static struct guess guess_role(const struct draft *draft) {
+  bool is_free = !(draft->some & (MUST_TERMINATE | USES_EARLY));
+  if (is_free && always(draft, LIKE_FUNCTION))
+    return (struct guess){"function",
+                          "It looks like a function: its first region runs "
+                          "when it is called. Its calls need `call .callee`."};
+  if (is_free && always(draft, LIKE_GLOBAL))
+    return (struct guess){"global",
+                          "It looks like a global: memory that no other symbol "
+                          "names. Its address needs `view R of .name`."};
+  if (is_free && always(draft, LIKE_LOOP) && !(draft->some & HAS_NAMED_OPS))
+    return (struct guess){
+        "loop, parallel",
+        "It looks like a loop with no effects of its own. Drop `parallel` if "
+        "its iterations take turns;\n## add `from LB to UB by STEP` and "
+        "`carries INIT`."};
+  if ((draft->some & HAS_REGIONS) && !(draft->some & HAS_NAME))
+    return (struct guess){NULL, "It has regions: `recursive` says that it runs "
+                                "them before it ends."};
+  if (!(draft->some & (MUST_TERMINATE | HAS_NAME)) && always(draft, MAY_YIELD))
+    return (struct guess){
+        NULL, "It always ends its block, so it may be a `terminator`."};
+  return (struct guess){0};
+}
+
+/// Returns how many of the labels are of operands.
+static size_t add_signature(struct label_writer *labels,
+                            const struct draft *draft) {
+  struct text *text = labels->text;
+  add_op_name(text, draft->first);
+  text_add(text, STR("("));
+  add_side(labels, &draft->sides[SIDE_OPERANDS], SIDE_OPERANDS);
+  text_add(text, STR(")"));
+  size_t operands = labels->count;
+  const struct side_summary *results = &draft->sides[SIDE_RESULTS];
+  if (results->most) {
+    bool bare =
+        results->least == 1 && results->most == 1 && results->segments <= 0;
+    text_add(text, bare ? STR(" -> ") : STR(" -> ("));
+    add_side(labels, results, SIDE_RESULTS);
+    text_add(text, bare ? STR("") : STR(")"));
+  }
+  return operands;
+}
+
+/// Writes the declaration to `line`, and what there is to say of it to `text`.
+static void draft_line(struct text *text, struct text *line,
+                       const struct draft *draft) {
+  struct label_writer labels = {.text = line};
+  size_t operands = add_signature(&labels, draft);
+  text_add(line, STR(" : "));
+  size_t start = line->length;
+  const struct lowered_clauses *lowered = &draft->lowered;
+  if (lowered->obstacle || lowered->count == draft->count) {
+    const char *obstacle = add_lowered_clauses(
+        line, lowered, (struct draft_labels){labels.made, operands},
+        (struct draft_labels){labels.made + operands, labels.count - operands});
+    if (obstacle)
+      text_printf(text, "\n## The lowering does not tell: %s.", obstacle);
+    else
+      text_add(text, STR("\n## This is what it lowers to, in this IR."));
+  }
+  struct guess guess = guess_role(draft);
+  if (guess.advice)
+    text_printf(text, "\n## %s", guess.advice);
+  if (line->length == start)
+    text_printf(line, "%s", guess.clause ? guess.clause : "unknown");
+  bool is_table = (draft->some & MUST_BE_TABLE) ||
+                  ((draft->some & HAS_NAMED_OPS) && !guess.clause &&
+                   always(draft, COULD_BE_TABLE));
+  text_printf(line, "%s%s%s",
+              draft->some & MUST_TERMINATE ? ", terminator" : "",
+              draft->some & USES_EARLY ? ", graph" : "",
+              is_table ? ", symbol_table" : "");
+}
+
+static void add_draft(const struct report *r, struct text *text,
+                      const struct draft *draft) {
   text_printf(text, "\n## %td op%s", draft->count,
               draft->count == 1 ? "" : "s");
   if (draft->blocked)
     text_printf(text, ", blocking %td", draft->blocked);
   text_add(text, STR("; "));
   add_types(text, draft->first);
-  add_line(text, draft->first);
-  if (!draft->describable) {
+  add_line(r, text, draft->first);
+  const char *conflict = draft->describable
+                             ? conflict_in(draft)
+                             : "it does not fit its dialect's definition";
+  if (conflict) {
     text_add(text, STR("\n## No declaration applies to "));
     add_op_name(text, draft->first);
-    text_add(text,
-             STR(" here, since it does not fit its dialect's definition.\n"));
+    text_printf(text, " here, since %s.\n", conflict);
     return;
   }
-  if (mlirOperationGetNumRegions(draft->first))
-    text_add(text, STR("\n## It has regions: `recursive` says that it runs "
-                       "them before it ends."));
-  if (!draft->must_terminate && !draft->ever_followed)
-    text_add(
-        text,
-        STR("\n## It always ends its block, so it may be a `terminator`."));
-
-  text_add(text, is_op_name(draft->name)
-                     ? STR("\n# ")
-                     : STR("\n## No declaration can have this name: "));
-  add_op_name(text, draft->first);
-  struct label_writer labels = {.text = text};
-  text_add(text, STR("("));
-  add_side(&labels, &draft->sides[SIDE_OPERANDS], SIDE_OPERANDS);
-  text_add(text, STR(")"));
-  const struct side_summary *results = &draft->sides[SIDE_RESULTS];
-  if (results->most) {
-    bool bare =
-        results->least == 1 && results->most == 1 && results->segments <= 0;
-    text_add(text, bare ? STR(" -> ") : STR(" -> ("));
-    add_side(&labels, results, SIDE_RESULTS);
-    text_add(text, bare ? STR("") : STR(")"));
-  }
-  text_printf(text, " : unknown%s%s\n",
-              draft->must_terminate ? ", terminator" : "",
-              draft->is_graph ? ", graph" : "");
+  struct text line = {0};
+  draft_line(text, &line, draft);
+  text_add(text, STR("\n# "));
+  text_add(text, text_get(&line));
+  text_add(text, STR("\n"));
+  text->failed |= line.failed;
+  text_free(&line);
 }
 
-static void write_template(struct text *text, struct drafts *drafts) {
+static void write_template(const struct report *r, struct text *text,
+                           struct drafts *drafts) {
   if (!drafts->index.count) {
     text_add(text, STR("## Every op is described already.\n"));
     return;
@@ -347,7 +541,7 @@ static void write_template(struct text *text, struct drafts *drafts) {
                      "##   view R of X | barrier workgroup | recursive\n"));
   qsort(drafts->items, drafts->count, sizeof *drafts->items, compare_drafts);
   for (size_t i = 0; i < drafts->count && drafts->items[i].count; i++)
-    add_draft(text, &drafts->items[i]);
+    add_draft(r, text, &drafts->items[i]);
 }
 
 MlirLogicalResult opfxReportTemplate(MlirOperation op,
@@ -362,9 +556,10 @@ MlirLogicalResult opfxReportTemplate(MlirOperation op,
   bool done =
       report_take_snapshot(&r) && gather(&r, &drafts) &&
       (!drafts.index.count || mlirLogicalResultIsSuccess(opfxReportExplain(
-                                  op, NULL, take_remark, &drafts)));
+                                  op, NULL, take_remark, &drafts))) &&
+      (!r.options.lowering || lower_drafts(&r, &drafts));
   if (done)
-    write_template(&text, &drafts);
+    write_template(&r, &text, &drafts);
   if (done && report_has(&r, !text.failed))
     callback(text_get(&text), userData);
   text_free(&text);

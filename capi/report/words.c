@@ -106,10 +106,14 @@ static bool add_source_name(struct report *r, struct text *text,
   return *at == '%';
 }
 
-void add_line(struct text *text, MlirOperation op) {
-  intptr_t line = place_of(op).line;
-  if (line)
-    text_printf(text, " at line %td", line);
+void add_line(const struct report *r, struct text *text, MlirOperation op) {
+  OpfxPlace place = place_of(op);
+  if (!place.line)
+    return;
+  if (r->remark.place.line && !str_equal(place.file, r->remark.place.file))
+    text_printf(text, " at %.*s:%td", STR_ARG(place.file), place.line);
+  else
+    text_printf(text, " at line %td", place.line);
 }
 
 void add_value(struct report *r, struct text *text, uint32_t value,
@@ -138,7 +142,7 @@ void add_value(struct report *r, struct text *text, uint32_t value,
     else
       text_add(text, STR("the result"));
     text_printf(text, " of '%.*s'", STR_ARG(op_name_of(op)));
-    add_line(text, op);
+    add_line(r, text, op);
     return;
   }
   text_add(text, op_name_of(op));

@@ -20,8 +20,9 @@ void add_value(struct report *r, struct text *text, uint32_t value,
 void add_target(struct report *r, struct text *text,
                 const struct effect *effect, enum wording wording);
 
-/// Adds " at line 14", or nothing if the op has no line.
-void add_line(struct text *text, MlirOperation op);
+/// Adds " at line 14", or nothing if the op has no line. If the remark that is
+/// being made is in another file, adds " at other.py:14".
+void add_line(const struct report *r, struct text *text, MlirOperation op);
 
 /// The word for a reported effect in a declaration: "read", "store" and so on.
 const char *clause_of(const struct effect *effect);

@@ -7,12 +7,14 @@ to another project's MLIR, and then has the descriptions of the current opfx.ir.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _opfx
 from ._host import foreign_ir
+from ._sources import to_bytes
 
 if TYPE_CHECKING:
     from ._opfx import OperationLike
@@ -40,13 +42,21 @@ FINDINGS = (
     "always-dead",
     "hidden-region-effects",
     "speculatable-write",
+    "pure-reads-buffer",
+    "less-than-native",
+    "undescribed-loop",
+    "undescribed-exit",
+    "undeclared-effect",
+    "not-checked",
     "misspelt-name",
     "signature-mismatch",
     "unstable-answer",
     "use-after-free",
     "double-free",
 )
-"""The names of the findings of `check`."""
+"""The names of the findings of `check`. "not-checked" says only that a lowering did not tell."""
+
+_Lowering = Callable[[str], str | bytes]
 
 _DEPENDENCES = ("read-after-write", "write-after-read", "write-after-write", "barrier")
 
@@ -161,10 +171,11 @@ def _report(op: OperationLike, kind: str, *options: Any) -> list[Any]:
 
 
 def _remarks(raw: list[Any]) -> list[Remark]:
+    """Sorts `raw` too."""
     raw.sort(key=itemgetter(0))
     return [
         Remark(Place(*at), name, op, message, tuple([Note(Place(*p), o, m) for p, o, m in notes]))
-        for at, name, op, message, notes in raw
+        for at, name, op, message, notes, _ in raw
     ]
 
 
@@ -175,6 +186,38 @@ def _positive(number: int | None, what: str) -> int:
     return min(number or 0, 2**62)
 
 
+def _adapt(lowering: _Lowering | None) -> Callable[[bytes], tuple[int, bytes]] | None:
+    """The lowering as the extension calls it: it returns an OpfxLoweringOutcome and a text."""
+    if lowering is None:
+        return None
+    if not callable(lowering):
+        raise TypeError(f"the lowering must be a function, not {type(lowering).__name__}")
+
+    def lower(module: bytes) -> tuple[int, bytes]:
+        try:
+            lowered = lowering(module.decode(errors="surrogateescape"))
+        except (OSError, MemoryError):
+            raise
+        except Exception as error:
+            return 1, to_bytes(str(error) or type(error).__name__, "a message")
+        return 0, to_bytes(lowered, "the lowered module")
+
+    return lower
+
+
+def _disabled(names: Iterable[str]) -> set[str]:
+    disabled = {names} if isinstance(names, str) else set(names)
+    if strangers := sorted(disabled.difference(FINDINGS)):
+        raise ValueError(f"no finding is called {strangers[0]!r}; there are {', '.join(FINDINGS)}")
+    return disabled
+
+
+def _check(op: OperationLike, lowering: _Lowering | None) -> list[tuple[Remark, int]]:
+    """Each finding and each remark "checked", with the number of ops that it stands for."""
+    raw = _report(op, "check", 0, b"", 0, b"", _adapt(lowering))
+    return list(zip(_remarks(raw), [record[-1] for record in raw], strict=True))
+
+
 def effects(op: OperationLike) -> list[OpSummary]:
     """What each op name answers, and who says so, in alphabetical order."""
     return [
@@ -183,32 +226,43 @@ def effects(op: OperationLike) -> list[OpSummary]:
     ]
 
 
-def effects_template(op: OperationLike) -> str:
+def effects_template(op: OperationLike, *, lowering: _Lowering | None = None) -> str:
     """Declarations to start from, commented out, for the ops that nothing describes.
 
-    Those that block the most come first.
+    Those that block the most come first. With a `lowering`, as for `check`, each has the effects
+    of what it lowers to.
     """
-    return "".join(_report(op, "template"))
+    return "".join(_report(op, "template", 0, b"", 0, b"", _adapt(lowering)))
 
 
-def explain(op: OperationLike, *, line: int | None = None) -> list[Remark]:
+def explain(
+    op: OperationLike, *, line: int | None = None, file: str | os.PathLike[str] | None = None
+) -> list[Remark]:
     """Why opfx-optimize would leave each op that might have gone or moved, in order of place.
 
-    With `line`, what becomes of each op on that line, also if it goes or has no reason to.
+    With `line`, what becomes of each op on that line, also if it goes or has no reason to. That
+    is a line of the parsed text or of an op's location; `file` says of which.
     """
-    return _remarks(_report(op, "explain", _positive(line, "line")))
+    if file is not None and line is None:
+        raise ValueError("a file needs a line")
+    name = os.fsencode(file or "")
+    return _remarks(_report(op, "explain", _positive(line, "line"), b"", 0, name))
 
 
-def check(op: OperationLike, *, disable: Iterable[str] = ()) -> list[Remark]:
+def check(
+    op: OperationLike, *, disable: Iterable[str] = (), lowering: _Lowering | None = None
+) -> list[Remark]:
     """What looks wrong in the descriptions of the ops, and uses and frees after a free.
 
     `disable` holds names from FINDINGS. To find ops that do not fit their signatures, parse
     with `verify=False`, or describe the ops after parsing.
+
+    `lowering` takes the text of a module and returns it lowered to ops that opfx knows, or raises
+    an exception if it cannot. Descriptions are then held against that. An OSError, such as a
+    TimeoutError, ends the check.
     """
-    disabled = {disable} if isinstance(disable, str) else set(disable)
-    if strangers := sorted(disabled.difference(FINDINGS)):
-        raise ValueError(f"no finding is called {strangers[0]!r}; there are {', '.join(FINDINGS)}")
-    return _remarks([raw for raw in _report(op, "check") if raw[1] not in disabled])
+    hidden = _disabled(disable) | {"checked"}
+    return [remark for remark, _ in _check(op, lowering) if remark.name not in hidden]
 
 
 def graph(op: OperationLike, *, function: str | None = None, max_nodes: int | None = None) -> Graph:

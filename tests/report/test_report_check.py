@@ -1,6 +1,8 @@
 """Each finding of `check`, with near misses, and correct IR that has none."""
 
 import itertools
+import sys
+from pathlib import Path
 
 import cases
 import opfx
@@ -9,6 +11,11 @@ from helpers import CASES, ROOT
 from opfx import ir
 from opfx.reports import FINDINGS
 from reporting import function, parse
+
+sys.path.insert(0, str(ROOT / "tests"))
+from differential import modules, programs
+from differential.check import DECLARATIONS as OF_PROGRAMS
+from differential.passes import described_context
 
 MAKE = '%t = "d.op"(%m) : (!m) -> !m'
 USE = '"d.op"(%m) : (!m) -> ()'
@@ -58,6 +65,75 @@ def test_what_only_looks_like_a_wrong_declaration():
         check('"my.scope"() ({; "d.end"() : () -> (); }) : () -> ()', "d.end : pure, terminator")
         == []
     )
+
+
+def twice(between, result="i32"):
+    op = f'"d.op"(%m) : (!m) -> {result}'
+    return f"%a = {op}; {between}; %b = {op}"
+
+
+def test_a_pure_op_that_is_repeated_after_a_write():
+    [found] = opfx.check(parse(function(twice("fill %m")), "d.op(a) -> r : pure"))
+    assert (found.name, found.place.line, found.notes[0].place.line) == ("pure-reads-buffer", 4, 3)
+    for body in twice("%v = view %m; loop {; fill %v; }"), twice("fill %m", "tensor<8xi32>"):
+        assert [name for name, _ in check(body, "d.op : none")] == ["pure-reads-buffer"]
+
+
+@pytest.mark.parametrize(
+    "body, clauses",
+    [
+        (twice("fill %m"), "read a"),
+        (twice("fill %m"), "pure, inspects a"),
+        (twice("fill %m", "!m"), "pure, view r of a"),
+        (twice("fill %m", "index"), "pure"),
+        (twice("fill %m", "i64"), "pure"),
+        (twice("fill %n; log"), "pure"),
+        ("fill %m; " + twice("print %x"), "pure"),
+        (twice("if {; fill %m; } else {") + "; }", "pure"),
+    ],
+)
+def test_a_repeated_op_that_is_fine(body, clauses):
+    assert check(body, f"d.op(a) -> r : {clauses}") == []
+
+
+@pytest.mark.parametrize(
+    "body, line, wrong, right",
+    [
+        ("%a = memref.load %m[%i] : !m", "memref.load(m, i...)", "pure", "read m"),
+        ("memref.copy %m, %n : !m to !m", "memref.copy(a, b)", "read a, write a", "read, write b"),
+        ("memref.dealloc %m : !m", "memref.dealloc(m)", "write m", "free"),
+        ("%a = arith.divsi %x, %y : i32", "arith.divsi", "pure", "none"),
+        ('cf.assert %c, "no"', "cf.assert", "allocate", "write io"),
+    ],
+)
+def test_an_override_that_claims_less_than_the_native_model(body, line, wrong, right):
+    assert ("less-than-native", 2) in check(body, f"{line} : {wrong}, override")
+    assert check(body, f"{line} : {right}, override") == []
+
+
+def test_a_loop_that_is_only_recursive():
+    counted = '"d.op"(%i, %j) ({; ^b(%k: index):; fill %m; }) : (index, index) -> ()'
+    carried = '%r = "d.op"(%i, %x) ({; ^b(%v: i32):; "my.yield"(%v) : (i32) -> (); }) : '
+    for body in counted, carried + "(index, i32) -> i32":
+        assert check(body, "d.op : recursive") == [("undescribed-loop", 2)]
+        for right in "loop", "once", "recursive, finite", "unknown":
+            assert check(body, f"d.op : {right}") == []
+    assert check(counted.replace("%k: index", ""), "d.op : recursive") == []
+
+
+def test_an_early_exit_that_is_only_a_terminator():
+    def exits(name, clauses):
+        end = f'"{name}"() : () -> ()'
+        text = f"""func.func @f(%c: i1) {{
+          "d.if"(%c) ({{ {end} }}, {{ "my.yield"() : () -> () }}) : (i1) -> ()
+          "d.return"() : () -> () }}"""
+        described = f"d.if(c) : recursive\nd.return : pure, {clauses}\nd.break : pure, {clauses}"
+        return [(found.name, found.place.line) for found in opfx.check(parse(text, described))]
+
+    assert exits("d.return", "terminator") == [("undescribed-exit", 2)]
+    assert exits("d.break", "terminator") == [("undescribed-exit", 2)]
+    assert exits("d.return", "exits function") == []
+    assert exits("my.yield", "terminator") == []
 
 
 def test_one_mistake_is_reported_once():
@@ -214,9 +290,20 @@ def test_correct_ir_has_no_findings():
     assert [str(finding) for text in texts for finding in opfx.check(parse(text))] == []
 
 
+def test_the_programs_of_the_differential_test_have_no_findings():
+    context = described_context(modules.DECLARATIONS)
+    texts = [modules.Module(seed).text() for seed in range(60)]
+    assert [str(f) for text in texts for f in opfx.check(ir.Module.parse(text, context))] == []
+    text = programs.module([programs.function(seed, True) for seed in range(100)])
+    findings = opfx.check(ir.Module.parse(text, described_context(OF_PROGRAMS)))
+    # That description withholds on purpose which buffer this op returns.
+    assert [str(found) for found in findings if found.op_name != "my.either"] == []
+
+
 def test_every_finding_is_tested_and_documented():
     named = {row[0] for row in DECLARATIONS} | {name for _, row in LIFETIMES for name, _ in row}
-    assert set(FINDINGS) - named == {"misspelt-name", "signature-mismatch", "unstable-answer"}
+    others = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+    assert [name for name in set(FINDINGS) - named if f'"{name}"' not in others] == []
     page = (ROOT / "docs" / "reports.md").read_text()
     assert [name for name in FINDINGS if f"| `{name}` |" not in page] == []
     with pytest.raises(ValueError, match="no finding is called 'typo'"):

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -55,6 +56,42 @@ def test_invalid_ir_is_an_error_at_its_place(command):
     result = run_opfx(command, "-", input='"arith.addi"() : () -> ()', status=1)
     assert result.stderr.startswith("<stdin>:1:1: error: 'arith.addi'")
     assert result.stdout == ""
+
+
+LOG = "".join(f"// -----// IR Dump After P (p) //----- //\n{part}\n" for part in (BLOCKED, FREED))
+
+
+@pytest.mark.parametrize(
+    "command, status, words",
+    [
+        ("effects", 0, r"func\.func +2 "),
+        ("explain", 0, r"<stdin>:4:6: remark"),
+        ("check", 1, r"<stdin>:12:1: error"),
+        ("graph", 0, r"(?s)my\.sum.*my\.free.*n3 -> n4"),
+    ],
+)
+def test_a_log_of_several_modules(command, status, words):
+    hint = "hint: <stdin> is a log of several dumps of IR; --split-input-file"
+    assert hint in run_opfx(command, "-", *MY, input=LOG, status=1).stderr
+    done = run_opfx(command, "-", *MY, "--split-input-file", input=LOG, status=status)
+    assert re.search(words, done.stdout) and not done.stderr
+    broken = run_opfx(command, "-", *MY, "--split-input-file", input=f"{LOG}// -----\n)", status=1)
+    assert broken.stdout == done.stdout and "<stdin>:15:1: error" in broken.stderr
+
+
+def test_a_function_is_drawn_from_the_part_that_has_it():
+    text = f"{BLOCKED}\n// -----\n{FREED.replace('@f', '@g')}"
+    command = "graph", "-", *MY, "--split-input-file", "--function"
+    assert "my.sum" not in run_opfx(*command, "g", input=text).stdout
+    assert "no function called 'h'" in run_opfx(*command, "h", input=text, status=1).stderr
+
+
+def test_a_line_with_its_file():
+    text = '"other.log"() : () -> () loc("c:/k.py":7:1)'
+    for line, start in ("1", "<stdin>:1:"), ("-:1", "<stdin>:1:"), ("c:/k.py:7", "c:/k.py:7:"):
+        assert run_opfx("explain", "-", f"--line={line}", input=text).stdout.startswith(start)
+    absent = run_opfx("explain", "-", "--line", "k.py:1", input=text)
+    assert absent.stdout == "No op is on line 1 of k.py.\n"
 
 
 def test_names_stay_text():

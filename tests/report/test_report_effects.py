@@ -34,6 +34,16 @@ def test_each_row_says_what_and_who():
     assert list(table) == sorted(table)
 
 
+def test_a_call_has_the_effects_of_its_callee():
+    callee = ' func.func @g(%m: !m) { %a = "my.sum"(%m) : (!m) -> i32 cf.br ^a ^a: cf.br ^a }'
+    table = rows(parse(function("func.call @g(%m) : (!m) -> ()") + callee))
+    assert table["func.call"][1:] == (
+        {"read operand 0": 1, "may not return": 1},
+        "no",
+        {"callee": 1},
+    )
+
+
 def test_a_python_class_is_named(context):
     class Logging(ir.MemoryEffectsOpInterface):
         @staticmethod

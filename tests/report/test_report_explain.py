@@ -18,10 +18,26 @@ TWO_WAYS_IN = (
     "%a = arith.addi %x, %y : i32; print %a; cf.cond_br %c, ^head, ^end; ^end:"
 )
 REPEAT = (
-    '"my.forever"() ({; %b = sum %z; %a = arith.index_cast %b : i32 to index; store %m[%i]; '
+    '"my.counted"() ({; %b = sum %z; %a = arith.index_cast %b : i32 to index; store %m[%i]; '
     'fill %z; "my.yield"() : () -> (); }) : () -> (); print %x'
 )
-MORE = "my.forever : loop, finite\nmy.coin() -> v : allocate v"
+GET = '"my.get"(%m, %i) : (!m, index) -> i32'
+SET = '"my.set"(%x, %m, %i) : (i32, !m, index) -> ()'
+BREAK = (
+    '"my.forever"() ({; store %m[%i]; "my.maybe"() ({; "my.leave"() : () -> (); }) : () -> (); '
+    'put %m[%i]; "my.yield"() : () -> (); }) : () -> ()'
+)
+MORE = """
+my.forever : loop
+my.counted : loop, finite
+my.coin() -> v : allocate v
+my.get(m, i) -> v : read m
+my.set(v, m, i) : write m
+my.tile(n) : write io, dynamic n
+my.maybe : branch
+my.leave : pure, exits loop
+my.mask : recursive, sealed
+"""
 SPIN = " func.func @spin() { cf.br ^again ^again: cf.br ^again }"
 
 # The reason; the IR, with the lines of the remark and of its first note; the near miss.
@@ -57,6 +73,15 @@ REASONS = [
      4, 3, (DIVIDE, "arith.index_cast %k : index to i32")),
     ("visible-outside", "store %m[%i]; if {; put %m[%i]; }", 2, 1,
      ("}", "} else {; put %m[%i]; }")),
+    ("may-be-loop", f'"my.scope"() ({{; %a = {DIVIDE}; print %a; }}) : () -> ()', 3, 2,
+     ("my.scope", "my.forever")),
+    ("may-be-loop", '"other.task"() ({; if {; %a = sum %m; print %a; }; }) : () -> ()', 4, 2,
+     ("print %a", "print %a; fill %m")),
+    ("inexact-access", f"store %m[%i]; %a = {GET}; print %a", 3, 3, ("store %m[%i]", "store %m[%j]")),
+    ("inexact-access", f"{SET}; %a = load %m[%i]; print %a", 3, 2, ("my.set", "my.store")),
+    ("pinned", f'%v = arith.constant 3 : i32; {SET.replace("set", "store").replace("%x", "%v")}; '
+     '%a = load %m[%i]; "my.tile"(%a) : (i32) -> ()', 4, 5, ("my.tile", "my.print")),
+    ("early-exit", BREAK, 3, 5, ("my.leave", "my.yield")),
     ("escapes", "%t = alloc; fill %t; pass %t", 2, 4, ("pass %t", "pass %m")),
     ("orders-accesses", "fill %m; barrier; %a = sum %m; print %a", 3, 2, ("sum %m", "sum %z")),
 ]  # fmt: skip
@@ -157,6 +182,77 @@ def test_a_line_gets_an_answer_whatever_became_of_its_op():
     assert explain(body, line=99) == []
     with pytest.raises(ValueError, match="at least 1"):
         explain(body, line=0)
+
+
+def test_a_line_is_needed_only_if_no_description_could_change_that():
+    def names(body, line):
+        return [remark.name for remark in explain(body, line=line)]
+
+    assert names("log", 2) == ["unknown-effects"]
+    assert names(f"store %m[%i]; %a = {GET}; print %a", 3) == ["inexact-access"]
+    assert names('"my.mask"() ({; %a = sum %m; fill %m; }) : () -> ()', 3) == ["pinned"]
+
+
+LOCATED = """func.func @f(%m: memref<i32> loc("k.py":1:1)) -> (i32, i32) {
+  %a = memref.load %m[] : memref<i32> loc(#first)
+  "other.log"(%a) {at = loc("k.py":9:9), text = "loc("} : (i32) -> () loc("lib/log.py":2:3)
+  %b = memref.load %m[] : memref<i32> loc(callsite("src/k.py":3:3 at
+    "main.py":7:1))
+  return %a, %b : i32, i32
+}
+#first = loc("src/k.py":4:3)"""
+
+
+@pytest.mark.parametrize(
+    "file, line, expected",
+    [
+        (None, 4, ["k.mlir:4:8 unknown-effects", "src/k.py:4:3 needed"]),
+        ("k.mlir", 4, ["k.mlir:4:8 unknown-effects"]),
+        ("k.py", 4, ["src/k.py:4:3 needed"]),
+        ("./src/k.py", 3, ["src/k.py:3:3 unknown-effects"]),
+        ("c/k.py", 4, []),
+        (None, 6, ["k.mlir:6:3 needed"]),
+    ],
+)
+def test_a_line_of_the_input_or_of_a_location(file, line, expected):
+    remarks = opfx.explain(parse(LOCATED), line=line, file=file)
+    assert [f"{remark.place} {remark.name}" for remark in remarks] == expected
+
+
+def test_a_line_in_another_file_is_named_with_its_file():
+    assert "'other.log' at lib/log.py:2 has" in opfx.explain(parse(LOCATED))[0].message
+
+
+def test_ir_that_has_changed_is_not_taken_for_its_text():
+    module = parse(LOCATED.replace('  "other.log"', '  // "other.log"'))
+    opfx.optimize(module)
+    assert opfx.explain(module, line=4, file="k.mlir") == []
+
+
+CALLEES = """
+func.func private @absent()
+func.func @logs() { "other.log"() : () -> ()
+  return }
+func.func @waits() { "my.barrier"() : () -> ()
+  return }
+func.func @fills(%m: !m, %x: i32) { "my.fill"(%x, %m) : (i32, !m) -> ()
+  return }"""
+
+
+@pytest.mark.parametrize(
+    "between, reason, words",
+    [
+        ("func.call @absent() : () -> ()", "unknown-effects", "`when .callee = @absent`"),
+        ("func.call @logs() : () -> ()", "unknown-effects", "@logs has 'other.log' at line 9,"),
+        ("func.call @waits() : () -> ()", "unknown-effects", "which synchronises"),
+        ("func.call @fills(%m, %x) : (!m, i32) -> ()", "written", "its callee may write"),
+        ("%s = arith.select %c, %m, %z : !m fill %s", "may-alias", "%s may be %m or %z"),
+    ],
+)
+def test_the_note_says_what_is_in_the_way(between, reason, words):
+    [remark] = opfx.explain(parse(function(TWICE.format(between)) + CALLEES))[:1]
+    assert remark.name == reason
+    assert words in remark.notes[0].message
 
 
 def test_the_ir_its_views_and_the_statistics_are_left_alone():

@@ -15,6 +15,8 @@ from reporting import function, parse
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 SHORT = {"read-after-write": "RAW", "write-after-read": "WAR", "write-after-write": "WAW"}
+HEAD = "cf.br ^head(%c0 : index); ^head(%k: index):; cf.cond_br %c,"
+LATCH = "%next = arith.addi %k, %c1 : index cf.br ^head(%next : index)"
 
 
 def edges(body):
@@ -47,6 +49,15 @@ def edges(body):
         ("loop {; %t = alloc; fill %t; %a = sum %t; }", ["3>4 WAW %t", "4>5 RAW %t"]),
         ("cf.br ^a; ^a:; %a = sum %m; fill %m; cf.cond_br %c, ^a, ^b; ^b:; %b = sum %m",
          ["4>5 WAR %m", "5>8 RAW %m", "5>>4 RAW %m"]),
+        ("loop {; %l = arith.addi %k, %c1 : index; %a = load %m[%k]; store %m[%l]; }",
+         ["4>>5 WAR %m", "5>>4 RAW %m"]),
+        ("loop {; %a = load %m[%c0]; store %m[%c1]; }", []),
+        (f"{HEAD} ^body, ^end; ^body:; fill %m; {LATCH}; ^end:; %a = sum %m", ["6>9 RAW %m"]),
+        (f"{HEAD} ^end, ^body; ^body:; fill %m; {LATCH}; ^end:; %a = sum %m", ["6>9 RAW %m"]),
+        (f"{HEAD} ^body, ^end; ^body:; store %m[%k]; {LATCH}; ^end:; "
+         "%l = arith.subi %k, %c1 : index; %a = load %m[%l]", ["6>10 RAW %m"]),
+        (f"cf.br ^top; ^top:; %a = sum %m; {HEAD} ^body, ^end; ^body:; fill %m; {LATCH}; ^end:; "
+         "cf.cond_br %c, ^top, ^out; ^out:", ["4>9 WAR %m", "9>>4 RAW %m"]),
         ('"my.netlist"() ({; fill %m; fill %m; }) : () -> ()', []),
     ],
 )  # fmt: skip
@@ -136,3 +147,33 @@ def test_a_subscript_is_another_in_the_next_iteration():
     found = [(edge.kind, edge.carried) for edge in opfx.graph(parse(text)).edges]
     assert ("read-after-write", True) in found
     assert all(carried for _, carried in found)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_in_any_graph_of_blocks_a_path_of_edges_follows_each_conflict(seed):
+    rng, count = random.Random(seed), 7
+    jumps = [rng.choices(range(count), k=rng.choice([0, 1, 2, 2])) for _ in range(count)]
+    jumps[0] = [1, rng.randrange(count)]
+    writes = [rng.random() < 0.4 for _ in range(count)]
+    ends = ["return", "cf.br ^b{}", "cf.cond_br %c, ^b{}, ^b{}"]
+    body = "cf.br ^b0; " + "".join(
+        f"^b{k}: {'fill %m' if writes[k] else f'%r{k} = sum %m'} {ends[len(to)].format(*to)}; "
+        for k, to in enumerate(jumps)
+    )
+    graph = opfx.graph(parse(function(body + "^last:")))
+    block_of = [node.place.line - 3 for node in graph.nodes]
+    drawn = [[] for _ in range(count)]
+    for edge in graph.edges:
+        drawn[block_of[edge.source]].append(block_of[edge.target])
+
+    def reached(successors, start):
+        found, pending = set(), [start]
+        while pending:
+            fresh = set(successors[pending.pop()]) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    for a in reached(jumps, 0) | {0}:
+        conflicts = {b for b in reached(jumps, a) if b != a and (writes[a] or writes[b])}
+        assert conflicts <= reached(drawn, a), body

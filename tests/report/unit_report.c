@@ -28,7 +28,7 @@ static const char kernel[] = "!m = memref<8xi32>\n"
                              "^b:\n"
                              "  \"my.free\"(%m) : (!m) -> ()\n"
                              "  \"my.fill\"(%m) : (!m) -> ()\n"
-                             "  return\n"
+                             "  return loc(\"k.py\":1:1)\n"
                              "}\n";
 
 static void add_line(MlirStringRef text, void *buffer) {
@@ -53,21 +53,50 @@ static void take_graph(const OpfxGraph *graph, void *buffer) {
     add_line(graph->edges[i].label, buffer);
 }
 
-enum kind { EFFECTS, TEMPLATE, EXPLAIN, EXPLAIN_LINE, CHECKS, GRAPH, KINDS };
+/// Refuses a module with my.note, and makes a free of each my.fill.
+static OpfxLoweringOutcome lower(MlirStringRef module, MlirStringCallback write,
+                                 void *write_data, void *user) {
+  static struct chars text;
+  text.length = 0;
+  buffer_add(module, &text);
+  if (strstr(text.data, "my.note"))
+    return OpfxLoweringOutcomeRefused;
+  for (char *at = text.data; (at = strstr(at, "my.fill"));)
+    for (const char *name = "my.free"; *name;)
+      *at++ = *name++;
+  write(ref(text.data), write_data);
+  return OpfxLoweringOutcomeLowered;
+}
+
+enum kind {
+  EFFECTS,
+  TEMPLATE,
+  EXPLAIN,
+  EXPLAIN_LINE,
+  CHECKS,
+  GRAPH,
+  LOWERED_CHECKS,
+  LOWERED_TEMPLATE,
+  KINDS
+};
 
 static bool report(enum kind kind, MlirOperation op, struct chars *out) {
   OpfxReportOptions options = {.size = sizeof options,
                                .source = ref(kernel),
                                .sourceName = ref("k.mlir"),
-                               .line = kind == EXPLAIN_LINE ? 6 : 0};
+                               .line = kind == EXPLAIN_LINE ? 6 : 0,
+                               .lowering = kind > GRAPH ? lower : NULL};
   out->length = 0;
   out->data[0] = 0;
   return mlirLogicalResultIsSuccess(
       kind == EFFECTS    ? opfxReportEffects(op, NULL, take_summary, out)
       : kind == TEMPLATE ? opfxReportTemplate(op, NULL, buffer_add, out)
-      : kind == CHECKS   ? opfxReportCheck(op, &options, take_remark, out)
-      : kind == GRAPH    ? opfxReportGraph(op, &options, take_graph, out)
-                         : opfxReportExplain(op, &options, take_remark, out));
+      : kind == LOWERED_TEMPLATE
+          ? opfxReportTemplate(op, &options, buffer_add, out)
+      : kind == CHECKS || kind == LOWERED_CHECKS
+          ? opfxReportCheck(op, &options, take_remark, out)
+      : kind == GRAPH ? opfxReportGraph(op, &options, take_graph, out)
+                      : opfxReportExplain(op, &options, take_remark, out));
 }
 
 static MlirModule open_kernel(struct fixture *f) {
@@ -83,7 +112,9 @@ static void a_report_is_whole_or_fails(void) {
                                               "writes %n, which may alias %m",
                                               "removed",
                                               "use-after-free",
-                                              "%n ~ %m"};
+                                              "%n ~ %m",
+                                              "frees operand 0",
+                                              "leaves it as it is"};
   static struct fixture f;
   static struct chars whole, out;
   MlirModule module = open_kernel(&f);
@@ -105,6 +136,19 @@ static void a_report_is_whole_or_fails(void) {
     }
   }
   CHECK_EQ(count_ops(module, "my.note"), 1);
+  mlirModuleDestroy(module);
+  fixture_close(&f);
+}
+
+static void options_of_the_first_release_still_do(void) {
+  static struct fixture f;
+  static struct chars out;
+  MlirModule module = open_kernel(&f);
+  OpfxReportOptions options = {.size = offsetof(OpfxReportOptions, file),
+                               .lowering = lower};
+  CHECK(mlirLogicalResultIsSuccess(opfxReportCheck(
+      mlirModuleGetOperation(module), &options, take_remark, &out)));
+  CHECK(strstr(out.data, "use-after-free") && !strstr(out.data, "checked"));
   mlirModuleDestroy(module);
   fixture_close(&f);
 }
@@ -165,6 +209,7 @@ static void utf16_parses_or_runs_out_of_memory(void) {
 
 int main(void) {
   RUN(a_report_is_whole_or_fails);
+  RUN(options_of_the_first_release_still_do);
   RUN(misuse_is_refused);
   RUN(any_op_is_a_root);
   RUN(utf16_parses_or_runs_out_of_memory);

@@ -6,6 +6,7 @@
 
 #include "analysis/memory/dependences.h"
 
+#include "analysis/ir/loops.h"
 #include "analysis/memory/conflict.h"
 
 /// Some of the nodes from 64 * `words.first` up to 64 * `words.end`.
@@ -19,6 +20,8 @@ struct repetition {
   struct span ops;
   /// For a cycle, the depth of its region and the mark of its blocks.
   uint32_t depth, mark;
+  /// Whether the targets at hand come after it, and not in a later iteration.
+  bool is_left;
 };
 
 struct finder {
@@ -84,26 +87,43 @@ static bool set_has(struct set set, uint32_t node) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
-/// Marks `block`, and those from `least` on that lead to it without a cycle.
-static void mark_back(struct finder *f, uint32_t *marks, uint32_t block,
-                      uint32_t least) {
-  uint32_t pending = 0;
+/// Marks `block`, and those from `least` on that lead to it. A path does not go
+/// on from the block `header`, nor round `loop` or a loop around that; each may
+/// be NONE. Returns where the last of the marked blocks ends.
+static uint32_t mark_back(struct finder *f, uint32_t *marks, uint32_t block,
+                          uint32_t least, uint32_t header, uint32_t loop) {
+  uint32_t pending = 0, end = 0;
   marks[block] = f->mark;
   for (f->work[pending++] = block; pending;) {
-    uint32_t at = f->work[--pending];
+    uint32_t at = f->work[--pending], headed = loop_headed_by(f->s, at);
     const struct block *b = block_at(f->s, at);
+    bool may_go_round = headed == NONE || !loop_has_loop(f->s, headed, loop);
+    end = b->ops.end > end ? b->ops.end : end;
     SPAN_EACH (b->predecessors, i) {
       uint32_t before = entry_at(f->s, i)->from;
-      if (before >= least && before < at && marks[before] != f->mark) {
+      if (at != header && before >= least && (before < at || may_go_round) &&
+          marks[before] != f->mark) {
         marks[before] = f->mark;
         f->work[pending++] = before;
       }
     }
   }
+  return end;
+}
+
+/// The first block that a path from `a` to `b`, of one region, may pass.
+static uint32_t first_on_the_way(const struct snapshot *s, uint32_t a,
+                                 uint32_t b) {
+  uint32_t first = op_at(s, a)->block;
+  for (uint32_t loop = loop_around(s, a);
+       loop != NONE && !loop_has_loop(s, loop, loop_around(s, b));
+       loop = loop_at(s, loop)->parent)
+    first = loop_at(s, loop)->header;
+  return first;
 }
 
 /// Whether `later` may run after `earlier`, which has the smaller number,
-/// without going round a loop.
+/// without going round a loop that both are in.
 static bool may_follow(struct finder *f, uint32_t earlier, uint32_t later) {
   const struct snapshot *s = f->s;
   if (later < op_at(s, earlier)->end)
@@ -116,7 +136,8 @@ static bool may_follow(struct finder *f, uint32_t earlier, uint32_t later) {
   if (span_has(dominated_by(s, a), b))
     return true;
   f->mark++;
-  mark_back(f, f->visited, op_at(s, b)->block, op_at(s, a)->block);
+  mark_back(f, f->visited, op_at(s, b)->block, first_on_the_way(s, a, b), NONE,
+            loop_around(s, b));
   return f->visited[op_at(s, a)->block] == f->mark;
 }
 
@@ -146,7 +167,7 @@ static uint32_t allocator_of(const struct snapshot *s,
 /// Whether each iteration has a buffer of its own for the effect.
 static bool is_renewed(const struct snapshot *s, const struct effect *effect,
                        const struct repetition *loop) {
-  return loop && span_has(loop->ops, allocator_of(s, effect));
+  return loop && !loop->is_left && span_has(loop->ops, allocator_of(s, effect));
 }
 
 /// A value that the loop defines is another in each iteration.
@@ -209,12 +230,12 @@ static bool find_cause(const struct finder *f, struct dependence *d,
 }
 
 /// Adds the dependence, if there is one and `source` is not yet in `known`, and
-/// adds to that what it implies. It is carried by `loop`, unless that is null.
+/// adds to that what it implies. The source is in `loop`, unless that is null.
 static bool add_link(struct finder *f, uint32_t source, uint32_t target,
                      struct set known, const struct repetition *loop) {
   uint32_t earlier = f->nodes[source], later = f->nodes[target];
-  struct dependence d = {source, target,       NULL,
-                         NULL,   loop != NULL, f->incoming[target]};
+  struct dependence d = {
+      source, target, NULL, NULL, loop && !loop->is_left, f->incoming[target]};
   if (set_has(known, source) ||
       scope_of(f->s, earlier) != scope_of(f->s, later) ||
       !(loop ? is_in(f, loop, earlier) : may_follow(f, earlier, later)) ||
@@ -363,20 +384,67 @@ static bool connect_around(struct finder *f, const struct repetition *loop,
   return ok;
 }
 
+/// The cycle that starts at `header`, whose blocks it marks. Its ops end at 0
+/// if there is none.
+static struct repetition mark_cycle(struct finder *f, uint32_t header) {
+  const struct block *block = block_at(f->s, header);
+  struct repetition cycle = {
+      {block->ops.first, 0}, region_at(f->s, block->region)->depth, ++f->mark};
+  SPAN_EACH (block->predecessors, i) {
+    uint32_t latch = entry_at(f->s, i)->from;
+    uint32_t end = latch < header
+                       ? 0
+                       : mark_back(f, f->in_cycle, latch, header, header, NONE);
+    cycle.ops.end = end > cycle.ops.end ? end : cycle.ops.end;
+  }
+  return cycle;
+}
+
+/// Whether an address of the op depends on a value that the cycle may define.
+static bool has_address_from(const struct snapshot *s, uint32_t op,
+                             const struct repetition *cycle) {
+  SPAN_EACH (effects_of(s, op), i)
+    if (effect_at(s, i)->address != NONE &&
+        span_has(cycle->ops, address_position(s, effect_at(s, i))))
+      return true;
+  return false;
+}
+
+/// An op after a cycle may be numbered before some of the cycle's, and may use
+/// the last of the values that the cycle defined anew in each iteration. Going
+/// back from it shows neither.
+static bool connect_exits(struct finder *f, uint32_t header) {
+  const struct snapshot *s = f->s;
+  struct repetition cycle = mark_cycle(f, header);
+  if (!cycle.ops.end)
+    return true;
+  cycle.is_left = true;
+  struct span nodes = {f->ranks[cycle.ops.first], f->ranks[cycle.ops.end]};
+  uint32_t end = block_at(s, block_at(s, header)->last_dominated)->ops.end;
+  struct set known = {NULL, words_for(nodes)};
+  size_t size = (span_size(known.words) + 1) * sizeof *known.bits;
+  bool ok = (known.bits = mem_alloc(size));
+  for (uint32_t node = nodes.first; ok && node < f->ranks[end]; node++) {
+    if (is_in(f, &cycle, f->nodes[node]) ||
+        (node >= nodes.end && !has_address_from(s, f->nodes[node], &cycle)))
+      continue;
+    memset(known.bits, 0, size);
+    set_merge(known, f->after[node]);
+    for (uint32_t i = f->incoming[node]; i != NONE; i = f->found->items[i].next)
+      if (!f->found->items[i].carried)
+        set_merge(known, f->after[f->found->items[i].source]);
+    ok = search(f, node, nodes, known, &cycle);
+  }
+  mem_free(known.bits);
+  return ok;
+}
+
 /// Connects the cycle that starts at `header`, then the loop op that does.
 static bool connect_loops_at(struct finder *f, uint32_t header) {
   const struct snapshot *s = f->s;
   const struct block *block = block_at(s, header);
   const struct region *region = region_at(s, block->region);
-  struct repetition cycle = {{block->ops.first, 0}, region->depth, ++f->mark};
-  SPAN_EACH (block->predecessors, i) {
-    uint32_t latch = entry_at(s, i)->from;
-    if (latch < header)
-      continue;
-    mark_back(f, f->in_cycle, latch, header);
-    if (block_at(s, latch)->ops.end > cycle.ops.end)
-      cycle.ops.end = block_at(s, latch)->ops.end;
-  }
+  struct repetition cycle = mark_cycle(f, header);
   if (cycle.ops.end && !connect_around(f, &cycle, region->scope))
     return false;
   const struct op *owner = op_at(s, region->op);
@@ -414,6 +482,8 @@ bool find_dependences(const struct snapshot *s, const uint32_t *nodes,
   // A block comes after those of the regions around it.
   for (uint32_t block = s->blocks.count; ok && block-- > 0;)
     ok = connect_loops_at(&f, block);
+  for (uint32_t block = s->blocks.count; ok && block-- > 0;)
+    ok = connect_exits(&f, block);
   mem_free(bits);
   arena_free(&arena);
   return ok;

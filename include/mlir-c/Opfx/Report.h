@@ -19,6 +19,23 @@
 extern "C" {
 #endif
 
+typedef enum OpfxLoweringOutcome {
+  /// What was written is the lowered module.
+  OpfxLoweringOutcomeLowered = 0,
+  /// This module does not lower, and what was written says why.
+  OpfxLoweringOutcomeRefused = 1,
+  /// The report is to fail, with what was written as its error.
+  OpfxLoweringOutcomeFailed = 2,
+} OpfxLoweringOutcome;
+
+/// Lowers a module in generic form to ops that opfx knows, and gives the text
+/// or bytecode to `write`, in any number of parts. The functions must keep
+/// their names. After a refusal it is called with fewer of them. It must not
+/// attach or detach providers.
+typedef OpfxLoweringOutcome (*OpfxLowering)(MlirStringRef module,
+                                            MlirStringCallback write,
+                                            void *writeData, void *userData);
+
 /// Zero it, then set `size` to its sizeof. Null stands for all zero.
 typedef struct OpfxReportOptions {
   size_t size;
@@ -26,12 +43,21 @@ typedef struct OpfxReportOptions {
   /// With them, values are called what the text calls them.
   MlirStringRef source, sourceName;
   /// For opfxReportExplain: only the ops on this line, and what becomes of each
-  /// of them, also if it goes or has no reason to.
+  /// of them, also if it goes or has no reason to. An op is on the line of its
+  /// location, and on the one where `source` has it.
   intptr_t line;
   /// For opfxReportGraph: only the function with this name.
   MlirStringRef function;
   /// For opfxReportGraph: at most this many nodes.
   intptr_t maxNodes;
+  /// With `line`: only that line of this file, whose folders may be left out.
+  MlirStringRef file;
+  /// For opfxReportCheck: each distinct use of a described op is put in a
+  /// function, lowered, and held against its description. For
+  /// opfxReportTemplate: the same drafts the effects of undescribed ops. The
+  /// result is parsed, which must not race with any other use of the context.
+  OpfxLowering lowering;
+  void *loweringData;
 } OpfxReportOptions;
 
 /// A location, with the first file position in it. If it has none, `file` is
@@ -123,6 +149,8 @@ typedef struct OpfxRemark {
   /// If another op is to blame, the first is at that op.
   intptr_t numNotes;
   const OpfxNote *notes;
+  /// How many ops "checked" or "not-checked" stands for; otherwise 1.
+  intptr_t numOps;
 } OpfxRemark;
 
 typedef void (*OpfxRemarkCallback)(const OpfxRemark *, void *userData);
@@ -135,10 +163,16 @@ opfxReportExplain(MlirOperation op, const OpfxReportOptions *options,
 
 /// Reports what looks wrong in the descriptions of the ops, and each buffer
 /// that is certain to be used or freed after its free. An op that does not fit
-/// its declared signature is a finding here, and a finding is no failure.
+/// its declared signature is a finding here, and a finding is no failure. With
+/// a lowering, the remarks "checked" and "not-checked", which are no findings,
+/// account for each op whose description claims anything.
 MLIR_CAPI_EXPORTED MlirLogicalResult
 opfxReportCheck(MlirOperation op, const OpfxReportOptions *options,
                 OpfxRemarkCallback callback, void *userData);
+
+/// Makes the pass opfx-check known to MLIR's pipeline parser. It emits each
+/// finding of opfxReportCheck as an error, and then fails.
+MLIR_CAPI_EXPORTED void opfxRegisterCheckPass(void);
 
 //===----------------------------------------------------------------------===//
 // Dependences

@@ -10,6 +10,8 @@ struct collector {
   /// Null once building an item has failed; `exception` is then set.
   PyObject *items;
   PyObject *exception;
+  /// Takes a module as bytes, and returns (OpfxLoweringOutcome, bytes).
+  PyObject *lowering;
 };
 
 /// Whether an item is wanted. Takes the GIL if so.
@@ -93,10 +95,12 @@ static void take_text(MlirStringRef text, void *c) {
 
 static void take_remark(const OpfxRemark *remark, void *c) {
   if (begin_item(c))
-    end_item(c, Py_BuildValue(
-                    "(NNNNN)", place_new(&remark->place), str_new(remark->name),
-                    str_new(remark->opName), str_new(remark->message),
-                    LIST_FROM(remark->notes, remark->numNotes, note_new)));
+    end_item(c,
+             Py_BuildValue("(NNNNNn)", place_new(&remark->place),
+                           str_new(remark->name), str_new(remark->opName),
+                           str_new(remark->message),
+                           LIST_FROM(remark->notes, remark->numNotes, note_new),
+                           remark->numOps));
 }
 
 static void take_graph(const OpfxGraph *graph, void *c) {
@@ -107,6 +111,28 @@ static void take_graph(const OpfxGraph *graph, void *c) {
                     LIST_FROM(graph->nodes, graph->numNodes, node_new),
                     LIST_FROM(graph->edges, graph->numEdges, edge_new),
                     graph->numOmitted));
+}
+
+static OpfxLoweringOutcome lower(MlirStringRef module, MlirStringCallback write,
+                                 void *write_data, void *user) {
+  struct collector *c = user;
+  int outcome = OpfxLoweringOutcomeFailed;
+  if (!begin_item(c))
+    return outcome;
+  MlirStringRef output;
+  PyObject *reply = PyObject_CallFunction(
+      c->lowering, "N",
+      PyBytes_FromStringAndSize(module.data, (Py_ssize_t)module.length));
+  if (reply && PyArg_ParseTuple(reply, "iO&", &outcome, as_bytes, &output)) {
+    write(output, write_data);
+  } else {
+    outcome = OpfxLoweringOutcomeFailed;
+    c->exception = exception_take();
+    Py_CLEAR(c->items);
+  }
+  Py_XDECREF(reply);
+  c->state = PyEval_SaveThread();
+  return outcome;
 }
 
 static MlirLogicalResult dispatch(const char *kind, MlirOperation op,
@@ -124,9 +150,11 @@ static MlirLogicalResult dispatch(const char *kind, MlirOperation op,
 }
 
 static PyObject *collect(const View *op, const char *kind,
-                         OpfxReportOptions *options) {
+                         OpfxReportOptions *options, PyObject *lowering) {
   PyObject *source = op->lease->source;
-  struct collector c = {0};
+  struct collector c = {.lowering = lowering};
+  options->lowering = lowering == Py_None ? NULL : lower;
+  options->loweringData = &c;
   struct call call;
   if ((source &&
        !PyArg_ParseTuple(source, "O&O&", as_bytes, &options->sourceName,
@@ -143,21 +171,24 @@ static PyObject *collect(const View *op, const char *kind,
   PyEval_RestoreThread(c.state);
   if (!call_end(&call, ok, "Unable to make the report"))
     Py_CLEAR(c.items);
-  else if (c.exception)
+  if (c.exception) {
+    PyErr_Clear();
     PyErr_SetObject((PyObject *)Py_TYPE(c.exception), c.exception);
+  }
   Py_XDECREF(c.exception);
   return c.items;
 }
 
 static PyObject *report(PyObject *Py_UNUSED(module), PyObject *args) {
   OpfxReportOptions options = {.size = sizeof options};
-  PyObject *object;
+  PyObject *object, *lowering = Py_None;
   const char *kind;
-  if (!PyArg_ParseTuple(args, "Os|nO&n", &object, &kind, &options.line,
-                        as_bytes, &options.function, &options.maxNodes))
+  if (!PyArg_ParseTuple(args, "Os|nO&nO&O", &object, &kind, &options.line,
+                        as_bytes, &options.function, &options.maxNodes,
+                        as_bytes, &options.file, &lowering))
     return NULL;
   View *op = operation_from(object);
-  PyObject *items = op ? collect(op, kind, &options) : NULL;
+  PyObject *items = op ? collect(op, kind, &options, lowering) : NULL;
   Py_XDECREF((PyObject *)op);
   return items;
 }

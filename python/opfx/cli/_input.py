@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 
 from .. import _registry
@@ -14,6 +15,8 @@ from .._diagnostics import MLIRError
 from .._opfx import Context, Module, decode, report_crashes
 from ._errors import CommandError
 
+_MARKER = rb"// -----(?!-)"
+_DUMP = b"// -----// IR Dump "
 _CUSTOM_SYNTAX = "for custom op|custom op .* is unknown|no custom assembly form"
 _SYNTAX_HINT = (
     "opfx reads ops of a dialect that it does not know in generic form only: print the IR with "
@@ -52,6 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="load an mlir-opt dialect plugin; may be repeated",
     )
+    parser.add_argument(
+        "--split-input-file",
+        action="store_true",
+        help="treat the parts between '// -----' lines as separate files",
+    )
 
 
 def name_in_crashes(arguments: argparse.Namespace) -> None:
@@ -89,6 +97,32 @@ def read(path: str) -> tuple[str, bytes]:
     return _name(path), decode(sys.stdin.buffer.read())
 
 
+def _split(data: bytes) -> Iterator[bytes]:
+    """The parts of a file, each moved down to its own lines by empty ones."""
+    if data.startswith(b"ML\xefR"):
+        yield data
+        return
+    start = lines = 0
+    for marker in re.finditer(_MARKER, data):
+        yield b"\n" * lines + data[start : marker.start()]
+        lines += data.count(b"\n", start, marker.start())
+        start = marker.start()
+    yield b"\n" * lines + data[start:]
+
+
+def parts(arguments: argparse.Namespace, data: bytes) -> Iterator[bytes]:
+    """The inputs that the file holds. Gives a hint if it seems to hold several."""
+    if arguments.split_input_file:
+        return _split(data)
+    if data.find(_DUMP) != data.rfind(_DUMP) and sys.stderr:
+        print(
+            f"opfx: hint: {_name(arguments.file)} is a log of several dumps of IR; "
+            "--split-input-file reads each by itself",
+            file=sys.stderr,
+        )
+    return iter([data])
+
+
 def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> Module:
     try:
         return Module.parse(data, context, source_name=name, verify=verify)
@@ -97,9 +131,3 @@ def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> M
             if re.search(_CUSTOM_SYNTAX, diagnostic.message):
                 diagnostic._add_note(_SYNTAX_HINT)
         raise
-
-
-def load(arguments: argparse.Namespace, *, verify: bool = True) -> Module:
-    """The module that the command line names, in a context of its own."""
-    name, data = read(arguments.file)
-    return parse(data, name, make_context(arguments), verify=verify)

@@ -7,15 +7,19 @@ import gc
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
-from .._diagnostics import _Lines
+from .._diagnostics import MLIRError, _Lines
 from .._opfx import Module
 from .._sources import Source
 from .._text import plural, printable, shorten
 from ..reports import Place, Remark
 from . import _input, _output
+from ._errors import report
+
+_Report = TypeVar("_Report")
 
 MOST_REMARKS = 20
 
@@ -28,11 +32,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print all of the report as JSON")
 
 
-def load(arguments: argparse.Namespace) -> tuple[Module, Source]:
-    """The module, which the report will verify, and the text that it came from."""
-    name, data = _input.read(arguments.file)
-    module = _input.parse(data, name, _input.make_context(arguments), verify=False)
-    return module, (os.fsencode(name), data)
+class Input:
+    """The file that the command line names, which may hold several modules."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.name, data = _input.read(arguments.file)
+        self.source: Source = os.fsencode(self.name), data
+        self.context = _input.make_context(arguments)
+        self.failed = False
+        self._is_split = arguments.split_input_file
+        self._parts = _input.parts(arguments, data)
+
+    def map(self, make: Callable[[Module], _Report]) -> list[_Report]:
+        """A report on each module, which `make` verifies. A bad part does not stop the others."""
+        reports = []
+        for part in self._parts:
+            try:
+                reports.append(make(_input.parse(part, self.name, self.context, verify=False)))
+            except MLIRError as error:
+                if not self._is_split:
+                    raise
+                report(error)
+                self.failed = True
+        return reports
 
 
 @contextmanager

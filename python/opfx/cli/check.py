@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from ..reports import FINDINGS, check
-from . import _report
+from .._sources import Source
+from .._text import plural
+from ..reports import FINDINGS, Remark, _check
+from . import _lowering, _report
+
+_ACCOUNTS = ("checked", "not-checked")
 
 
 def _findings(text: str) -> list[str]:
@@ -20,6 +26,7 @@ def _findings(text: str) -> list[str]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _report.add_arguments(parser)
+    _lowering.add_arguments(parser, "hold descriptions against what their ops lower to")
     parser.add_argument(
         "--disable",
         type=_findings,
@@ -30,12 +37,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _as_json(remark: Remark, ops: int) -> dict[str, object]:
+    record = _report.remark_as_json(remark)
+    return {**record, "ops": ops} if remark.name in _ACCOUNTS else record
+
+
+def _summary(counted: Sequence[tuple[Remark, int]]) -> str:
+    ops: Counter[str] = Counter()
+    for remark, count in counted:
+        ops[remark.name] += count
+    total = sum(ops[name] for name in _ACCOUNTS)
+    return f"Checked {ops['checked']:,} of {plural(total, 'described op')} against the lowering."
+
+
+def _show(remarks: Sequence[Remark], source: Source, show_all: bool) -> Iterator[str]:
+    findings = [remark for remark in remarks if remark.name not in _ACCOUNTS]
+    unchecked = [remark for remark in remarks if remark.name == "not-checked"]
+    printer = _report.RemarkPrinter(source, "remark", _report.BLUE)
+    yield from _report.show_remarks(unchecked, printer, "remark", show_all)
+    printer = _report.RemarkPrinter(source, "error", _report.RED)
+    yield from _report.show_remarks(findings, printer, "finding", show_all)
+
+
 def run(arguments: argparse.Namespace) -> int:
-    module, source = _report.load(arguments)
-    findings = check(module, disable=arguments.disable)
+    lowering = _lowering.of(arguments)
+    file = _report.Input(arguments)
+    counted = [pair for part in file.map(lambda module: _check(module, lowering)) for pair in part]
+    shown = [(remark, ops) for remark, ops in counted if remark.name not in arguments.disable]
     if arguments.json:
-        _report.write_json([_report.remark_as_json(finding) for finding in findings])
+        _report.write_json([_as_json(*pair) for pair in shown])
     else:
-        printer = _report.RemarkPrinter(source, "error", _report.RED)
-        _report.write_lines(_report.show_remarks(findings, printer, "finding", arguments.all))
-    return int(bool(findings))
+        _report.write_lines(_show([remark for remark, _ in shown], file.source, arguments.all))
+        if lowering:
+            _report.write_lines([_summary(counted)])
+    return int(file.failed or any(remark.name not in _ACCOUNTS for remark, _ in shown))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from .._opfx import Module
 from .._text import plural, printable, shorten
 from ..reports import OpSummary, effects, effects_template
-from . import _output, _report
+from . import _input, _lowering, _output, _report
 from ._errors import UsageError
 
 _MOST_ROWS = 200
@@ -23,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="print a starter .opfx for the unknown ops, those that block the most first",
     )
+    _lowering.add_arguments(parser, "with --template, draft the effects that the ops lower to")
 
 
 def _cell(phrases: dict[str, int], total: int, show_all: bool) -> str:
@@ -61,14 +65,51 @@ def _show(rows: Sequence[OpSummary], show_all: bool) -> Iterator[str]:
         yield f"Nothing describes {plural(missing, 'op name')}; --template drafts declarations."
 
 
+def _merge(tables: Sequence[Sequence[OpSummary]]) -> list[OpSummary]:
+    rows: dict[str, OpSummary] = {}
+    for row in (row for table in tables for row in table):
+        if old := rows.get(row.op_name):
+            rows[row.op_name] = OpSummary(
+                row.op_name,
+                old.count + row.count,
+                dict(Counter(old.effects) + Counter(row.effects)),
+                row.speculatable if row.speculatable == old.speculatable else "sometimes",
+                dict(Counter(old.sources) + Counter(row.sources)),
+            )
+        else:
+            rows[row.op_name] = row
+    return sorted(rows.values(), key=lambda row: row.op_name)
+
+
+def _as_nested(module: Module) -> str:
+    """The text of a module that can stand beside others, whatever their names and aliases."""
+    module.operation.verify()
+    text = module.operation.get_asm(
+        print_generic_op_form=True, enable_debug_info=True, use_local_scope=True
+    )
+    without_resources = re.sub(r"(?ms)^\{-#$.*", "", text)
+    return f"module {{\n{without_resources}\n}}\n"
+
+
 def run(arguments: argparse.Namespace) -> int:
     if arguments.template and arguments.json:
         raise UsageError("--template cannot be combined with --json")
-    module, _ = _report.load(arguments)
-    if arguments.template:
-        _output.write(None, effects_template(module).encode(errors="surrogateescape"))
-    elif arguments.json:
-        _report.write_json([row._asdict() for row in effects(module)])
+    lowering = _lowering.of(arguments)
+    if lowering and not arguments.template:
+        raise UsageError("--lowering needs --template")
+    file = _report.Input(arguments)
+    if not arguments.template:
+        rows = _merge(file.map(effects))
+        if arguments.json:
+            _report.write_json([row._asdict() for row in rows])
+        else:
+            _report.write_lines(_show(rows, arguments.all))
+        return int(file.failed)
+    if arguments.split_input_file:
+        # One line has to fit the ops of all the parts.
+        text = "".join(file.map(_as_nested)).encode(errors="surrogateescape")
+        template = effects_template(_input.parse(text, file.name, file.context), lowering=lowering)
     else:
-        _report.write_lines(_show(effects(module), arguments.all))
-    return 0
+        [template] = file.map(lambda module: effects_template(module, lowering=lowering))
+    _output.write(None, template.encode(errors="surrogateescape"))
+    return int(file.failed)

@@ -6,29 +6,38 @@ import argparse
 
 from ..reports import explain
 from . import _report
-from ._errors import UsageError
+
+
+def _place(text: str) -> tuple[str | None, int]:
+    file, colon, number = text.rpartition(":")
+    if not number.isdecimal() or int(number) < 1 or (colon and not file):
+        raise argparse.ArgumentTypeError("expected N or FILE:N, where N is at least 1")
+    return "<stdin>" if file == "-" else file or None, int(number)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _report.add_arguments(parser)
     parser.add_argument(
-        "--line", type=int, metavar="N", help="say what becomes of the ops on this line, and why"
+        "--line",
+        type=_place,
+        metavar="[FILE:]N",
+        help="say what becomes of the ops on this line of the input or of a location, and why",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.line is not None and arguments.line < 1:
-        raise UsageError("--line must be at least 1")
-    module, source = _report.load(arguments)
+    name, line = arguments.line or (None, None)
+    file = _report.Input(arguments)
     with _report.collection_paused():
-        remarks = explain(module, line=arguments.line)
+        parts = file.map(lambda module: explain(module, line=line, file=name))
+        remarks = [remark for part in parts for remark in part]
         if arguments.json:
             _report.write_json([_report.remark_as_json(remark) for remark in remarks])
         elif remarks:
-            printer = _report.RemarkPrinter(source, "remark", _report.BLUE)
+            printer = _report.RemarkPrinter(file.source, "remark", _report.BLUE)
             _report.write_lines(_report.show_remarks(remarks, printer, "remark", arguments.all))
-        elif arguments.line:
-            _report.write_lines([f"No op has line {arguments.line} as its location."])
-        else:
+        elif line:
+            _report.write_lines([f"No op is on line {line}{f' of {name}' if name else ''}."])
+        elif not file.failed:
             _report.write_lines(["Nothing is left that could plausibly go or move."])
-    return 0
+    return int(file.failed)

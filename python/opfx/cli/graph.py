@@ -6,8 +6,10 @@ import argparse
 import os
 import sys
 
+from .._diagnostics import MLIRError
+from .._opfx import Module
 from .._text import plural
-from ..reports import graph
+from ..reports import Edge, Graph, graph
 from . import _input, _output, _report
 from ._errors import CommandError, UsageError
 
@@ -30,21 +32,62 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _join(graphs: list[Graph], limit: int | None) -> Graph:
+    """The graphs side by side, as many as the limit allows."""
+    whole, omitted = Graph([], [], [], 0), 0
+    for part in graphs:
+        regions, nodes = len(whole.regions), len(whole.nodes)
+        omitted += part.omitted
+        if limit and nodes + len(part.nodes) > limit:
+            omitted += len(part.nodes)
+            limit = nodes
+            continue
+        for region in part.regions:
+            parent = None if region.parent is None else regions + region.parent
+            whole.regions.append(region._replace(parent=parent))
+        for node in part.nodes:
+            place = None if node.region is None else regions + node.region
+            whole.nodes.append(node._replace(region=place))
+        for edge in part.edges:
+            whole.edges.append(Edge(nodes + edge.source, nodes + edge.target, *edge[2:]))
+    return whole._replace(omitted=omitted)
+
+
+def _draw(file: _report.Input, function: str | None, limit: int | None) -> Graph:
+    """The function need be in only one part of the file."""
+    absences = []
+
+    def draw(module: Module) -> Graph | None:
+        try:
+            return graph(module, function=function, max_nodes=limit)
+        except MLIRError as error:
+            if "there is no function called" not in str(error):
+                raise
+            absences.append(error)
+            return None
+
+    graphs = [part for part in file.map(draw) if part]
+    if absences and not graphs:
+        raise absences[-1]
+    return graphs[0] if len(graphs) == 1 else _join(graphs, limit)
+
+
 def run(arguments: argparse.Namespace) -> int:
     suffix = os.path.splitext(arguments.output or "")[1].lower()
     if suffix not in ("", ".dot", ".gv", ".svg"):
         raise UsageError(f"cannot write a {suffix} file: OUT must end in .dot or .svg")
     if arguments.function in ("", "@"):
         raise UsageError("--function needs a name")
-    module = _input.load(arguments, verify=False)
+    file = _report.Input(arguments)
     limit = None if arguments.all else _MOST_NODES
     with _report.collection_paused():
-        drawn = graph(module, function=arguments.function, max_nodes=limit)
+        drawn = _draw(file, arguments.function, limit)
     try:
         text = drawn.to_svg() if suffix == ".svg" else drawn.to_dot()
     except RuntimeError as error:
         raise CommandError(str(error)) from None
-    _output.write(arguments.output, text.encode())
+    if not file.failed or _output.is_standard(arguments.output):
+        _output.write(arguments.output, text.encode())
     if drawn.omitted and sys.stderr:
         narrower = "" if arguments.function else "--function picks one function, and "
         total = plural(len(drawn.nodes) + drawn.omitted, "op")
@@ -53,4 +96,4 @@ def run(arguments: argparse.Namespace) -> int:
             f"{narrower}--all draws them all",
             file=sys.stderr,
         )
-    return 0
+    return int(file.failed)

@@ -6,15 +6,12 @@ import argparse
 import io
 import re
 import sys
-from collections.abc import Iterator
 
 from .._diagnostics import MLIRError
 from .._opfx import Context, Module, PassManager
 from .._registry import statistics
 from . import _input, _output
 from ._errors import CommandError, UsageError, report
-
-_MARKER = rb"// -----(?!-)"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--emit-bytecode", action="store_true", help="write bytecode, not text")
     parser.add_argument(
-        "--split-input-file",
-        action="store_true",
-        help="treat the parts between '// -----' lines as separate files",
-    )
-    parser.add_argument(
         "--stats", action="store_true", help="print what opfx's passes did to standard error"
     )
 
@@ -69,19 +61,6 @@ def _parse_pipeline(text: str, context: Context) -> PassManager:
     except ValueError as error:
         why = re.sub(r"MLIR Textual PassPipeline Parser:\d+:\d+: error: ", "", str(error)).strip()
         raise CommandError(f"bad pipeline: {why}") from None
-
-
-def _split(data: bytes) -> Iterator[bytes]:
-    """The parts of a file, each moved down to its own lines by empty ones."""
-    if data.startswith(b"ML\xefR"):
-        yield data
-        return
-    start = lines = 0
-    for marker in re.finditer(_MARKER, data):
-        yield b"\n" * lines + data[start : marker.start()]
-        lines += data.count(b"\n", start, marker.start())
-        start = marker.start()
-    yield b"\n" * lines + data[start:]
 
 
 def _serialize(module: Module, arguments: argparse.Namespace) -> bytes:
@@ -121,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
     passes = _parse_pipeline(arguments.pipeline, context)
 
     outputs, failed = [], False
-    for part in _split(data) if arguments.split_input_file else [data]:
+    for part in _input.parts(arguments, data):
         try:
             # The pass manager verifies first.
             module = _input.parse(part, name, context, verify=False)
