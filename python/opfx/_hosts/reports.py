@@ -46,8 +46,10 @@ def _merge_rows(rows: list[Any]) -> list[Any]:
 
 def report(root: Any, kind: str, *options: Any) -> list[Any]:
     mirror = Mirror(root)
+    # A lowering is for the ops under their own names, which the second check has.
+    first = () if kind == "check" and mirror.answers else options
     with mirror.in_use():
-        items = _restore(_opfx.report(mirror.root_in(mirror.top), kind, *options))
+        items = _restore(_opfx.report(mirror.root_in(mirror.top), kind, *first))
     if kind == "effects":
         return _merge_rows(items)
     if kind == "check" and mirror.answers:
