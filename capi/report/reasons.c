@@ -465,7 +465,7 @@ static const char *need_of(const struct snapshot *s, uint32_t op) {
                : "it may not return";
   if (at->all & DOES_ALLOCATE)
     return "its buffer is used";
-  return at->all & DOES_READ
+  return exact_effect_of(s, op)
              ? "it is used, and no op that runs on every path to it has its "
                "value"
              : "it is used, and repeats no op that runs on every path to it";

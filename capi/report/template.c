@@ -100,7 +100,7 @@ static MlirAttribute segments_on(MlirOperation op, enum side side) {
   return left ? (MlirAttribute){NULL} : sizes;
 }
 
-static uint64_t positions_from(intptr_t first) {
+static uint64_t positions_from(size_t first) {
   return first < 64 ? UINT64_MAX << first : 0;
 }
 

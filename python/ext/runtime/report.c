@@ -150,15 +150,15 @@ static MlirLogicalResult dispatch(const char *kind, MlirOperation op,
 }
 
 static PyObject *collect(const View *op, const char *kind,
-                         OpfxReportOptions *options, PyObject *lowering) {
+                         OpfxReportOptions options, PyObject *lowering) {
   PyObject *source = op->lease->source;
   struct collector c = {.lowering = lowering};
-  options->lowering = lowering == Py_None ? NULL : lower;
-  options->loweringData = &c;
+  options.lowering = lowering == Py_None ? NULL : lower;
+  options.loweringData = &c;
   struct call call;
   if ((source &&
-       !PyArg_ParseTuple(source, "O&O&", as_bytes, &options->sourceName,
-                         as_bytes, &options->source)) ||
+       !PyArg_ParseTuple(source, "O&O&", as_bytes, &options.sourceName,
+                         as_bytes, &options.source)) ||
       !(c.items = PyList_New(0)))
     return NULL;
   if (!call_begin_on(&call, op, CALL_READ)) {
@@ -167,7 +167,7 @@ static PyObject *collect(const View *op, const char *kind,
   }
   c.state = PyEval_SaveThread();
   bool ok =
-      mlirLogicalResultIsSuccess(dispatch(kind, view_op(op), options, &c));
+      mlirLogicalResultIsSuccess(dispatch(kind, view_op(op), &options, &c));
   PyEval_RestoreThread(c.state);
   if (!call_end(&call, ok, "Unable to make the report"))
     Py_CLEAR(c.items);
@@ -188,7 +188,7 @@ static PyObject *report(PyObject *Py_UNUSED(module), PyObject *args) {
                         as_bytes, &options.file, &lowering))
     return NULL;
   View *op = operation_from(object);
-  PyObject *items = op ? collect(op, kind, &options, lowering) : NULL;
+  PyObject *items = op ? collect(op, kind, options, lowering) : NULL;
   Py_XDECREF((PyObject *)op);
   return items;
 }
