@@ -25,6 +25,13 @@ bool is_traced_load(const struct snapshot *s, uint32_t op) {
          !(op_at(s, op)->own & (DOES_CONVERGE | DOES_DEPEND_ON_THREAD));
 }
 
+bool may_replace_load(const struct snapshot *s, uint32_t op) {
+  if (!is_traced_load(s, op) || (op_at(s, op)->flags & OP_PINNED))
+    return false;
+  const struct value *loaded = value_at(s, op_at(s, op)->first_result);
+  return !loaded->must_be_dynamic && !loaded->must_be_positive;
+}
+
 static bool gives_value(const struct snapshot *s, uint32_t op) {
   return is_traced_load(s, op) || is_plain_store(s, op);
 }
@@ -692,3 +699,10 @@ uint32_t trace(struct tracer *t, struct sought sought, uint32_t number,
 }
 
 // NOLINTEND(misc-no-recursion)
+
+bool trace_load(struct tracer *t, struct sought sought, uint32_t op) {
+  uint32_t ref =
+      value_for_load(t, op, trace(t, sought, op_at(t->s, op)->block, op));
+  t->a->replacements[op_at(t->s, op)->first_result] = ref + 1;
+  return ref != NONE;
+}

@@ -102,6 +102,11 @@ void tracer_roll_back(struct tracer *t, struct checkpoint to);
 /// Whether the op is an exact load and nothing more.
 bool is_traced_load(const struct snapshot *s, uint32_t op);
 
+bool may_replace_load(const struct snapshot *s, uint32_t op);
+
+/// Traces such a load, and notes its replacement. False if it has none.
+bool trace_load(struct tracer *t, struct sought sought, uint32_t op);
+
 /// The ref that can replace such a load, given the value of its location; or
 /// NONE.
 uint32_t value_for_load(struct tracer *t, uint32_t load, uint32_t ref);

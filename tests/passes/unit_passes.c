@@ -97,32 +97,17 @@ static const char loops[] =
     "  return %i : index\n"
     "}\n";
 
-/// After a failure the IR is valid, and a second run finishes the work.
-static void any_allocation_of_the_passes_that_add_ops_may_fail(void) {
-  bool reached = true;
-  for (long nth = 1; reached; nth++) {
-    MlirModule module = parse(&f, loops);
-    MlirOperation op = mlirModuleGetOperation(module);
-    fixture_clear_log(&f);
-    mem_fail_nth(nth);
-    bool failed = mlirLogicalResultIsFailure(opfxOptimize(op));
-    reached = !mem_failure_pending();
-    mem_fail_nth(0);
-    if (failed) {
-      CHECK_CONTAINS(f.log.data, "out of memory");
-      CHECK(mlirLogicalResultIsSuccess(opfxOptimize(op)));
-    }
-    CHECK_EQ(count_ops(module, "scf.if"), 1);
-    CHECK_EQ(count_ops(module, "cf.cond_br"), 2);
-    CHECK_EQ(mlirOperationGetNumResults(find_op(module, "scf.for")), 1);
-    mlirModuleDestroy(module);
-  }
+static void check_guarded(MlirModule module) {
+  CHECK_EQ(count_ops(module, "scf.if"), 1);
+  CHECK_EQ(count_ops(module, "cf.cond_br"), 2);
+  CHECK_EQ(mlirOperationGetNumResults(find_op(module, "scf.for")), 1);
 }
 
-static void any_allocation_of_the_passes_may_fail(void) {
+/// After a failure the IR is valid, and a second run finishes the work.
+static void fail_each_allocation(const char *text, void (*check)(MlirModule)) {
   bool reached = true;
   for (long nth = 1; reached; nth++) {
-    MlirModule module = parse(&f, work);
+    MlirModule module = parse(&f, text);
     MlirOperation op = mlirModuleGetOperation(module);
     fixture_clear_log(&f);
     mem_fail_nth(nth);
@@ -134,9 +119,14 @@ static void any_allocation_of_the_passes_may_fail(void) {
       CHECK(mlirLogicalResultIsSuccess(opfxOptimize(op)));
     }
     CHECK(reached || (!failed && nth > 20));
-    check_optimized(module);
+    check(module);
     mlirModuleDestroy(module);
   }
+}
+
+static void any_allocation_of_the_passes_may_fail(void) {
+  fail_each_allocation(work, check_optimized);
+  fail_each_allocation(loops, check_guarded);
 }
 
 static void count_effects(intptr_t count, MlirMemoryEffectInstance *instances,
@@ -263,7 +253,6 @@ int main(void) {
   RUN(passes_register_twice_and_run_by_name);
   RUN(invalid_ir_is_refused);
   RUN(any_allocation_of_the_passes_may_fail);
-  RUN(any_allocation_of_the_passes_that_add_ops_may_fail);
   RUN(an_analysis_that_failed_knows_nothing);
   RUN(refusals_name_the_reason_and_the_blocker);
   fixture_close(&f);
