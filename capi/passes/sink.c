@@ -240,7 +240,7 @@ static struct verdict sink(struct sinker *p, struct candidate c) {
   if ((op_at(s, start)->all & DOES_LOOP_FOR_EVER) &&
       loop_at(s, c.loop)->op != NONE &&
       !span_has(loop_at(s, c.loop)->ops, g.load))
-    return refuse(REASON_MUST_STAY, c.store);
+    return refuse(REASON_MAY_NOT_END, start);
   bool is_stored = is_always_stored(p, c);
   // A store from before the loop vouches for no alignment of those in it.
   is_stored &= !g.is_overaligned || g.alignment >= alignment_of(s, g.store);

@@ -250,6 +250,9 @@ static const struct plain_reason plain_reasons[] = {
                              " cannot pass on one more value",
                              "that needs `carries`, `yields` or `jumps` with "
                              "variadic values, and no early exit"},
+    [REASON_MAY_NOT_END] =
+        {"may-not-end", "", " may never end",
+         "without its stores, this loop could be removed as unused"},
     [REASON_TOO_MANY_EXITS] =
         {"exits", "the loop's exits cannot each take a store", NULL,
          "there must be one to eight, each by a terminator that only branches"},
@@ -406,6 +409,7 @@ void explain_refusal(struct report *r, const struct refusal *refusal) {
   case REASON_NOT_ALWAYS_STORED:
   case REASON_CANNOT_CARRY:
   case REASON_TOO_MANY_EXITS:
+  case REASON_MAY_NOT_END:
     explain_plainly(r, refusal);
     break;
   case REASON_BUDGET:

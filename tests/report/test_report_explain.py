@@ -63,6 +63,8 @@ REASONS = [
      ("func.call @spin() : () -> ()", "print %x")),
     ("not-always-stored", "loop {; if {; store %m[%i]; }; }", 4, 2, ("%m[%i]", "%m[%k]")),
     ("cannot-carry", REPEAT, 5, 2, ("%m[%i]", "%m[%a]")),
+    ("may-not-end", "scf.while : () -> () {; store %m[%i]; scf.condition(%c) } do { scf.yield }",
+     3, 2, ("store %m[%i]", "print %x")),
     ("exits", "cf.br ^head; ^head:; store %m[%i]; cf.br ^head; ^end:", 4, 4,
      ("cf.br ^head; ^end", "cf.cond_br %c, ^head, ^end; ^end")),
     ("may-not-be-reached", f"loop {{; print %x; %a = {DIVIDE}; print %a; }}", 4, 3,

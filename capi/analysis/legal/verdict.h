@@ -46,6 +46,8 @@ enum reason {
   /// cannot
   /// be given a store.
   REASON_TOO_MANY_EXITS,
+  /// A loop op that may never end, and that only the store keeps from going.
+  REASON_MAY_NOT_END,
 
   /// The function, or other op, after whose region the stored value may be
   /// read.
