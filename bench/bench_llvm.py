@@ -28,7 +28,7 @@ def to_llvm(source: str) -> str:
 
 def time_llvm(llvm: str) -> float:
     """The CPU time of the passes and their analyses, as `opt` reports it."""
-    command = [mlir_tool("mlir-opt").with_name("opt"), f"-passes={routes.LLVM_PASSES}"]
+    command = [str(mlir_tool("mlir-opt").with_name("opt")), f"-passes={routes.LLVM_PASSES}"]
     flags = ["-time-passes", "-disable-output", "-disable-verify"]
     report = subprocess.run(
         [*command, *flags], input=llvm, capture_output=True, text=True, check=True

@@ -112,8 +112,8 @@ def nests_to_guard(size: int) -> Iterator[str]:
     body = ["%c0 = arith.constant 0 : index", "%c1 = arith.constant 1 : index"]
     for _ in range(max(size // 400, 1)):
         for level in range(100):
-            body.append(f"scf.for %i{level} = %c0 to {f'%r{level - 1}' if level else '%x'} step %c1 {{")
-            outer = f"%i{level - 1}" if level else "%v0"
+            bound, outer = (f"%r{level - 1}", f"%i{level - 1}") if level else ("%x", "%v0")
+            body.append(f"scf.for %i{level} = %c0 to {bound} step %c1 {{")
             body.append(f"%r{level} = memref.load %a[{outer}] : {BUFFER}")
             body.append(f"memref.store %r{level}, %z[%i{level}] : {BUFFER}")
         body += "}" * 100

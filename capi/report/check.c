@@ -320,8 +320,10 @@ static void check_descriptions(struct report *r) {
   uint8_t *done_to = ARENA_NEW(&r->arena, uint8_t, s->buffers.count);
   if (!report_has(r, done_to))
     return;
+  // A callee may use an argument only where that is not null.
   for (uint32_t i = 0; i < s->effects.count; i++)
-    done_to[effect_at(s, i)->buffer] |= effect_at(s, i)->does;
+    if (!(op_at(s, effect_at(s, i)->op)->flags & OP_CALL))
+      done_to[effect_at(s, i)->buffer] |= effect_at(s, i)->does;
   for (uint32_t op = 0; op < s->ops.count; op++)
     check_op(&c, op, done_to);
   check_pure_reads(&c);

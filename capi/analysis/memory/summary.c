@@ -18,8 +18,8 @@ static void weigh_effect(struct snapshot *s, const struct effect *effect) {
     op->own |= DOES_SHOW;
   // Whether a call may stop is known from its callee.
   if (!is_on_buffer(effect) && (effect->does & DOES_CHANGE) &&
-      !((op->flags & OP_CALL) && 
-(effect->buffer == BUFFER_CALLED || effect->buffer == BUFFER_POINTEE)))
+      !((op->flags & OP_CALL) &&
+        (effect->buffer == BUFFER_CALLED || effect->buffer == BUFFER_POINTEE)))
     op->own |= DOES_STOP;
 }
 
