@@ -112,7 +112,10 @@ class Script:
             for block in (self._after.blocks[i] for region in op.regions for i in region):
                 number = old_numbers.get(block.address, -1)
                 types = self.before.blocks[number].types if number >= 0 else ()
-                if number < 0 or types != block.types[: len(types)]:
+                # A new block may have the address of one that was erased.
+                locations = self.before.blocks[number].locations if number >= 0 else ()
+                kept = block.types[: len(types)], block.locations[: len(types)]
+                if number < 0 or (types, locations) != kept:
                     number, types = len(self.before.blocks) + self.new_blocks, ()
                     self.new_blocks += 1
                 for new in range(len(types), len(block.types)):
