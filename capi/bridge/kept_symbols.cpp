@@ -360,3 +360,5 @@ void bridge_allow_foreign_elements(MlirContext context) {
 }
 
 bool bridge_vectors_are_extensible() { return LLVM_VERSION_MAJOR >= 21; }
+
+bool bridge_parser_caches_bodies() { return LLVM_VERSION_MAJOR == 21; }

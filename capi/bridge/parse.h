@@ -40,6 +40,9 @@ bool bridge_parses(MlirContext context, MlirStringRef text);
 void bridge_allow_foreign_elements(MlirContext context);
 /// Whether a vector's elements may be other than builtin numbers.
 bool bridge_vectors_are_extensible(void);
+/// Whether the parser takes two attributes of dialects for one if their bodies
+/// are equal.
+bool bridge_parser_caches_bodies(void);
 
 /// Where an attribute or a type stands, if that restricts what it may be.
 enum stand_in_role {

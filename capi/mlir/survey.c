@@ -163,6 +163,8 @@ bool survey_run(struct survey *s) {
   s->native_end = s->text.data;
   if (survey_allocated(s, nesting_begin(&s->nesting)))
     survey_range(s, s->text.data, s->text.data + s->text.length);
+  if (!s->fault && bridge_parser_caches_bodies())
+    survey_number_stand_ins(s);
   survey_allocated(s, !s->kept_resources.failed);
   // Bytecode stores each kept symbol as separate text, which cannot refer to
   // the module's resources or distinct attributes.
@@ -191,6 +193,7 @@ void survey_free(struct survey *s) {
   VECTOR_FREE(&s->holes);
   nesting_free(&s->nesting);
   name_set_free(&s->dialects);
+  name_set_free(&s->refused);
   name_set_free(&s->op_names);
   name_set_free(&s->symbol_names);
   name_set_free(&s->resource_keys);

@@ -63,6 +63,8 @@ struct survey {
 
   // What has been learnt of each name, in the order of its set.
   struct name_set dialects, op_names, symbol_names, resource_keys;
+  /// The texts of the symbols that the trial refused.
+  struct name_set refused;
   VECTOR(enum dialect_kind) dialect_kinds;
   VECTOR(MlirAttribute) property_names;
   VECTOR(bool) ignores_body;
@@ -119,6 +121,9 @@ void survey_builtin(struct survey *s, struct ir_lexer *lexer,
 /// Takes a `{-# ... #-}` section, whose first token has been read.
 void survey_resources(struct survey *s, struct ir_lexer *lexer);
 void survey_resource_use(struct survey *s, struct ir_token key, unsigned use);
+
+/// Makes the bodies of stand-ins differ where what they stand for does.
+void survey_number_stand_ins(struct survey *s);
 
 /// Replaces `text`, which is builtin syntax, with a stand-in that starts with
 /// `sigil`.

@@ -45,6 +45,73 @@ static void keep(struct survey *s, struct stand_in stand_in, char sigil) {
                stand_in.text.data + 3);
 }
 
+/// Writes the number over the blanks of a body: as a name, or between holes as
+/// tabs. False if there are too few.
+static bool write_number(char *body, const char *end, bool has_holes,
+                         uint32_t number) {
+  static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  uint32_t base = has_holes ? 2 : sizeof digits - 1;
+  for (; number && body < end && (has_holes || *body == ' '); body++) {
+    // A string in a hole is not opfx's to change.
+    if (*body == '"')
+      break;
+    if (*body != ' ')
+      continue;
+    *body = (has_holes ? " \t" : digits)[number % base];
+    number /= base;
+  }
+  return !number;
+}
+
+static bool is_kept_attribute(const struct survey *s,
+                              const struct stand_in *one) {
+  return !one->on_trial && s->edited[one->offset - 3] == '#';
+}
+
+/// Its place in the set, to which it is added if it is new.
+static uint32_t place_in(struct survey *s, struct name_set *set,
+                         MlirStringRef name) {
+  uint32_t place = name_set_find(set, name);
+  if (place != TABLE_NONE)
+    return place;
+  return survey_allocated(s, name_set_add(set, name)) ? set->names.count - 1
+                                                      : 0;
+}
+
+/// Different texts with one body are numbered from 0, and a layout is another
+/// attribute than its text is elsewhere.
+void survey_number_stand_ins(struct survey *s) {
+  size_t count = s->stand_ins.count;
+  struct name_set texts = {0}, bodies = {0};
+  // By text, one more than its number; by body, how many texts have it.
+  uint32_t *numbers = mem_calloc(2 * count + 1, sizeof *numbers);
+  for (size_t i = 0; survey_allocated(s, numbers) && !s->fault && i < count;
+       i++) {
+    const struct stand_in *one = &s->stand_ins.items[i];
+    if (!is_kept_attribute(s, one))
+      continue;
+    MlirStringRef body = {s->edited + one->offset,
+                          one->hole_count ? one->text.length - 3 : 0};
+    uint32_t *number = &numbers[place_in(s, &texts, one->text)];
+    if (!*number)
+      *number = ++numbers[count + place_in(s, &bodies, body)];
+  }
+  for (size_t i = 0; numbers && !s->fault && i < count; i++) {
+    const struct stand_in *one = &s->stand_ins.items[i];
+    char *body = s->edited + one->offset;
+    if (is_kept_attribute(s, one) &&
+        !write_number(body, body - 3 + one->text.length, one->hole_count,
+                      2 * (numbers[name_set_find(&texts, one->text)] - 1) +
+                          (one->role == ROLE_LAYOUT)))
+      survey_fail(s, one->text.data,
+                  "this version of MLIR cannot keep so short an attribute "
+                  "apart from the others");
+  }
+  mem_free(numbers);
+  name_set_free(&texts);
+  name_set_free(&bodies);
+}
+
 static MlirStringRef dialect_of(struct ir_token symbol) {
   const char *dot =
       memchr(symbol.begin, '.', (size_t)(symbol.end - symbol.begin));
@@ -206,8 +273,15 @@ static bool is_refused(struct survey *s, struct ir_token symbol,
                        const char *end) {
   const struct stand_in *tried =
       s->trial ? find_stand_in(s->trial, symbol.begin) : NULL;
-  return (tried && tried->refused) ||
-         (end != symbol.end && body_is_ignored(s, symbol));
+  bool refused = tried && tried->refused;
+  // Such a parser tries only the first of equal attributes.
+  if (tried && bridge_parser_caches_bodies()) {
+    bool is_repeat = name_set_find(&s->refused, tried->text) != TABLE_NONE;
+    if (refused && !is_repeat)
+      survey_allocated(s, name_set_add(&s->refused, tried->text));
+    refused |= is_repeat;
+  }
+  return refused || (end != symbol.end && body_is_ignored(s, symbol));
 }
 
 void survey_symbol(struct survey *s, struct ir_lexer *lexer,

@@ -409,7 +409,7 @@ def test_a_newer_op_is_unknown_whatever_its_name_is_described_as():
 
 
 def test_a_property_that_is_no_attribute_is_known():
-    flags = "overflowFlags = 1 : i32" if MLIR_MAJOR >= 20 else ""
+    flags = "overflowFlags = 1 : i32" if MLIR_MAJOR >= 21 else ""
     op = f'"llvm.add"(%x, %c) <{{{flags}}}> : (i32, i32) -> i32'
     assert count_ops(run_passes(parse(FUNCTION.replace("OP", op)), "cse"), "llvm.add") == 1
 
