@@ -320,3 +320,23 @@ llvm.func @f(%x: i32) {
   }
   llvm.return
 }
+
+// -----
+
+// case: a call that gives the address of a global is not merged into another thread
+// expect: llvm.call = 2
+llvm.mlir.global internal thread_local @mine(0 : i32) : i32
+llvm.func @address() -> !llvm.ptr {
+  %p = llvm.mlir.addressof @mine : !llvm.ptr
+  llvm.return %p : !llvm.ptr
+}
+llvm.func @f(%x: i32) {
+  %p = llvm.call @address() : () -> !llvm.ptr
+  llvm.store %x, %p : i32, !llvm.ptr
+  omp.parallel {
+    %q = llvm.call @address() : () -> !llvm.ptr
+    llvm.store %x, %q : i32, !llvm.ptr
+    omp.terminator
+  }
+  llvm.return
+}

@@ -168,6 +168,9 @@ bool summarise_function(struct program *program, uint32_t function,
   for (uint32_t i = BUFFER_KIND_COUNT; i < s->buffers.count; i++)
     z.lets_global_escape |=
         buffer_at(s, i)->symbol != NONE && buffer_at(s, i)->escape != NONE;
+  // Each thread may have such a global to itself.
+  if (z.lets_global_escape)
+    z.summary.does |= DOES_DEPEND_ON_THREAD;
   find_captures(&z, is_recursive);
   find_effects(&z);
   z.gave_up |= region_at(s, 0)->order != ORDER_CONTROL_FLOW ||
