@@ -101,7 +101,7 @@ struct program;
 
 /// Makes `s`, which is empty or an earlier snapshot of this run, one of `root`,
 /// which must be valid IR. A call has the effects that the program knows of its
-/// callee so far. Asks each provider once per op. False, with an error emitted,
+/// callee so far. False, with an error emitted,
 /// if one failed or memory ran out. Free `s` either way.
 bool snapshot_take_in(struct snapshot *s, struct program *program,
                       MlirOperation root, enum snapshot_detail detail);

@@ -159,34 +159,37 @@ static uint32_t family_of_subscripts(const struct snapshot *s,
 
 // NOLINTEND(misc-no-recursion)
 
-bool has_any_of(const struct snapshot *s, uint32_t address,
-                struct span values) {
+/// Whether the test holds for a value that the address depends on.
+static bool any_value_of(const struct snapshot *s, uint32_t address,
+                         bool (*test)(const void *user, uint32_t value),
+                         const void *user) {
   for (; address != NONE; address = address_at(s, address)->parent) {
     const struct address *step = address_at(s, address);
-    if (is_of_value(step) && span_has(values, step->key))
+    if (is_of_value(step) && test(user, step->key))
       return true;
     for (uint32_t at = step->sum.terms; at != NONE; at = term_at(s, at)->rest)
-      if (span_has(values, term_at(s, at)->value))
+      if (test(user, term_at(s, at)->value))
         return true;
   }
   return false;
 }
 
-static bool is_merged(const struct snapshot *s, uint32_t value) {
+static bool is_among(const void *values, uint32_t value) {
+  return span_has(*(const struct span *)values, value);
+}
+
+bool has_any_of(const struct snapshot *s, uint32_t address,
+                struct span values) {
+  return any_value_of(s, address, is_among, &values);
+}
+
+static bool is_merged(const void *s, uint32_t value) {
   return value_at(s, value)->is_argument &&
          !value_at(s, value)->is_undeclared_name;
 }
 
 bool has_merged_value(const struct snapshot *s, uint32_t address) {
-  for (; address != NONE; address = address_at(s, address)->parent) {
-    const struct address *step = address_at(s, address);
-    if (is_of_value(step) && is_merged(s, step->key))
-      return true;
-    for (uint32_t at = step->sum.terms; at != NONE; at = term_at(s, at)->rest)
-      if (is_merged(s, term_at(s, at)->value))
-        return true;
-  }
-  return false;
+  return any_value_of(s, address, is_merged, s);
 }
 
 void effect_place(const struct snapshot *s, struct effect *effect,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from typing import Any
 
 from .. import _opfx
 from .._diagnostics import MLIRError
+from .._gc import collection_paused
 from .mirror import Mirror, current_context
 from .outline import Outline
 from .replay import Replay
@@ -34,18 +34,6 @@ def _uninterrupted() -> Iterator[None]:
             handler(*caught[0])
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """An outline is many small objects with no cycle, which the collector would scan often."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def _rehearse(mirror: Mirror, script: Script) -> None:
     """Raises unless the host accepts the changes, made to a clone."""
     host, clone = mirror.host, mirror.theirs[0].clone(ip=False).operation
@@ -64,11 +52,11 @@ def _rehearse(mirror: Mirror, script: Script) -> None:
 
 
 def _plan(mirror: Mirror) -> Script:
-    with _without_collection():
+    with collection_paused():
         before = Outline(mirror.top)
     with mirror.in_use():
         _opfx.optimize(mirror.root_in(mirror.top))
-    with _without_collection():
+    with collection_paused():
         return Script(before, Outline(mirror.top))
 
 
@@ -77,7 +65,7 @@ def optimize(root: Any, context: _opfx.Context | None = None) -> None:
     script = _plan(mirror)
     if script.is_empty():
         return
-    with _without_collection():
+    with collection_paused():
         _rehearse(mirror, script)
         with _uninterrupted():
             mirror.note_edit()

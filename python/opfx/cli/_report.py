@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeVar
 
 from .._diagnostics import MLIRError, _Lines
@@ -55,18 +53,6 @@ class Input:
                 report(error)
                 self.failed = True
         return reports
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """A long report is a million tuples and no cycle; Python would search them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class Painter:

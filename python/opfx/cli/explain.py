@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from .._gc import collection_paused
 from ..reports import explain
 from . import _report
 
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     name, line = arguments.line or (None, None)
     file = _report.Input(arguments)
-    with _report.collection_paused():
+    with collection_paused():
         parts = file.map(lambda module: explain(module, line=line, file=name))
         remarks = [remark for part in parts for remark in part]
         if arguments.json:

@@ -7,6 +7,7 @@ import os
 import sys
 
 from .._diagnostics import MLIRError
+from .._gc import collection_paused
 from .._opfx import Module
 from .._text import plural
 from ..reports import Edge, Graph, graph
@@ -80,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--function needs a name")
     file = _report.Input(arguments)
     limit = None if arguments.all else _MOST_NODES
-    with _report.collection_paused():
+    with collection_paused():
         drawn = _draw(file, arguments.function, limit)
     try:
         text = drawn.to_svg() if suffix == ".svg" else drawn.to_dot()
