@@ -1,8 +1,8 @@
 // Describes a custom dialect with C callbacks, and lets MLIR's own passes
-// optimise it. The twin of examples/demo.py.
+// optimise it.
 //
-//   cc examples/c/demo.c -o demo $(opfx config --cflags --libs)
-//   ./demo examples/demo.mlir
+//   cc examples/c/callbacks.c -o callbacks $(opfx config --cflags --libs)
+//   ./callbacks examples/c/callbacks.mlir
 
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/Interfaces.h"
@@ -175,7 +175,7 @@ int main(int argc, char **argv) {
   mlirContextSetAllowUnregisteredDialects(context, true);
 
   MlirModule module =
-      parse_file(context, argc > 1 ? argv[1] : "examples/demo.mlir");
+      parse_file(context, argc > 1 ? argv[1] : "examples/c/callbacks.mlir");
   bool ok = !mlirModuleIsNull(module) && demonstrate(module);
   if (!mlirModuleIsNull(module))
     mlirModuleDestroy(module);
