@@ -114,7 +114,7 @@ def bench_start(session: Session) -> Iterator[Row]:
     )
     mlir = partial(output, mlir_tool("mlir-opt"), source, "-allow-unregistered-dialect", "-cse")
     times = session.interleave(21, ours=partial(timed, ours), mlir=partial(timed, mlir))
-    yield ratio("small file: opfx opt / mlir-opt", times["ours"], times["mlir"], at_most=2)
+    yield ratio("small file: opfx opt / mlir-opt", times["ours"], times["mlir"], at_most=1.4)
 
 
 def install_jaxlib(session: Session) -> Path:

@@ -98,7 +98,7 @@ link_package() {
   for packages in "$2"/lib/python3.*/site-packages; do
     echo "$PWD/$1/python" >"$packages/opfx.pth"
   done
-  printf '#!%s\nimport sys\nfrom opfx.cli import main\nsys.exit(main())\n' \
+  printf '#!%s\nimport sys\nfrom opfx.cli import _script\nsys.exit(_script())\n' \
     "$(realpath "$2")/bin/python" >"$2/bin/opfx"
   chmod +x "$2/bin/opfx"
   # As pip would, so that the command starts quickly even where Python may not write bytecode.

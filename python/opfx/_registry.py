@@ -6,7 +6,6 @@ import os
 import sys
 
 from . import _opfx
-from ._host import foreign_ir
 from ._sources import Path, to_bytes
 
 TYPE_CHECKING = False
@@ -121,6 +120,8 @@ def optimize(op: OperationLike) -> None:
     It may belong to another project's MLIR, such as JAX's. The descriptions are then those of the
     current opfx.ir.Context, and a failure leaves it as it was.
     """
+    from ._host import foreign_ir
+
     if foreign_ir(op):
         from ._hosts import passes
 

@@ -9,7 +9,7 @@ import sys
 import opfx
 import pytest
 from helpers import IRDL, compile_c, run, run_opfx
-from opfx import _config
+from opfx import _config, cli
 from opfx.cli import main
 
 KERNEL = """func.func @f(%x: i32) -> (i32, i32) {
@@ -43,7 +43,7 @@ Effects.attach("calc.neg")
 def opt(tmp_path, write, monkeypatch, capfd):
     """Runs `opfx opt` in this process, in a folder with k.mlir and k.opfx: (output, errors)."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *arguments: None)
+    monkeypatch.setattr("_signal.signal", lambda *arguments: None)
     write("k.mlir", KERNEL)
     write("k.opfx", "calc.neg : pure\n")
 
@@ -334,12 +334,64 @@ def test_a_closed_pipe_is_no_error(write):
 
 
 @pytest.mark.parametrize(
-    "arguments", [[], ["optimise"], ["opt"], ["opt", "k.mlir", "--fast"], ["config"]]
+    "arguments",
+    [
+        [],
+        ["optimise"],
+        ["opt"],
+        ["opt", "k.mlir", "--fast"],
+        ["opt", "k.mlir", "-e"],
+        ["opt", "k.mlir", "other.mlir"],
+        ["opt", "k.mlir", "--emit-bytecode", "--split-input-file"],
+        ["config"],
+    ],
 )
 def test_bad_usage(arguments, capsys):
     with pytest.raises(SystemExit) as caught:
         main(arguments)
     assert caught.value.code == 2 and "usage: opfx" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "line, is_plain",
+    [
+        ("k.mlir", True),
+        ("- -e a.opfx --effects fir -o - --stats", True),
+        ("-p cse -p '' --irdl d.mlir k.mlir --mlir-print-op-generic --split-input-file", True),
+        ("k.mlir --load-dialect-plugin a.so --pass-pipeline cse --emit-bytecode", True),
+        ("k.mlir --gen", False),
+        ("k.mlir -efir --irdl=d.mlir", False),
+        ("k.mlir -o -1", False),
+        ("-- -k.mlir", False),
+    ],
+)
+def test_a_plain_line_means_what_it_does_to_argparse(line, is_plain):
+    argv = ["opt", *shlex.split(line)]
+    ours, theirs = vars(cli._parse(argv)), vars(cli._parse_with_argparse(argv))
+    assert ("parser" not in ours) == is_plain
+    assert ours | {"parser": None} == theirs | {"parser": None}
+
+
+def run_script(*arguments, **options):
+    """As the installed command does, with only the modules that Python itself needs."""
+    code = "import sys; from opfx.cli import _script; sys.exit(_script())"
+    return run(sys.executable, "-X", "importtime", "-c", code, *arguments, **options)
+
+
+@pytest.mark.skipif(_config.HOST_BINDINGS, reason="upstream's bindings import much more")
+def test_opt_imports_no_slow_module(write):
+    result = run_script("opt", write("k.mlir", KERNEL), "-e", write("k.opfx", "calc.neg : pure"))
+    assert result.stdout == MERGED
+    imported = [line.rpartition("|")[2].strip() for line in result.stderr.splitlines()]
+    others = {name for name in imported[imported.index("site") + 1 :] if name[:4] != "opfx"}
+    assert others <= {"__future__", "errno", "gc"}
+
+
+def test_a_script_gets_an_orderly_exit(write, tmp_path):
+    log = tmp_path / "log"
+    script = write("e.py", f"import sys\nsys.log = open({str(log)!r}, 'w')\nsys.log.write('kept')")
+    run_script("opt", write("k.mlir", KERNEL), "-e", script)
+    assert log.read_text() == "kept"
 
 
 def test_version_and_config(capfd):

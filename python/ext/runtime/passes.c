@@ -15,12 +15,13 @@ typedef struct PassManager {
 
 static PyTypeObject *PassManagerType;
 
-/// Registering takes milliseconds, so it waits until a pass is named.
+static bool knows_mlirs_passes;
+
+/// Registering takes milliseconds, so it waits until a pipeline needs it.
 static void register_passes(void) {
-  static bool registered;
-  if (registered)
+  if (knows_mlirs_passes)
     return;
-  registered = true;
+  knows_mlirs_passes = true;
 #ifdef OPFX_HOST_BINDINGS
   // The host shares our registry of passes, and MLIR aborts on a second
   // pipeline of the same name in some builds; so the host fills it.
@@ -77,15 +78,20 @@ static int manager_traverse(PassManager *self, visitproc visit, void *arg) {
 typedef MlirLogicalResult (*pipeline_parser)(MlirOpPassManager, MlirStringRef,
                                              MlirStringCallback, void *);
 
+static void ignore_text(MlirStringRef Py_UNUSED(text), void *Py_UNUSED(data)) {}
+
 static bool parse_pipeline(PassManager *self, MlirStringRef text,
                            pipeline_parser parse) {
   if (!check_nesting(text))
     return false;
+  MlirOpPassManager passes = mlirPassManagerGetAsOpPassManager(self->handle);
+  // opfx's own passes may be enough. Only this parser fails without a trace.
+  if (!knows_mlirs_passes && parse == mlirParsePassPipeline &&
+      mlirLogicalResultIsSuccess(parse(passes, text, ignore_text, NULL)))
+    return true;
   register_passes();
   struct byte_buffer why = {0};
-  if (mlirLogicalResultIsSuccess(
-          parse(mlirPassManagerGetAsOpPassManager(self->handle), text,
-                buffer_add, &why))) {
+  if (mlirLogicalResultIsSuccess(parse(passes, text, buffer_add, &why))) {
     free(why.data);
     return true;
   }

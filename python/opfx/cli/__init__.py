@@ -2,19 +2,25 @@
 
 Each subcommand is a module here with `add_arguments(parser)` and `run(arguments)`, which returns
 the exit status. Only the one that is asked for is imported.
+
+Imports would be most of what `opfx opt` adds to the time of mlir-opt. So the modules on its way
+import argparse, re, typing and the like only where they use them, and `_signal` for `signal`.
 """
 
 from __future__ import annotations
 
-import argparse
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
 
 from .._config import MLIR_VERSION, VERSION
 from ._errors import UsageError, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    from collections.abc import Sequence
+    from typing import Any
 
 COMMANDS = {
     "opt": "run passes on MLIR, with your descriptions of its ops",
@@ -27,19 +33,21 @@ COMMANDS = {
 }
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    # Left to find the width, argparse would import shutil and its compressors on every run.
-    try:
-        width = os.get_terminal_size().columns
-    except OSError:
-        width = 0
-    return argparse.HelpFormatter(prog, width=(width or 80) - 2)
+def _parse_with_argparse(argv: Sequence[str]) -> argparse.Namespace:
+    import argparse
+    from importlib import import_module
 
+    def formatter(prog: str) -> argparse.HelpFormatter:
+        # Left to find the width, argparse would import shutil and its compressors on every run.
+        try:
+            width = os.get_terminal_size().columns
+        except OSError:
+            width = 0
+        return argparse.HelpFormatter(prog, width=(width or 80) - 2)
 
-def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="opfx",
-        formatter_class=_formatter,
+        formatter_class=formatter,
         description="Tell MLIR what your ops do to memory, and optimise with the answers.",
         epilog="Exit status: 0, 1 for bad input or findings, 2 for bad usage.",
     )
@@ -52,7 +60,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         summary = COMMANDS[name]
         command = commands.add_parser(
             name,
-            formatter_class=_formatter,
+            formatter_class=formatter,
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.",
         )
@@ -63,7 +71,20 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(argv)
 
 
-def _start() -> argparse.Namespace:
+def _parse(argv: Sequence[str]) -> Any:
+    """The arguments as attributes, with the subcommand's `run`."""
+    if argv and argv[0] == "opt":
+        from . import opt
+        from ._plain import PlainArguments, PlainParser
+
+        parser: Any = PlainParser()
+        opt.add_arguments(parser)
+        if values := parser.parse(argv[1:]):
+            return PlainArguments(run=opt.run, **values)
+    return _parse_with_argparse(argv)
+
+
+def _start() -> Any:
     """Parses the process's own arguments, and imports what they need as fast as can be."""
     flags = sys.getdlopenflags()
     # Python's default would bind all of MLIR's and LLVM's functions, of which a run needs few.
@@ -71,7 +92,7 @@ def _start() -> argparse.Namespace:
     gc.disable()
     try:
         arguments = _parse(sys.argv[1:])
-        if "file" in arguments:
+        if hasattr(arguments, "file"):
             from ._input import name_in_crashes
 
             name_in_crashes(arguments)
@@ -82,9 +103,7 @@ def _start() -> argparse.Namespace:
         gc.enable()
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Runs the command line and returns its exit status."""
-    arguments = _start() if argv is None else _parse(argv)
+def _run(arguments: Any, argv: Sequence[str]) -> int:
     status = 0
     try:
         status = arguments.run(arguments)
@@ -96,9 +115,27 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except UsageError as error:
-        arguments.parser.error(str(error))
+        _parse_with_argparse(argv).parser.error(str(error))
     except (Exception, SystemExit) as error:
         # A script that exits, with whatever status, has left the work undone.
         report(error)
         return 1
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command line and returns its exit status."""
+    return _run(_start(), sys.argv[1:]) if argv is None else _run(_parse(argv), argv)
+
+
+def _script() -> int:
+    """`main` for the installed command, which has the process to itself."""
+    arguments = _start()
+    status = _run(arguments, sys.argv[1:])
+    # Taking Python and LLVM apart is a twentieth of a small run, and only others' code needs it.
+    if sys.argv[1] == "opt" and status == 0 and "atexit" not in sys.modules:
+        from .opt import runs_only_opfx
+
+        if runs_only_opfx(arguments):
+            os._exit(0)
     return status

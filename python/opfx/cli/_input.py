@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import argparse
 import os
-import re
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+
+import opfx
 
 from .. import _registry
-from .._diagnostics import MLIRError
 from .._opfx import Context, Module, decode, report_crashes
 from ._errors import CommandError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    import signal
+    from collections.abc import Iterator
+else:
+    import _signal as signal
 
 _MARKER = rb"// -----(?!-)"
 _DUMP = b"// -----// IR Dump "
@@ -74,8 +78,10 @@ def make_context(arguments: argparse.Namespace) -> Context:
     if not any(path.lower().endswith(".py") for path in arguments.sources):
         # Python would notice Ctrl-C only once MLIR had finished.
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            with suppress(ValueError):
+            try:
                 signal.signal(signal.SIGINT, signal.SIG_DFL)
+            except ValueError:
+                pass  # This is not the main thread.
     context = Context()
     context.allow_unregistered_dialects = True
     for path in arguments.plugins:
@@ -99,6 +105,8 @@ def read(path: str) -> tuple[str, bytes]:
 
 def _split(data: bytes) -> Iterator[bytes]:
     """The parts of a file, each moved down to its own lines by empty ones."""
+    import re
+
     if data.startswith(b"ML\xefR"):
         yield data
         return
@@ -126,7 +134,9 @@ def parts(arguments: argparse.Namespace, data: bytes) -> Iterator[bytes]:
 def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> Module:
     try:
         return Module.parse(data, context, source_name=name, verify=verify)
-    except MLIRError as error:
+    except opfx.MLIRError as error:
+        import re
+
         for diagnostic in error.error_diagnostics:
             if re.search(_CUSTOM_SYNTAX, diagnostic.message):
                 diagnostic._add_note(_SYNTAX_HINT)

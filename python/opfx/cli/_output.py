@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import errno
 import os
-import signal
 import stat
 import sys
-from contextlib import suppress
 
 from ._errors import CommandError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal
 
 _STOPPING = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
@@ -27,8 +31,10 @@ def _replace(path: str, data: bytes, mode: int | None) -> None:
             file.write(data)
         os.replace(scratch, target)
     except BaseException:
-        with suppress(OSError):
+        try:
             os.unlink(scratch)
+        except OSError:
+            pass
         raise
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-import argparse
 import io
-import re
 import sys
 
-from .._diagnostics import MLIRError
+import opfx
+
 from .._opfx import Context, Module, PassManager
 from .._registry import statistics
 from . import _input, _output
 from ._errors import CommandError, UsageError, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+
+_DEFAULT_PIPELINE = "opfx-optimize"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pass-pipeline",
         dest="pipeline",
         metavar="PIPELINE",
-        default="opfx-optimize",
+        default=_DEFAULT_PIPELINE,
         help="MLIR's pipeline text, with or without the outer builtin.module(...) "
         "(default: %(default)s)",
     )
@@ -41,16 +46,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def runs_only_opfx(arguments: argparse.Namespace) -> bool:
+    """Whether no script, library or pass of MLIR's runs, which may leave output in a buffer."""
+    return (
+        arguments.pipeline == _DEFAULT_PIPELINE
+        and not arguments.plugins
+        and all(path.endswith(".opfx") for path in arguments.sources)
+    )
+
+
 def _is_anchored(pipeline: str) -> bool:
     """Whether all of `pipeline` is inside one builtin.module(...) or any(...)."""
-    start = re.match(r"(builtin\.module|any)\s*\(", pipeline)
-    if not start:
+    anchor, bracket, inside = pipeline.partition("(")
+    if not bracket or anchor.rstrip() not in ("builtin.module", "any"):
         return False
     depth = 1
-    for bracket in re.finditer(r"[()]", pipeline[start.end() :]):
-        depth += 1 if bracket[0] == "(" else -1
+    for count, character in enumerate(inside, 1):
+        depth += (character == "(") - (character == ")")
         if not depth:
-            return start.end() + bracket.end() == len(pipeline)
+            return count == len(inside)
     return True
 
 
@@ -59,6 +73,8 @@ def _parse_pipeline(text: str, context: Context) -> PassManager:
     try:
         return PassManager.parse(text if _is_anchored(text) else f"builtin.module({text})", context)
     except ValueError as error:
+        import re
+
         why = re.sub(r"MLIR Textual PassPipeline Parser:\d+:\d+: error: ", "", str(error)).strip()
         raise CommandError(f"bad pipeline: {why}") from None
 
@@ -106,7 +122,7 @@ def run(arguments: argparse.Namespace) -> int:
             module = _input.parse(part, name, context, verify=False)
             passes.run(module)
             outputs.append(_serialize(module, arguments))
-        except MLIRError as error:
+        except opfx.MLIRError as error:
             report(error)
             outputs.append(b"")
             failed = True
