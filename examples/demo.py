@@ -92,6 +92,7 @@ def main() -> None:
         if memory != expected:
             raise SystemExit("The results differ.")
     print(f"\nAll leave the same memory. MLIR's passes are {MLIRS_PASSES}.")
+    print("For a dialect of your own, run `source .venv/bin/activate` and see docs/tutorial.md.")
 
 
 if __name__ == "__main__":

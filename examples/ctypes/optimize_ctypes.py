@@ -1,4 +1,7 @@
-"""Describes three ops through ctypes, then optimises and prints the file that it is given."""
+"""Describes three ops through ctypes, then optimises and prints the file that it is given.
+
+OPFX_LIB_DIR=$(opfx config --cmake-dir)/../.. python optimize_ctypes.py ../client.mlir
+"""
 
 import sys
 from pathlib import Path

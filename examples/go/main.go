@@ -1,5 +1,7 @@
 // This command describes three ops, one of them from a goroutine, then optimises
 // and prints the file that it is given.
+//
+//	CGO_CFLAGS=$(opfx config --cflags) CGO_LDFLAGS=$(opfx config --libs) go run . ../client.mlir
 package main
 
 import (

@@ -1,4 +1,4 @@
-"""Upstream's classes for the traits that opfx has too."""
+"""Upstream's classes for the traits that opfx has too. There are no traits of your own."""
 
 from __future__ import annotations
 

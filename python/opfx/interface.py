@@ -168,7 +168,16 @@ class Interface(_Interface):
 
     To provide it, subclass that class with static methods, then call `attach`. To ask, call
     `Cost.cycles(op, ...)`, which gives the default for an op with no provider, or
-    `Cost(op).cycles(...)`, which raises ValueError for one.
+    `Cost(op).cycles(...)`, which raises ValueError for one. A provider may return opfx.UNKNOWN for
+    the default. If it raises, a Python caller gets the exception, and a C caller a failure.
+
+    An annotation is bool, int (64 bits), float, str, one of this module's sized types, or
+    Operation, Value, Type or Attribute of opfx.ir; a result may be None. A value that does not fit
+    raises OverflowError or TypeError. A float is rounded to Float32 unless that would make it zero
+    or infinite, and an int that is given for a float must be exact. Strings are UTF-8, with other
+    bytes as surrogates, and the context keeps those that providers return. A null handle is None.
+    Handles must be of the op's context, and a returned op or value must be in the module of the op
+    or of an argument.
     """
 
     _methods: ClassVar[list[_Method]]

@@ -27,12 +27,14 @@ def ops_in(root, name=None):
 
 
 def examples():
+    """The files of docs/other-compilers.md and of examples/hosts, by name."""
     page = (ROOT / "docs/other-compilers.md").read_text()
-    return dict(re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", page, re.M | re.S))
+    files = {path.name: path.read_text() for path in (ROOT / "examples/hosts").glob("*.*")}
+    return files | dict(re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", page, re.M | re.S))
 
 
 def run_example(name, folder):
-    """Runs the file of that name in docs/other-compilers.md, beside the page's other files."""
+    """Runs the example of that name, beside the others."""
     for file, text in examples().items():
         (folder / file).write_text(text)
     run(sys.executable, name, cwd=folder)

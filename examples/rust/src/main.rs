@@ -1,4 +1,7 @@
 //! Describes three ops with closures, then optimises and prints the file that it is given.
+//!
+//! With `opfx` and MLIR 22's `llvm-config` first on the PATH: `cargo run -- ../client.mlir`.
+//! `use_languages` in scripts/setup.sh lists the Debian packages that the crates need.
 
 use melior::{Context, dialect::DialectRegistry, ir::Module, utility::register_all_dialects};
 use opfx::{ContextExt, Effect, Speculatability, Target};

@@ -122,7 +122,9 @@ typedef struct OpfxCall {
 ///   int64_t result = cycles(op, lanes, call.userData);
 ///   OpfxOutcome outcome = opfxCallEnd(&call, &result);
 ///
-/// Returns null only if `call` or `method` is. Allocates nothing.
+/// Returns null only if `call` or `method` is. Allocates nothing. Turn Clang's
+/// -fsanitize=function off where you call the result: it reads the bytes in
+/// front of a function, and one that libffi made may have none.
 MLIR_CAPI_EXPORTED OpfxFunction opfxCallBegin(OpfxCall *call, OpfxMethod method,
                                               MlirOperation op);
 

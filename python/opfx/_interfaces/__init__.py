@@ -106,6 +106,11 @@ class _Interface:
         `async def` method is always cached, and runs on `loop` or on a loop of opfx's own. An
         answer that takes longer than `timeout` seconds, by default 30 for an `async def` method,
         is a failure.
+
+        A native function must have the C type of the method, which opfx cannot check, and must
+        ignore `userData`. The provider keeps the object that it was given; code behind a bare
+        address is yours to keep alive. Do not wrap a Python function in CFUNCTYPE: ctypes swallows
+        its exceptions, and a callback that reports nothing says "no effects".
         """
         op_name, target = op_name_of(op_name), cls if target is None else target
         method = cls._find_method(target)
