@@ -390,6 +390,8 @@ void pool_submit(void (*run)(void *), void *argument) {
       continue;
 }
 
+bool pool_owns_this_thread(void) { return this_worker.pool; }
+
 bool pool_has_own_tasks(void) {
   struct seat *seat = this_worker.seat;
   return seat && !deque_is_empty(&seat->tasks);
@@ -461,15 +463,24 @@ static bool is_stuck(const struct pool *pool) {
   return pool->idle + pool->sleeping == pool->threads;
 }
 
-void pool_finish(int64_t patience) {
+bool pool_finish(int64_t patience, int64_t deadline) {
   struct pool *pool = atomic_load(&the_pool);
-  if (!pool || this_worker.pool)
-    return;
+  if (!pool)
+    return true;
+  while (!pool_before_blocking() && pool_run_one())
+    continue;
+  int callers = pool_owns_this_thread();
   pthread_mutex_lock(&pool->lock);
-  while (pool->idle < pool->threads) {
-    int64_t deadline = is_stuck(pool) ? clock_after(patience) : NEVER;
-    if (!wait_for(pool, &pool->quiet, deadline) && is_stuck(pool))
+  pool->sleeping += callers;
+  while (pool->idle + callers < pool->threads) {
+    int64_t until = is_stuck(pool) ? clock_after(patience) : NEVER;
+    bool is_last_wait = deadline <= until;
+    if (!wait_for(pool, &pool->quiet, is_last_wait ? deadline : until) &&
+        (is_last_wait || is_stuck(pool)))
       break;
   }
+  bool finished = pool->idle + callers == pool->threads;
+  pool->sleeping -= callers;
   pthread_mutex_unlock(&pool->lock);
+  return finished;
 }

@@ -16,6 +16,8 @@ int pool_size(void);
 /// the caller runs it instead.
 void pool_submit(void (*run)(void *argument), void *argument);
 
+bool pool_owns_this_thread(void);
+
 /// Whether this thread is the pool's and has queued tasks of its own.
 bool pool_has_own_tasks(void);
 
@@ -35,8 +37,8 @@ bool pool_run_one(void);
 /// and at once if called from a task.
 bool pool_drain(int64_t deadline);
 
-/// Waits for all tasks, but gives up once those that are left have all been
-/// blocked for `patience` nanoseconds. Returns at once if called from a task.
-void pool_finish(int64_t patience);
+/// Waits for all tasks but the caller. False at the deadline, and once those
+/// that are left have all been blocked for `patience` nanoseconds.
+bool pool_finish(int64_t patience, int64_t deadline);
 
 #endif

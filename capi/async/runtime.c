@@ -12,6 +12,10 @@
 /// the pool is about to wake one.
 #define EXIT_GRACE (1 * SECONDS)
 
+/// How long a task's `exit` waits in all. Another task may be blocked where the
+/// pool cannot see it: on a lock of the caller's, or in the C library's `exit`.
+#define TASK_EXIT_LIMIT (10 * SECONDS)
+
 /// Compiled code does not check for null, and has no way to hear of a failure.
 static struct async_value *or_die(struct async_value *created) {
   if (created)
@@ -126,6 +130,21 @@ void __mlir_execution_engine_init(void *symbols) { (void)symbols; }
 /// Even an awaited task may still be in compiled code, on its way out.
 void __mlir_execution_engine_destroy(void) { pool_drain(NEVER); }
 
+static _Thread_local bool is_exiting;
+
+/// Keeps `main` from returning, with another status, while a task's `exit`
+/// waits. Before version 2.41, glibc lets a second `exit` overtake the first.
+static void block_later_exit(void) {
+  if (is_exiting)
+    return;
+  (void)atexit(block_later_exit);
+  async_wait(mlirAsyncRuntimeCreateToken(), NEVER);
+}
+
 __attribute__((destructor)) static void finish_tasks(void) {
-  pool_finish(EXIT_GRACE);
+  is_exiting = true;
+  if (!pool_owns_this_thread())
+    pool_finish(EXIT_GRACE, NEVER);
+  else if (!atexit(block_later_exit))
+    pool_finish(EXIT_GRACE, clock_after(TASK_EXIT_LIMIT));
 }

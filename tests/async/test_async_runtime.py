@@ -97,6 +97,7 @@ def test_exports_the_whole_abi_and_needs_only_libc():
 
 EXITING = """
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 void *mlirAsyncRuntimeCreateToken(void);
 void mlirAsyncRuntimeEmplaceToken(void *token);
@@ -114,17 +115,38 @@ static void first(void *token) {
   puts("first");
   mlirAsyncRuntimeEmplaceToken(token);
 }
-int main(void) {
+static void start(void) {
   void *token = mlirAsyncRuntimeCreateToken();
   mlirAsyncRuntimeExecute(mlirAsyncRuntimeCreateToken(), second); // Never wakes.
   mlirAsyncRuntimeExecute(token, second);
   mlirAsyncRuntimeExecute(token, first);
 }
+static void fail_later(void *unused) { usleep(500000); exit(4); }
+static void spin(void *unused) { mlirAsyncRuntimeExecute(NULL, spin); }
+static void start_and_fail(void *another) {
+  start();
+  if (another)
+    mlirAsyncRuntimeExecute(NULL, another);
+  exit(3);
+}
+static void wait_for_ever(void) { mlirAsyncRuntimeAwaitToken(mlirAsyncRuntimeCreateToken()); }
+int main(void) { MAIN; }
 """
 
 
 @pytest.mark.slow
-def test_exit_finishes_the_tasks_that_can_finish(write, tmp_path):
-    program = tmp_path / "exiting"
-    helpers.compile_c(write("exiting.c", EXITING), program, OURS, f"-Wl,-rpath,{OURS.parent}")
-    assert output(program).split() == ["first", "second", "last"]
+@pytest.mark.parametrize(
+    ("main", "status"),
+    [
+        ("start()", 0),
+        ("mlirAsyncRuntimeExecute(NULL, start_and_fail); wait_for_ever()", 3),
+        ("mlirAsyncRuntimeExecute(NULL, start_and_fail); usleep(500000)", 3),
+        ("mlirAsyncRuntimeExecute(fail_later, start_and_fail); wait_for_ever()", 3),
+        ("mlirAsyncRuntimeExecute(spin, start_and_fail); wait_for_ever()", 3),
+    ],
+    ids=["from main", "from a task", "then main returns", "from two tasks", "one never ends"],
+)
+def test_exit_finishes_the_tasks_that_can_finish(write, tmp_path, main, status):
+    program, source = tmp_path / "exiting", write("exiting.c", EXITING.replace("MAIN", main))
+    helpers.compile_c(source, program, OURS, f"-Wl,-rpath,{OURS.parent}")
+    assert helpers.run(program, status=status).stdout.split() == ["first", "second", "last"]

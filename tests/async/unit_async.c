@@ -364,6 +364,42 @@ static void test_polling_tasks_starve_nothing(void) {
   await_and_release(token);
 }
 
+static void wait_at_the_gate(void *counter) {
+  async_wait(gate, NEVER);
+  increment(counter);
+}
+
+/// Takes longer than pool_finish's patience, and then starts another task.
+static void dawdle_and_open_the_gate(void *unused) {
+  nanosleep(&(struct timespec){0, 50 * MILLISECONDS}, NULL);
+  pool_submit(emplace, gate);
+}
+
+static void test_finish_waits_for_tasks_that_can_go_on(void) {
+  atomic_long passed = 0;
+  gate = async_token_create();
+  for (int i = 0; i < 10; i++)
+    pool_submit(wait_at_the_gate, &passed);
+  CHECK(!pool_finish(MILLISECONDS, NEVER));
+  CHECK(!pool_finish(120 * SECONDS, clock_after(MILLISECONDS)));
+  CHECK_EQ(passed, 0);
+  pool_submit(dawdle_and_open_the_gate, NULL);
+  CHECK(pool_finish(MILLISECONDS, NEVER));
+  CHECK_EQ(passed, 10);
+  await_and_release(gate);
+}
+
+static void finish_in_a_task(void *done) {
+  test_finish_waits_for_tasks_that_can_go_on();
+  emplace(done);
+}
+
+static void test_a_task_can_finish_the_others(void) {
+  value_ref done = async_token_create();
+  pool_submit(finish_in_a_task, done);
+  await_and_release(done);
+}
+
 static int64_t cpu_time(void) {
   struct timespec time;
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
@@ -397,6 +433,7 @@ static void use_one_cpu(void) {
   CHECK_EQ(pool_size(), 1);
   run_tasks(1000);
   test_every_worker_blocks_on_a_queued_task();
+  test_a_task_can_finish_the_others();
 }
 
 static void use_no_threads(void) {
@@ -461,5 +498,7 @@ int main(void) {
   RUN(test_tasks_block_on_subtasks);
   RUN(test_every_worker_blocks_on_a_queued_task);
   RUN(test_polling_tasks_starve_nothing);
+  RUN(test_finish_waits_for_tasks_that_can_go_on);
+  RUN(test_a_task_can_finish_the_others);
   return 0;
 }
