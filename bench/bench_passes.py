@@ -63,6 +63,15 @@ def bench_scaling(session: Session) -> Iterator[Row]:
         yield Row(f"{shape}: memory an op", per_op, "B", at_most=300, detail=f"{ops:,} ops")
 
 
+def bench_interrupt(session: Session) -> Iterator[Row]:
+    size = session.size(1_000_000, quick=400)
+    for shape in ("one long block", "many blocks", "many nests"):
+        path = session.scratch / "large.mlir"
+        path.write_text(inputs.function(inputs.SHAPES[shape](size)))
+        waits = output(sys.executable, Path(__file__).with_name("interrupted.py"), path).split()
+        yield Row(f"{shape}: longest wait after Ctrl-C", [max(map(float, waits))], "s", at_most=1)
+
+
 def optimize_shape(shape: hard_inputs.Shape, size: int) -> float:
     context = timing.new_context()
     opfx.declare(shape.declarations(size), context=context)

@@ -59,12 +59,6 @@ struct builder {
   /// The memory spaces that have been seen, as MLIR prints them.
   MlirStringRef spaces[MOST_SPACES];
   uint32_t space_count;
-  /// The last op whose addressing attributes were read, by op name.
-  struct attribute_memo {
-    MlirOperation op;
-    uint64_t ignored;
-    MlirAttribute attributes;
-  } attribute_memos[MEMO_COUNT];
   /// What was last found out about a type, by its hash.
   struct type_memo {
     MlirType type;

@@ -1,5 +1,6 @@
 #include "analysis/build.h"
-#include "registry/registry.h"
+#include "bridge/layout.h"
+#include "registry/run.h"
 
 #define EACH_VECTOR(s, apply)                                                  \
   (apply(&(s)->ops), apply(&(s)->blocks), apply(&(s)->regions),                \
@@ -20,7 +21,8 @@ static void forget(struct snapshot *s) {
   s->reach[BACKWARD] = s->reach[FORWARD] = NULL;
   s->derived = &s->derived_storage;
   s->derived->swept = 0;
-  s->derived->out_of_memory = s->derived->provider_failed = false;
+  s->derived->out_of_memory = s->derived->provider_failed =
+      s->derived->was_interrupted = false;
   table_free(&s->derived->term_numbers);
   table_free(&s->derived->address_numbers);
   table_free(&s->op_numbers);
@@ -33,6 +35,8 @@ void snapshot_free(struct snapshot *s) {
   EACH_VECTOR(s, VECTOR_FREE);
   VECTOR_FREE(&s->names);
   table_free(&s->name_numbers);
+  forms_free(&s->derived->forms);
+  *s = (struct snapshot){0};
 }
 
 static void builder_free(struct builder *b) {
@@ -59,9 +63,11 @@ static bool add_details(struct snapshot *s) {
 }
 
 static bool is_sound(const struct snapshot *s, MlirOperation root) {
-  if (s->derived->out_of_memory && !s->derived->provider_failed)
+  if (s->derived->provider_failed || s->derived->was_interrupted)
+    return false;
+  if (s->derived->out_of_memory)
     emit_error(mlirOperationGetLocation(root), "out of memory");
-  return !s->derived->out_of_memory && !s->derived->provider_failed;
+  return !s->derived->out_of_memory;
 }
 
 bool snapshot_is_sound(const struct snapshot *s) {
@@ -71,6 +77,10 @@ bool snapshot_is_sound(const struct snapshot *s) {
 bool snapshot_take_in(struct snapshot *s, struct program *program,
                       MlirOperation root, enum snapshot_detail detail) {
   forget(s);
+  s->derived->interrupt_flag = interrupt_flag_of(context_of(root));
+  forms_enter(&s->derived->forms, bridge_may_give_layout(root)
+                                      ? root
+                                      : mlirOperationGetParentOperation(root));
   struct builder b = {.s = s, .program = program, .detail = detail};
   bool built = build_structure(&b, root) && build_answers(&b) &&
                build_jumps(s) && build_reach(s) && build_merges(&b) &&
@@ -78,7 +88,7 @@ bool snapshot_take_in(struct snapshot *s, struct program *program,
   if (built)
     settle_escapes(&b);
   builder_free(&b);
-  built = built && build_loops(s);
+  built = built && !is_interrupted(s) && build_loops(s);
   if (built)
     summarise_ops(s);
   s->derived->out_of_memory |=

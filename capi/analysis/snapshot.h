@@ -14,9 +14,12 @@
 
 #include "analysis/ir/span.h"
 #include "bridge/bridge.h"
+#include "interfaces/forms.h"
 #include "support/arena.h"
 #include "support/table.h"
 #include "support/vector.h"
+
+#include <signal.h>
 
 /// The effects of one sort, listed by buffer, by kind of buffer and by address.
 /// Each list is sorted by resource, then by position.
@@ -41,8 +44,15 @@ struct derived {
   struct table term_numbers, address_numbers;
   /// The ops before this one have their operands numbered.
   uint32_t swept;
-  /// After either, answers mean nothing, and must be thrown away.
-  bool out_of_memory, provider_failed;
+  /// These last for the whole run.
+  struct forms forms;
+  struct known_type {
+    MlirType type;
+    uint32_t traits;
+  } types[16];
+  const volatile sig_atomic_t *interrupt_flag;
+  /// After any of these, answers mean nothing, and must be thrown away.
+  bool out_of_memory, provider_failed, was_interrupted;
 };
 
 /// A zeroed snapshot is empty. The headers in ir/ and memory/ define its items.
@@ -110,7 +120,16 @@ bool snapshot_take_in(struct snapshot *s, struct program *program,
 bool snapshot_take(struct snapshot *s, MlirOperation root,
                    enum snapshot_detail detail);
 
-/// Whether the answers so far can be trusted. If not, an error was emitted.
+/// Whether the user wants the work to stop. Every long loop asks, and ends if
+/// so.
+static inline bool is_interrupted(const struct snapshot *s) {
+  if (__atomic_load_n(s->derived->interrupt_flag, __ATOMIC_RELAXED))
+    s->derived->was_interrupted = true;
+  return s->derived->was_interrupted;
+}
+
+/// Whether the answers so far can be trusted. If not, an error was emitted or
+/// the user interrupted.
 bool snapshot_is_sound(const struct snapshot *s);
 
 /// Writes the snapshot to standard error.

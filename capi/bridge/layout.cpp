@@ -321,14 +321,18 @@ int64_t answer(MlirOperation at, Type type, int64_t question) {
   return bytes ? static_cast<int64_t>(*bytes) : -1;
 }
 
+bool namesLayout(DictionaryAttr attributes) {
+  return attributes.contains("llvm.data_layout") ||
+         attributes.contains("dlti.dl_spec");
+}
+
 /// The attributes of the one op around `op` that may give a layout, if there
 /// are not several.
 optional<DictionaryAttr> layoutAround(Operation *op) {
   DictionaryAttr found;
   for (; op; op = op->getParentOp()) {
     DictionaryAttr attributes = op->getRawDictionaryAttrs();
-    if (attributes.contains("llvm.data_layout") ||
-        attributes.contains("dlti.dl_spec")) {
+    if (namesLayout(attributes)) {
       if (found)
         return nullopt;
       found = attributes;
@@ -368,6 +372,11 @@ int64_t bridge_type_size(MlirOperation at, MlirType type) {
   if (given.isIntOrFloat() && !given.isTF32())
     return (given.getIntOrFloatBitWidth() + 7) / 8;
   return std::max<int64_t>(recall(at, given, Size), 0);
+}
+
+bool bridge_may_give_layout(MlirOperation op) {
+  return namesLayout(unwrap(op)->getRawDictionaryAttrs()) ||
+         unwrap(op)->hasTrait<OpTrait::SymbolTable>();
 }
 
 int64_t bridge_type_stride(MlirOperation at, MlirType type) {

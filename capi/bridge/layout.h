@@ -18,6 +18,9 @@ extern "C" {
 /// elements of an array, or an index whose width no layout gives.
 int64_t bridge_type_size(MlirOperation at, MlirType type);
 
+/// If not, the ops in `op` have the data layout of the ops beside it.
+bool bridge_may_give_layout(MlirOperation op);
+
 /// The distance in bytes between the elements of an array; zero if unknown.
 int64_t bridge_type_stride(MlirOperation at, MlirType type);
 

@@ -1,5 +1,6 @@
 #include "bridge/models.h"
 
+#include "bridge/claim.hpp"
 #include "bridge/ops.h"
 
 #include "mlir/CAPI/IR.h"
@@ -18,8 +19,11 @@ std::optional<int64_t> integerIn(Attribute attribute) {
 
 /// Null if the model is one of opfx's, which would ask opfx again.
 template <typename Interface> Interface native(MlirOperation op, model bit) {
-  auto found = dyn_cast<Interface>(unwrap(op));
-  return found && (bridge_op_info(op).models & bit) ? found : Interface();
+  OperationName name = unwrap(op)->getName();
+  const claim *owner = opfx::findClaim(name);
+  return (owner ? owner->native.models & bit : name.hasInterface<Interface>())
+             ? dyn_cast<Interface>(unwrap(op))
+             : Interface();
 }
 
 bool toTerm(Operation *op, OpFoldResult bound, OpfxTerm &term) {

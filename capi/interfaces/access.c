@@ -26,6 +26,7 @@ static MlirType value_type(MlirOperation op, const OpfxAccess *access) {
 }
 
 static bool is_in_sealed_op(MlirOperation op) {
+  answer_looks_around();
   MlirOperation parent = mlirOperationGetParentOperation(op);
   if (!parent.ptr)
     return false;
@@ -161,13 +162,13 @@ bool access_is_exact(MlirOperation op, const OpfxAccess *access) {
 
 enum answer ask_any_access(MlirOperation op, const struct describers *by,
                            part_sink sink, void *user) {
-  enum answer answer =
-      ask_provider(op, by->user, user_provider(by, SLOT_ACCESS), sink, user);
+  enum answer answer = ask_describer(
+      op, by, by->user, user_provider(by, SLOT_ACCESS), sink, user);
   // Once a user overrides an op's effects, its built-in access no longer holds.
   return answer != ANSWER_ABSENT || user_provider(by, SLOT_EFFECTS)
              ? answer
-             : ask_provider(op, by->built_in,
-                            built_in_provider(by, SLOT_ACCESS), sink, user);
+             : ask_describer(op, by, by->built_in,
+                             built_in_provider(by, SLOT_ACCESS), sink, user);
 }
 
 struct access_filter {

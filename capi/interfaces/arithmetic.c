@@ -107,6 +107,7 @@ EXPORT_INTERFACE(Arithmetic, arithmetic_interface)
 EXPORT_QUERY(Arithmetic)
 
 bool integer_constant(MlirValue value, int64_t *result) {
+  answer_looks_around();
   if (!mlirValueIsAOpResult(value) || !width_of(value))
     return false;
   MlirOperation op = mlirOpResultGetOwner(value);

@@ -124,10 +124,10 @@ enum answer ask_provider(MlirOperation op, const struct entry *entry,
 enum answer ask_in_order(MlirOperation op, const struct describers *by,
                          enum slot slot, part_sink sink, void *user) {
   enum answer answer =
-      ask_provider(op, by->user, user_provider(by, slot), sink, user);
+      ask_describer(op, by, by->user, user_provider(by, slot), sink, user);
   if (answer == ANSWER_ABSENT)
-    answer =
-        ask_provider(op, by->built_in, built_in_provider(by, slot), sink, user);
+    answer = ask_describer(op, by, by->built_in, built_in_provider(by, slot),
+                           sink, user);
   return answer == ANSWER_ABSENT && descriptors[slot]->native
              ? descriptors[slot]->native(op, sink, user)
              : answer;

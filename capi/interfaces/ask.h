@@ -7,6 +7,7 @@
 #ifndef OPFX_INTERFACES_ASK_H
 #define OPFX_INTERFACES_ASK_H
 
+#include "interfaces/forms.h"
 #include "interfaces/list.h"
 
 /// The same for all ops of one name. Takes no lock.
@@ -50,6 +51,18 @@ enum answer ask_provider(MlirOperation op, const struct entry *entry,
 
 /// The same, in a frame that the caller has begun.
 void ask_in_frame(struct frame *frame, part_sink sink, void *user);
+
+/// A provider, which may be null, of one of the describers' entries.
+static inline enum answer ask_describer(MlirOperation op,
+                                        const struct describers *by,
+                                        const struct entry *entry,
+                                        const struct provider *provider,
+                                        part_sink sink, void *user) {
+  return !provider ? ANSWER_ABSENT
+         : by->form && provider->is_trusted
+             ? form_ask(by->form, op, entry, provider, sink, user)
+             : ask_provider(op, entry, provider, sink, user);
+}
 
 /// The first who answers.
 enum answer ask_in_order(MlirOperation op, const struct describers *by,

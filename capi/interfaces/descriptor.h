@@ -42,6 +42,8 @@ struct describers {
   uint32_t models;
   /// See for_mlir.
   bool is_for_mlir;
+  /// Where the answers for one op's form are kept; or null.
+  struct form *form;
 };
 
 struct descriptor {

@@ -64,13 +64,13 @@ static enum answer ask_effects_alone(MlirOperation op,
   unsigned roles = 0;
   if (by->user && by->user->roles && !ask_roles(op, by, &roles))
     return ANSWER_FAILED;
-  enum answer answer =
-      ask_provider(op, by->user, user_provider(by, SLOT_EFFECTS), sink, user);
+  enum answer answer = ask_describer(
+      op, by, by->user, user_provider(by, SLOT_EFFECTS), sink, user);
   if (answer != ANSWER_ABSENT)
     return answer;
   const struct provider *built_in = built_in_provider(by, SLOT_EFFECTS);
   if (built_in && (built_in->overrides_native || !by->is_for_mlir))
-    answer = ask_provider(op, by->built_in, built_in, sink, user);
+    answer = ask_describer(op, by, by->built_in, built_in, sink, user);
   if (answer == ANSWER_ABSENT || (answer == ANSWER_UNKNOWN && by->is_for_mlir))
     answer = effects_interface.native(op, sink, user);
   return answer == ANSWER_ABSENT && !(roles & ROLE_CALL) &&

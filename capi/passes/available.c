@@ -132,7 +132,7 @@ bool plan_reuse(struct plan *plan, bool merges, bool forwards) {
     a.has_copies |=
         effect_at(s, i)->is_whole && effect_at(s, i)->does == DOES_READ;
   uint32_t op = 1;
-  while (op < s->ops.count && visit(&a, op) &&
+  while (op < s->ops.count && !is_interrupted(s) && visit(&a, op) &&
          (!a.has_copies || is_erased(s, op) || skip_copies(plan, op)))
     op = is_erased(s, op) ? op_at(s, op)->end : op + 1;
   table_free(&a.table);

@@ -9,8 +9,9 @@ struct barrier {
   uint32_t scope, spaces, depth, op;
 };
 
-/// Of two that can stand in for each other, the first to be tried goes. So
-/// narrow ones come first, then those in deeper regions, which run more often.
+/// Where either of two barriers would be enough, the one that is tried first is
+/// removed. So narrow barriers come first, then those in deeper regions, which
+/// run more often.
 static int compare(const void *first, const void *second) {
   const struct barrier *a = first, *b = second;
   if (a->scope != b->scope)
@@ -33,6 +34,7 @@ static bool drop_in_scope(struct plan *plan, const struct barrier *barriers,
          barriers[*at].spaces == spaces;
        ++*at) {
     uint32_t op = barriers[*at].op;
+    found = !is_interrupted(plan->s);
     if (plan_allows(plan, CHANGE_DROP_BARRIER, op, NONE,
                     may_drop_barrier(&o, op))) {
       plan_erase(plan, op, PASS_BARRIERS);

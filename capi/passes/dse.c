@@ -37,7 +37,7 @@ static void erase(struct plan *plan, uint32_t op, enum pass pass,
 static void drop_writes(struct plan *plan, const struct overwrites *o,
                         uint32_t *uses) {
   const struct snapshot *s = plan->s;
-  for (uint32_t op = s->ops.count; op-- > 1;) {
+  for (uint32_t op = s->ops.count; op-- > 1 && !is_interrupted(s);) {
     if (is_erased(s, op))
       continue;
     if (op_at(s, op)->own & DOES_WRITE) {

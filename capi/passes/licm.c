@@ -60,7 +60,7 @@ bool plan_licm(struct plan *plan) {
   for (uint32_t last = 1; planned && last < s->ops.count; last++)
     for (uint32_t op = last; planned && op && op_at(s, op)->end == last + 1;
          op = parent_of(s, op))
-      planned = is_erased(s, op) || hoist(plan, &h, op);
+      planned = is_erased(s, op) || (!is_interrupted(s) && hoist(plan, &h, op));
   mem_free(h.homes);
   return planned;
 }

@@ -20,8 +20,8 @@ struct stage {
   bool (*decide)(struct plan *plan);
   /// The other passes whose work it does when combined, as bits.
   unsigned includes;
-  /// Whether one step may open the way for another of the same pass.
-  bool repeats;
+  /// What it adds may open the way for more, so it runs until nothing changes.
+  bool adds_ops;
 };
 
 static enum pass_outcome run_alone(const struct bridge_pass *pass,
@@ -59,13 +59,13 @@ static const struct stage stages[PASS_COUNT] = {
                        run_alone},
                       "promoted",
                       plan_promote,
-                      .repeats = true},
+                      .adds_ops = true},
     [PASS_GUARD] = {{"opfx-guard",
                      "Test whether loops run, so that more can leave them",
                      run_alone},
                     "guarded",
                     plan_guard,
-                    .repeats = true},
+                    .adds_ops = true},
 };
 
 static enum pass_outcome run_all(const struct bridge_pass *pass,
@@ -87,85 +87,73 @@ struct driver {
   MlirOperation unit;
   enum snapshot_detail detail;
   struct snapshot *snapshot;
-  bool is_current, has_changed, has_swept, prints_snapshots;
+  bool is_current, has_changed, prints_snapshots;
+  /// Whether the unit's last change came from the sweep.
+  bool has_swept;
+  /// How many of the unit's rounds have added ops.
+  int additions;
+  /// When the time that no pass has been charged with began.
+  int64_t clock;
   int64_t rounds, counts[PASS_COUNT], nanoseconds[PASS_COUNT];
 };
 
-static bool decide(struct plan *plan, const struct snapshot *s,
-                   enum pass pass) {
-  s->derived->out_of_memory |=
-      !plan_begin(plan, s) || !stages[pass].decide(plan);
-  return snapshot_is_sound(s);
-}
-
-/// Lets the pass decide, and charges it with the time since `*start`.
-static bool decide_in_time(struct driver *d, struct plan *plan, enum pass pass,
-                           int64_t *start) {
-  struct derived *derived = d->snapshot->derived;
-  derived->out_of_memory |= !stages[pass].decide(plan);
+/// Lets the pass add to the plan. The first is charged with the snapshot's
+/// time.
+static bool decide(struct driver *d, struct plan *plan, enum pass pass) {
+  // This ends the rounds, whatever providers say.
+  enum { MOST_ADDITIONS = 64 };
+  if (stages[pass].adds_ops && d->additions == MOST_ADDITIONS)
+    return true;
+  d->snapshot->derived->out_of_memory |= !stages[pass].decide(plan);
   int64_t now = clock_now();
-  d->nanoseconds[pass] += now - *start;
-  *start = now;
+  d->nanoseconds[pass] += now - d->clock;
+  d->clock = now;
   return snapshot_is_sound(d->snapshot);
 }
 
-/// These three take each other's changes as made, unless a read is given
-/// another buffer.
-static bool sweep(struct driver *d, struct plan *plan, int64_t *start) {
-  return decide_in_time(d, plan, PASS_CSE, start) &&
-         (plan->rewrites.count || (decide_in_time(d, plan, PASS_DSE, start) &&
-                                   decide_in_time(d, plan, PASS_LICM, start)));
+/// These three share a plan, since each takes the changes of those before it as
+/// made. That does not hold once a read has been given another buffer.
+static bool sweep(struct driver *d, struct plan *plan) {
+  return decide(d, plan, PASS_CSE) &&
+         (plan->rewrites.count ||
+          (decide(d, plan, PASS_DSE) && decide(d, plan, PASS_LICM)));
 }
 
-/// Fills one plan. Each pass but those of the sweep decides only if the plan is
-/// still empty. After a sweep the others come first, since a second finds
-/// little.
-static bool decide_all(struct driver *d, struct plan *plan, bool may_add,
-                       int64_t *start) {
-  bool sweeps_last = d->has_swept;
-  d->has_swept = true;
-  if (!sweeps_last && !sweep(d, plan, start))
-    return false;
-  if (!plan_is_empty(plan))
-    return true;
-  d->has_swept = false;
-  if (!decide_in_time(d, plan, PASS_BARRIERS, start) ||
-      (may_add && plan_is_empty(plan) &&
-       !decide_in_time(d, plan, PASS_PROMOTE, start)))
-    return false;
-  if (sweeps_last && plan_is_empty(plan)) {
-    d->has_swept = true;
-    if (!sweep(d, plan, start))
+/// Tries the passes in turn, until one has something to do.
+static bool decide_all(struct driver *d, struct plan *plan) {
+  enum { SWEEP = PASS_COUNT, STEP_COUNT = 4 };
+  // A second sweep finds little, so after one the others come first. Guards
+  // come last, since they are for the changes that the others were refused.
+  static const int orders[2][STEP_COUNT] = {
+      {SWEEP, PASS_BARRIERS, PASS_PROMOTE, PASS_GUARD},
+      {PASS_BARRIERS, PASS_PROMOTE, SWEEP, PASS_GUARD}};
+  const int *order = orders[d->has_swept];
+  for (int i = 0; i < STEP_COUNT && plan_is_empty(plan); i++) {
+    d->has_swept = order[i] == SWEEP;
+    if (!(d->has_swept ? sweep(d, plan) : decide(d, plan, order[i])))
       return false;
   }
-  if (!may_add || !plan_is_empty(plan))
-    return true;
-  d->has_swept = false;
-  return decide_in_time(d, plan, PASS_GUARD, start);
+  return true;
 }
 
-/// `*additions` counts the steps that added ops.
-static enum pass_outcome take_step(struct driver *d, int *additions) {
-  // Those steps end, whatever providers say.
-  enum { MOST_ADDITIONS = 64 };
-  int64_t start = clock_now();
+/// One snapshot, one plan, and its changes.
+static enum pass_outcome run_round(struct driver *d) {
+  d->clock = clock_now();
   if (!d->is_current &&
       !snapshot_take_in(d->snapshot, &d->program, d->unit, d->detail))
     return PASS_FAILED;
   struct plan plan = {.is_combined = d->pass == PASS_COUNT};
-  bool may_add = *additions < MOST_ADDITIONS;
   d->snapshot->derived->out_of_memory |= !plan_begin(&plan, d->snapshot);
-  bool decided = snapshot_is_sound(d->snapshot) &&
-                 (plan.is_combined
-                      ? decide_all(d, &plan, may_add, &start)
-                      : !may_add || decide_in_time(d, &plan, d->pass, &start));
+  bool decided =
+      snapshot_is_sound(d->snapshot) &&
+      (plan.is_combined ? decide_all(d, &plan) : decide(d, &plan, d->pass));
   enum pass_outcome outcome = !decided               ? PASS_FAILED
                               : plan_is_empty(&plan) ? PASS_UNCHANGED
                                                      : PASS_CHANGED;
   if (outcome == PASS_CHANGED) {
     plan_apply(&plan);
     d->has_changed = true;
-    *additions += plan.counts[PASS_PROMOTE] || plan.counts[PASS_GUARD];
+    d->additions += plan.counts[PASS_PROMOTE] || plan.counts[PASS_GUARD];
     for (int i = 0; i < PASS_COUNT; i++)
       d->counts[i] += plan.counts[i];
   }
@@ -183,12 +171,13 @@ static enum pass_outcome improve(struct improver *improver, struct snapshot *s,
   d->unit = op_at(s, 0)->handle;
   d->is_current = true;
   d->has_swept = false;
+  d->additions = 0;
   // Decisions depend only on the IR, so a second run changes nothing.
-  bool repeats = d->pass == PASS_COUNT || stages[d->pass].repeats;
-  int additions = 0, rounds = 0;
+  bool repeats = d->pass == PASS_COUNT || stages[d->pass].adds_ops;
+  int rounds = 0;
   enum pass_outcome outcome;
   do {
-    outcome = take_step(d, &additions);
+    outcome = run_round(d);
     rounds++;
   } while (repeats && outcome == PASS_CHANGED);
   if (outcome == PASS_UNCHANGED && rounds > 1)
@@ -263,7 +252,9 @@ bool passes_explain(const struct snapshot *s, refusal_sink sink, void *user) {
       continue;
     done |= stages[pass].includes;
     struct plan plan = {.is_combined = true, .listener = sink, .user = user};
-    decided = decide(&plan, s, pass);
+    s->derived->out_of_memory |=
+        !plan_begin(&plan, s) || !stages[pass].decide(&plan);
+    decided = snapshot_is_sound(s);
     plan_end(&plan);
   }
   return decided;

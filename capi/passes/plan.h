@@ -58,7 +58,8 @@ struct plan {
 bool plan_begin(struct plan *plan, const struct snapshot *s);
 void plan_end(struct plan *plan);
 
-// Each of the passes is false if memory ran out.
+// Each of the passes is false if memory ran out. Its plan counts only if the
+// snapshot is still sound.
 
 bool plan_cse(struct plan *plan);
 bool plan_forward(struct plan *plan);

@@ -39,7 +39,8 @@ bool plan_promote(struct plan *plan) {
   struct tracer t = {0};
   bool planned = additions_begin(&plan->additions, s) &&
                  tracer_begin(&t, s, &plan->additions) && sink_stores(plan, &t);
-  for (uint32_t i = 0; planned && i < s->effects.count; i++) {
+  for (uint32_t i = 0; planned && i < s->effects.count && !is_interrupted(s);
+       i++) {
     uint32_t op = effect_at(s, i)->op;
     if (effect_at(s, i)->access != NONE && op && may_replace_load(s, op) &&
         !is_erased(plan->s, op) && may_be_available(&t, effect_at(s, i)))

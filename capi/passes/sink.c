@@ -324,7 +324,7 @@ static bool sink_all(struct sinker *p) {
     qsort(p->candidates.items, p->candidates.count, sizeof *p->candidates.items,
           compare_candidates);
   p->t->is_sinking = true;
-  for (size_t i = 0; i < p->candidates.count; i++) {
+  for (size_t i = 0; i < p->candidates.count && !is_interrupted(s); i++) {
     struct candidate c = p->candidates.items[i];
     if (is_erased(p->plan->s, c.store))
       continue;

@@ -83,6 +83,11 @@ static void worsen_answer(enum answer answer) {
 
 void answer_absent(void) { worsen_answer(ANSWER_ABSENT); }
 
+void answer_looks_around(void) {
+  if (innermost)
+    innermost->looked_around = true;
+}
+
 void opfxAnswerUnknown(void) { worsen_answer(ANSWER_UNKNOWN); }
 
 void opfxAnswerFail(MlirStringRef message) {

@@ -49,6 +49,8 @@ struct frame {
   enum answer answer;
   /// `op` is a stand-in, and the answer is for a cache.
   bool is_recording;
+  /// See answer_looks_around.
+  bool looked_around;
   /// The first failure's message. A failure without one has been emitted.
   struct text message;
 };
@@ -73,5 +75,9 @@ struct frame *frame_current(void);
 /// From a callback: this provider has nothing to say about this op, which
 /// answers as if it were not attached.
 void answer_absent(void);
+
+/// From a trusted provider, or the check of its answer: this depends on more
+/// than the form of the op, such as on how an operand is defined.
+void answer_looks_around(void);
 
 #endif

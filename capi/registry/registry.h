@@ -58,7 +58,8 @@ struct provider {
   /// reports parts that point into the op.
   bool is_internal;
   /// Its parts need no copying or range checks: they have this library's size,
-  /// are writable, and name only operands and results that the op has.
+  /// are writable, and name only operands and results that the op has. They
+  /// follow from the op's form and data layout, unless it says otherwise.
   bool is_trusted;
   any_method methods[];
 };

@@ -1,5 +1,6 @@
 #include "registry/run.h"
 
+#include "mlir-c/Opfx/Run.h"
 #include "registry/frame.h"
 #include "registry/state.h"
 
@@ -38,4 +39,22 @@ bool run_begin_passes(struct run *run, MlirOperation op) {
     return run_begin(run, context);
   emit_error(mlirOperationGetLocation(op), "out of memory");
   return false;
+}
+
+void opfxContextSetInterruptFlag(MlirContext context,
+                                 const volatile sig_atomic_t *flag) {
+  if (!context_fits(context))
+    return;
+  bridge_context_prepare(context);
+  struct registry *registry = registry_get(context);
+  if (registry)
+    registry->interrupt_flag = flag;
+}
+
+const volatile sig_atomic_t *interrupt_flag_of(MlirContext context) {
+  static const sig_atomic_t never;
+  const struct registry *registry = registry_of(context);
+  const volatile sig_atomic_t *flag =
+      registry ? registry->interrupt_flag : NULL;
+  return flag ? flag : &never;
 }

@@ -6,6 +6,8 @@
 
 #include "registry/registry.h"
 
+#include <signal.h>
+
 struct run {
   struct registry *registry;
   uint64_t failures_before;
@@ -22,5 +24,8 @@ bool run_begin_passes(struct run *run, MlirOperation op);
 
 /// Whether no provider has failed since the run began.
 bool run_end(struct run *run);
+
+/// What opfxContextSetInterruptFlag was given, or else a flag that stays zero.
+const volatile sig_atomic_t *interrupt_flag_of(MlirContext context);
 
 #endif

@@ -8,6 +8,7 @@
 #include "support/table.h"
 #include "support/vector.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 
 struct counter {
@@ -34,6 +35,7 @@ struct registry {
   /// Runs, listings and changes in progress. Each of them forbids a change.
   atomic_int users;
   _Atomic uint64_t failures;
+  const volatile sig_atomic_t *_Atomic interrupt_flag;
 
   /// Sorted. Counters are only ever added, by compare-and-swap.
   struct counter *_Atomic counters;

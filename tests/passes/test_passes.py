@@ -276,3 +276,20 @@ def test_distance_costs_neither_precision_nor_rounds(my, name):
     module = optimized(function(lines, arguments))
     assert {key: count_ops(module, *key.split(" in ")) for key in expected} == expected
     assert opfx.statistics()["opfx-optimize"]["rounds"] <= 3
+
+
+def test_a_guard_may_be_of_a_dialect_that_the_input_does_not_use(context):
+    opfx.declare("""
+        dialect toy : guard scf.if with scf.yield
+        toy.for(lo, hi) : loop from lo to hi by 1
+        toy.end : terminator, pure
+    """)
+    loop = [
+        '"toy.for"(%i, %n) ({ ^bb0(%k: index):',
+        f"%v = memref.load %a[%i] : {M}",
+        f"memref.store %v, %m[%k] : {M}",
+        '"toy.end"() : () -> () }) : (index, index) -> ()',
+    ]
+    module = optimized(function(loop, f"%m: {M}, %a: {M} {{llvm.noalias}}, %i: index, %n: index"))
+    assert count_ops(module, "scf.if") == 1
+    assert count_ops(module, "memref.load", "toy.for") == 0

@@ -112,7 +112,7 @@ static bool apply_promises(const struct call *c) {
                        ? promises | OpfxPromiseNoArgumentWrites
                        : promises;
     // What it captures is among the other memory.
-    if (!(traits_of_type(type_of(s, value)) & TYPE_PLAIN) &&
+    if (!(type_traits_of(s, value) & TYPE_PLAIN) &&
         !(is_unknown && !has_parameter(c->callee.nocapture, i)) &&
         !add_each(r, NONE, value, any,
                   allowed(own, OpfxPromiseNoArgumentReads,

@@ -105,6 +105,8 @@ struct region {
   /// Whether it is, or is within, a sequential region of its function; and one
   /// whose op may catch what a call throws.
   bool in_sequence, in_handler;
+  /// Its data layout may not be the root's.
+  bool has_other_layout;
 };
 
 static inline struct block *block_at(const struct snapshot *s, uint32_t block) {

@@ -86,11 +86,3 @@ uint32_t skip_arguments(const struct snapshot *s, uint32_t value) {
   }
   return value;
 }
-
-bool ask_about(const struct snapshot *s, uint32_t op, enum slot slot,
-               void *part) {
-  enum answer answer =
-      ask_one(op_at(s, op)->handle, &name_of(s, op)->by, slot, part);
-  s->derived->provider_failed |= answer == ANSWER_FAILED;
-  return answer == ANSWER_KNOWN && *(size_t *)part;
-}

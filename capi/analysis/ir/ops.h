@@ -69,6 +69,8 @@ struct op_name {
   uint32_t traits;
   /// A bit for each slot whose interface somebody may answer.
   uint32_t answered;
+  /// The same, where a declaration is the first to be asked.
+  uint32_t declared;
   /// Whether its effects and speculatability come from a user.
   bool described_effects, described_speculatability;
   /// Whether a user made it recursive.
@@ -160,6 +162,14 @@ static inline bool may_answer(const struct op_name *name, enum slot slot) {
 static inline MlirType type_of(const struct snapshot *s, uint32_t value) {
   return mlirValueGetType(value_at(s, value)->handle);
 }
+
+/// The `type_trait` bits of the value's type.
+uint32_t type_traits_of(const struct snapshot *s, uint32_t value);
+
+/// Those who answer for the op, with its form if a declaration gives one of
+/// these slots, which are bits.
+struct describers describers_at(const struct snapshot *s, uint32_t op,
+                                uint32_t slots);
 
 /// Asks the op an interface with one part, as ask_one does. False if there is
 /// no such part. A provider's failure is noted in `s->derived`.

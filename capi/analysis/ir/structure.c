@@ -1,6 +1,7 @@
 // Numbering the IR. Nothing here recurses, so depth costs no stack.
 
 #include "analysis/build.h"
+#include "bridge/layout.h"
 #include "registry/registry.h"
 
 /// Numbers leave room for a flag, and for those that a plan adds.
@@ -19,6 +20,9 @@ uint32_t number_name(struct snapshot *s, MlirOperation op) {
   uint32_t provided = 0;
   for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
     provided |= (uint32_t)is_provided(&name.by, slot) << slot;
+    const struct provider *own = user_provider(&name.by, slot);
+    name.declared |=
+        (uint32_t)(own ? own->is_trusted : is_provided(&name.by, slot)) << slot;
     name.answered |=
         (uint32_t)((native.models & descriptors[slot]->interface.model) != 0)
         << slot;
@@ -59,6 +63,8 @@ static bool add_region(struct snapshot *s, uint32_t op) {
     const struct region *parent = region_at(s, region.parent);
     const struct region *far = region_at(s, parent->jump);
     region.depth = parent->depth + 1;
+    region.has_other_layout = parent->has_other_layout ||
+                              bridge_may_give_layout(op_at(s, op)->handle);
     if (parent->depth - far->depth ==
         far->depth - region_at(s, far->jump)->depth)
       region.jump = far->jump;
@@ -80,7 +86,8 @@ static bool add_op(struct builder *b, MlirOperation handle, uint32_t block) {
   op.block = block;
   uint32_t name = number_name(s, handle);
   op.name = name;
-  if (op.name != name || number >= MOST_ITEMS || !VECTOR_PUSH(&s->ops, op))
+  if (is_interrupted(s) || op.name != name || number >= MOST_ITEMS ||
+      !VECTOR_PUSH(&s->ops, op))
     return false;
   if (number)
     block_at(s, block)->last = number;

@@ -36,8 +36,9 @@ void note_terminator(struct snapshot *s, uint32_t op) {
     return;
   struct block *block = block_at(s, op_at(s, op)->block), elsewhere = {0};
   struct terminator_reply r = {s, op, block->last == op ? block : &elsewhere};
-  enum answer answer = ask(op_at(s, op)->handle, &name_of(s, op)->by,
-                           SLOT_TERMINATOR, take_terminator, &r);
+  struct describers by = describers_at(s, op, 1u << SLOT_TERMINATOR);
+  enum answer answer =
+      ask(op_at(s, op)->handle, &by, SLOT_TERMINATOR, take_terminator, &r);
   s->derived->provider_failed |= answer == ANSWER_FAILED;
   if (answer != ANSWER_KNOWN) {
     r.block->condition = NONE;

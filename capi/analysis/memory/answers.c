@@ -19,7 +19,7 @@ static void take_access(const void *part, void *user) {
   struct reply *r = user;
   const OpfxAccess *access = part;
   r->access = *access;
-  r->attributes = address_attributes(r->b, r->op, access->ignoredAttributes,
+  r->attributes = address_attributes(r, access->ignoredAttributes,
                                      access->numIgnoredAttributes);
   for (intptr_t i = 0; i < access->numIndices; i++)
     r->out_of_memory |= !VECTOR_PUSH(&r->indices, access->indices[i]);
@@ -45,8 +45,8 @@ static void take_view(struct reply *r, const OpfxAlias *alias) {
     r->out_of_memory |= !VECTOR_PUSH(&r->terms, alias->terms[i]);
   origin->terms.end = r->terms.count;
   if (alias->offsetKind == OpfxOffsetKindSubscripts && alias->numTerms)
-    origin->attributes = address_attributes(
-        r->b, r->op, alias->ignoredAttributes, alias->numIgnoredAttributes);
+    origin->attributes = address_attributes(r, alias->ignoredAttributes,
+                                            alias->numIgnoredAttributes);
 }
 
 static void take_holds(struct reply *r, const OpfxAlias *alias) {
@@ -95,16 +95,10 @@ static bool answered(struct builder *b, enum answer answer) {
   return answer == ANSWER_KNOWN;
 }
 
-static bool returns_token(struct reply *r) {
-  const struct snapshot *s = r->b->s;
-  SPAN_EACH (results_of(s, r->op), result) {
-    MlirType type = type_of(s, result);
-    if (type.ptr == r->no_token.ptr)
-      continue;
-    if (traits_of_type(type) & TYPE_TOKEN)
+static bool returns_token(const struct snapshot *s, uint32_t op) {
+  SPAN_EACH (results_of(s, op), result)
+    if (type_traits_of(s, result) & TYPE_TOKEN)
       return true;
-    r->no_token = type;
-  }
   return false;
 }
 
@@ -115,7 +109,7 @@ static void ask_effects(struct reply *r) {
   r->sync = (OpfxSync){0};
   enum answer answer =
       !name->is_plain
-          ? ask_own_effects(handle, &name->by,
+          ? ask_own_effects(handle, &r->by,
                             &(struct effect_sinks){take_effect, take_access,
                                                    take_spaces, r},
                             &r->sync)
@@ -123,7 +117,7 @@ static void ask_effects(struct reply *r) {
                                                       : ANSWER_UNKNOWN;
   bool known = answered(r->b, answer);
   bool may_be_call = answer == ANSWER_ABSENT && may_answer(name, SLOT_CALL);
-  bool is_async = (known || may_be_call) && returns_token(r);
+  bool is_async = (known || may_be_call) && returns_token(s, r->op);
   r->unknown = !known || is_async;
   if (r->unknown) {
     r->effects.count = 0;
@@ -139,10 +133,10 @@ static void ask_effects(struct reply *r) {
 static void ask_aliases(struct reply *r) {
   const struct snapshot *s = r->b->s;
   const struct op_name *name = name_of(s, r->op);
-  enum answer answer = may_answer(name, SLOT_ALIASING)
-                           ? ask(op_at(s, r->op)->handle, &name->by,
-                                 SLOT_ALIASING, take_alias, r)
-                           : ANSWER_ABSENT;
+  enum answer answer =
+      may_answer(name, SLOT_ALIASING)
+          ? ask(op_at(s, r->op)->handle, &r->by, SLOT_ALIASING, take_alias, r)
+          : ANSWER_ABSENT;
   if (answer == ANSWER_ABSENT || answered(r->b, answer))
     return;
   // Any operand may be kept, and any result a view of several things.
@@ -183,7 +177,7 @@ static void ask_about_traps(struct reply *r) {
   if (name->is_plain)
     bridge_native_speculatability(op->handle, &answer);
   else
-    answered(r->b, ask_speculatability(op->handle, &name->by, &answer));
+    answered(r->b, ask_speculatability(op->handle, &r->by, &answer));
   bool traps = answer == MlirSpeculatabilityNotSpeculatable;
   if (traps)
     op->own |= DOES_TRAP;
@@ -232,8 +226,7 @@ static void ask_arithmetic(struct reply *r) {
       r->origins.count != 1 ||
       (span_size(operands) &&
        (span_size(operands) != 3 ||
-        (traits_of_type(type_of(s, op_at(s, r->op)->first_result)) &
-         TYPE_PLAIN))) ||
+        (type_traits_of(s, op_at(s, r->op)->first_result) & TYPE_PLAIN))) ||
       !ask_about(s, r->op, SLOT_ARITHMETIC, &told))
     return;
   if (told.kind == OpfxOperatorConstant && !span_size(operands))
@@ -290,6 +283,9 @@ static bool begin_reply(struct reply *r, uint32_t op) {
     r->origins.items[i] = (struct origin){0};
   op_at(s, op + 1)->first_operand = s->operands.count;
   r->op = op;
+  r->by = describers_at(s, op,
+                        1u << SLOT_EFFECTS | 1u << SLOT_SPECULATABILITY |
+                            1u << SLOT_ACCESS | 1u << SLOT_ALIASING);
   r->b->uses.count = s->operands.count;
   r->uses = r->b->uses.items + op_at(s, op)->first_operand;
   s->derived->swept = op + 1;
@@ -333,7 +329,7 @@ bool build_answers(struct builder *b) {
 
   struct reply r = {.b = b};
   uint32_t op = 0;
-  while (op < s->ops.count && answer_for(&r, op))
+  while (op < s->ops.count && !is_interrupted(s) && answer_for(&r, op))
     op++;
   VECTOR_FREE(&r.effects);
   VECTOR_FREE(&r.terms);

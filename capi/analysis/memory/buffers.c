@@ -151,12 +151,12 @@ static bool may_hand_out_alias(const struct snapshot *s, uint32_t op) {
   if (op_at(s, op)->flags & OP_MAY_LEAK)
     SPAN_EACH (results_of(s, op), result)
       if (!value_at(s, result)->has_origin &&
-          !(traits_of_type(type_of(s, result)) & TYPE_PLAIN))
+          !(type_traits_of(s, result) & TYPE_PLAIN))
         return true;
   SPAN_EACH (regions_of(s, op), region)
     SPAN_EACH (region_at(s, region)->blocks, block)
       SPAN_EACH (block_at(s, block)->arguments, argument)
-        if (!(traits_of_type(type_of(s, argument)) & TYPE_PLAIN))
+        if (!(type_traits_of(s, argument) & TYPE_PLAIN))
           return true;
   return false;
 }

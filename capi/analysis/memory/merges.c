@@ -37,7 +37,7 @@ static void add_inputs(struct merger *m, struct span values, uint32_t place) {
   struct snapshot *s = m->b->s;
   SPAN_EACH (values, value) {
     struct input input = {value, place++};
-    if (!(traits_of_type(type_of(s, value)) & TYPE_PLAIN) &&
+    if (!(type_traits_of(s, value) & TYPE_PLAIN) &&
         !value_at(s, value)->has_origin)
       m->out_of_memory |=
           buffer_of_value(s, value) == NONE ||

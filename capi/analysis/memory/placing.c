@@ -32,23 +32,24 @@ struct subscripts {
 // Attributes and types
 //===----------------------------------------------------------------------===//
 
-MlirAttribute address_attributes(struct builder *b, uint32_t op,
+MlirAttribute address_attributes(const struct reply *r,
                                  const MlirStringRef *ignored, intptr_t count) {
-  MlirOperation handle = op_at(b->s, op)->handle;
   uint64_t hash = 0;
   for (intptr_t i = 0; i < count; i++)
     hash = hash_word(hash + 1, hash_bytes(ignored[i].data, ignored[i].length));
   // Making the dictionary takes the context's lock, and ops mostly repeat.
-  struct attribute_memo *memo =
-      &b->attribute_memos[op_at(b->s, op)->name % MEMO_COUNT];
-  if (!memo->op.ptr || memo->ignored != hash ||
-      !bridge_ops_same_attributes(memo->op, handle)) {
-    MlirAttribute all = addressing_attributes(handle, ignored, count);
-    *memo = (struct attribute_memo){
-        handle, hash,
-        mlirDictionaryAttrGetNumElements(all) ? all : (MlirAttribute){NULL}};
+  struct form unshared = {0}, *form = r->by.form;
+  if (!form && !(form = form_of(&r->b->s->derived->forms,
+                                op_at(r->b->s, r->op)->handle)))
+    form = &unshared;
+  if (!form->addressing.ptr || form->ignored != hash) {
+    form->ignored = hash;
+    form->addressing =
+        addressing_attributes(op_at(r->b->s, r->op)->handle, ignored, count);
   }
-  return memo->attributes;
+  return mlirDictionaryAttrGetNumElements(form->addressing)
+             ? form->addressing
+             : (MlirAttribute){NULL};
 }
 
 /// Whether each stride is more than the smaller strides can add up to, so that

@@ -26,6 +26,7 @@ struct origin {
 struct reply {
   struct builder *b;
   uint32_t op;
+  struct describers by;
   bool out_of_memory, unknown;
   OpfxSync sync;
   /// The memory spaces that it is a barrier for, if it names any.
@@ -40,8 +41,6 @@ struct reply {
   OpfxAccess access;
   VECTOR(intptr_t) indices;
   MlirAttribute attributes;
-  /// The last result type that was found to be no async token.
-  MlirType no_token;
 };
 
 /// Adds the op's views, allocations, effects and uses to the snapshot. False if
@@ -60,7 +59,7 @@ bool reply_record_call(struct reply *r);
 // Finding addresses.
 
 /// The op's attributes that are part of an address; null for none.
-MlirAttribute address_attributes(struct builder *b, uint32_t op,
+MlirAttribute address_attributes(const struct reply *r,
                                  const MlirStringRef *ignored, intptr_t count);
 
 /// Sets the address of a result that is a view.

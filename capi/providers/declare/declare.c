@@ -211,6 +211,16 @@ static bool plan_op(struct change_list *plan, const struct parsed_op *op) {
   return plan_providers(&o) && plan_traits(&o);
 }
 
+/// No dialect may be loaded while passes run, so one whose ops they may add is
+/// loaded now.
+static void load_dialect_of(MlirContext context, MlirStringRef op_name) {
+  const char *dot =
+      op_name.data ? memchr(op_name.data, '.', op_name.length) : NULL;
+  if (dot)
+    mlirContextGetOrLoadDialect(
+        context, (MlirStringRef){op_name.data, dot - op_name.data});
+}
+
 static bool compile_and_apply(struct parser *p) {
   struct change_list plan = {.parser = p};
   struct text why = {0};
@@ -232,6 +242,11 @@ static bool compile_and_apply(struct parser *p) {
   ok = ok &&
        (!plan.changes.count ||
         registry_apply(p->context, plan.changes.items, plan.changes.count));
+  for (const struct declared_dialect *d = p->dialects; ok && d; d = d->next) {
+    load_dialect_of(p->context, d->guard);
+    load_dialect_of(p->context, d->guard_terminator);
+    load_dialect_of(p->context, d->jump);
+  }
   text_free(&why);
   VECTOR_FREE(&plan.changes);
   return ok;

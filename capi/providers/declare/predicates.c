@@ -230,10 +230,12 @@ static void note_effect(const void *effect, void *seen) {
 static enum truth test_one(const struct match *match,
                            const struct condition *condition) {
   bool has_effect = false;
-  if (condition->test == TEST_NATIVELY_PURE)
+  if (condition->test == TEST_NATIVELY_PURE) {
+    answer_looks_around();
     return truth_of(
         bridge_native_effects(match->op, note_effect, &has_effect) &&
         !has_effect);
+  }
   enum truth truth =
       condition->subject.kind == SUBJECT_SLOT
           ? test_values(match, condition)

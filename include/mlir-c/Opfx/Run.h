@@ -9,6 +9,8 @@
 #include "mlir-c/IR.h"
 #include "mlir-c/Pass.h"
 
+#include <signal.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -22,6 +24,16 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxOperationVerify(MlirOperation op);
 /// means the same after a provider's failure. Refused from a callback.
 MLIR_CAPI_EXPORTED MlirLogicalResult opfxPassManagerRunOnOp(
     MlirPassManager passManager, MlirOperation op, bool verify);
+
+/// While `*flag` is not zero, opfx's passes, analyses and reports in the
+/// context soon fail, with no diagnostic. The IR is then valid and means the
+/// same. A signal handler or another thread may set the flag, and only the
+/// caller clears it. It must outlive the runs that begin before the next call,
+/// which may pass null. The first call must not race with other users of the
+/// context.
+MLIR_CAPI_EXPORTED void
+opfxContextSetInterruptFlag(MlirContext context,
+                            const volatile sig_atomic_t *flag);
 
 /// Receives one counter. `group` is the name of one of opfx's passes, or
 /// "cache". A pass's time, summed over threads, is its counter "nanoseconds".

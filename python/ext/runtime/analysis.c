@@ -29,6 +29,7 @@ static OpfxAnalysis create(const View *view, MlirOperation root) {
       !lease_check_reach(view->lease, root, REACH_ALL) ||
       !call_begin_on(&call, view, CALL_READ))
     return analysis;
+  interrupt_watch(&call);
   PyThreadState *state = PyEval_SaveThread();
   analysis = opfxAnalysisCreate(root);
   PyEval_RestoreThread(state);

@@ -158,7 +158,7 @@ struct call *call_of_this_thread(Context *context) {
   if (outermost && outermost->thread != &this_thread &&
       !outermost->has_had_workers) {
     outermost->has_had_workers = true;
-    interrupt_watch(outermost);
+    interrupt_watch_workers(outermost);
   }
   return own && own->context == context ? own : outermost;
 }
@@ -170,8 +170,7 @@ bool call_has_raised(const struct call *call) {
 
 static void leave(struct call *call) {
   mlirContextDetachDiagnosticHandler(call->context->handle, call->handler);
-  if (call->watches_interrupts)
-    interrupt_unwatch();
+  call->was_interrupted = call->watches_interrupts && interrupt_unwatch();
   if (call->lease && call->mode == CALL_REWRITE)
     call->lease->barred = NULL;
   this_thread.call = call->outer;
@@ -218,6 +217,9 @@ bool call_end(struct call *call, bool succeeded, const char *title) {
     Py_XDECREF(call->exception);
     call->exception = interrupt;
   }
+  // A callback may have caught it, too late for the passes.
+  if (call->was_interrupted && !succeeded && !call->exception)
+    call->exception = PyObject_CallNoArgs(PyExc_KeyboardInterrupt);
   if (succeeded && !call->exception && !call->diagnostics)
     return true;
   PyObject *result =

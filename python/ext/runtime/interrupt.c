@@ -1,10 +1,13 @@
-// Ctrl-C for callbacks on MLIR's worker threads.
+// Ctrl-C while the main thread is inside MLIR, where Python cannot handle it.
 //
-// A signal handler may do almost nothing, so it wakes a thread that takes the
-// GIL and raises KeyboardInterrupt in the callbacks. Only a call on the main
-// thread is watched, and only one at a time.
+// A signal handler may do almost nothing. It sets the flag that opfx's passes
+// watch, and wakes a thread that takes the GIL and raises KeyboardInterrupt in
+// the callbacks on MLIR's workers. Only a call on the main thread is watched,
+// and only one at a time.
 
 #include "runtime/runtime.h"
+
+#include "mlir-c/Opfx/Run.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -12,6 +15,8 @@
 
 static struct {
   struct call *call;
+  volatile sig_atomic_t flag;
+  bool has_thread;
   pthread_t thread;
   sem_t wake;
   atomic_bool over;
@@ -20,6 +25,7 @@ static struct {
 
 static void on_signal(int number) {
   watch.pythons.sa_handler(number);
+  __atomic_store_n(&watch.flag, 1, __ATOMIC_RELAXED);
   sem_post(&watch.wake);
 }
 
@@ -63,30 +69,43 @@ static bool raises_keyboard_interrupt(void) {
 }
 
 void interrupt_watch(struct call *call) {
-  if (!call->on_main_thread || !raises_keyboard_interrupt() || watch.call ||
-      sigaction(SIGINT, NULL, &watch.pythons) ||
+  if (!call->on_main_thread || !call->has_turn || watch.call ||
+      !raises_keyboard_interrupt() || sigaction(SIGINT, NULL, &watch.pythons) ||
       (watch.pythons.sa_flags & SA_SIGINFO) ||
       watch.pythons.sa_handler == SIG_DFL ||
       watch.pythons.sa_handler == SIG_IGN || sem_init(&watch.wake, 0, 0))
     return;
-  atomic_store(&watch.over, false);
-  if (pthread_create(&watch.thread, NULL, wait_for_signals, NULL))
-    return;
   watch.call = call;
+  watch.flag = 0;
   call->watches_interrupts = true;
+  opfxContextSetInterruptFlag(call->context->handle, &watch.flag);
   struct sigaction ours = watch.pythons;
   ours.sa_handler = on_signal;
   sigaction(SIGINT, &ours, NULL);
 }
 
-void interrupt_unwatch(void) {
+void interrupt_watch_workers(struct call *call) {
+  interrupt_watch(call);
+  if (watch.call != call)
+    return;
+  atomic_store(&watch.over, false);
+  watch.has_thread =
+      !pthread_create(&watch.thread, NULL, wait_for_signals, NULL);
+}
+
+bool interrupt_unwatch(void) {
   struct sigaction present;
   if (!sigaction(SIGINT, NULL, &present) && present.sa_handler == on_signal)
     sigaction(SIGINT, &watch.pythons, NULL);
-  atomic_store(&watch.over, true);
-  sem_post(&watch.wake);
-  PyThreadState *state = PyEval_SaveThread();
-  pthread_join(watch.thread, NULL);
-  PyEval_RestoreThread(state);
+  opfxContextSetInterruptFlag(watch.call->context->handle, NULL);
+  if (watch.has_thread) {
+    atomic_store(&watch.over, true);
+    sem_post(&watch.wake);
+    PyThreadState *state = PyEval_SaveThread();
+    pthread_join(watch.thread, NULL);
+    PyEval_RestoreThread(state);
+  }
+  watch.has_thread = false;
   watch.call = NULL;
+  return watch.flag;
 }

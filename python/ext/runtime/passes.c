@@ -155,6 +155,7 @@ static PyObject *run(PassManager *manager, PyObject *object) {
     bool verifies = manager && manager->verifies;
     if (manager)
       manager->running = true;
+    interrupt_watch(&call);
     PyThreadState *state = PyEval_SaveThread();
     ok = mlirLogicalResultIsSuccess(
         manager ? opfxPassManagerRunOnOp(manager->handle, view_op(op), verifies)

@@ -165,6 +165,7 @@ static PyObject *collect(const View *op, const char *kind,
     Py_DECREF(c.items);
     return NULL;
   }
+  interrupt_watch(&call);
   c.state = PyEval_SaveThread();
   bool ok =
       mlirLogicalResultIsSuccess(dispatch(kind, view_op(op), &options, &c));

@@ -211,7 +211,7 @@ struct call {
   /// Whether it is the outermost call on its context, and so collects the
   /// diagnostics of all threads.
   bool has_turn;
-  bool has_had_workers, watches_interrupts;
+  bool has_had_workers, watches_interrupts, was_interrupted;
 };
 
 /// What a thread is in the middle of.
@@ -249,10 +249,12 @@ bool raise_mlir_error(const char *message);
 /// Takes the exception that is set, with its traceback.
 PyObject *exception_take(void);
 
-/// Python handles Ctrl-C on the main thread alone, which cannot while it waits
-/// for workers. From here to the call's end, Ctrl-C reaches their callbacks.
+/// From here to the call's end, Ctrl-C stops opfx's passes and analyses.
 void interrupt_watch(struct call *call);
-void interrupt_unwatch(void);
+/// The same, and it reaches the callbacks on MLIR's workers too.
+void interrupt_watch_workers(struct call *call);
+/// Whether there was a Ctrl-C.
+bool interrupt_unwatch(void);
 
 //===----------------------------------------------------------------------===//
 // MLIR's worker threads (workers.c)

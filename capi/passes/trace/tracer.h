@@ -2,8 +2,8 @@
 // back to its loads and stores. Where paths meet, their values are merged in a
 // new block argument, or in a new result or carried value of an op.
 
-#ifndef OPFX_PASSES_TRACER_H
-#define OPFX_PASSES_TRACER_H
+#ifndef OPFX_PASSES_TRACE_TRACER_H
+#define OPFX_PASSES_TRACE_TRACER_H
 
 #include "analysis/ir/loops.h"
 #include "analysis/legal/verdict.h"

@@ -1,6 +1,6 @@
 // Computing a value at another place than where it is defined.
 
-#include "passes/tracer.h"
+#include "passes/trace/tracer.h"
 
 #include "mlir-c/BuiltinTypes.h"
 

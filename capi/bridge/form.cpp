@@ -1,0 +1,77 @@
+#include "bridge/form.h"
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/IR/Operation.h"
+
+using namespace mlir;
+
+struct bridge_properties {
+  OperationName name;
+  SmallVector<uint64_t, 0> storage;
+};
+
+bool bridge_op_form(MlirOperation op, form_key *key) {
+  Operation *operation = unwrap(op);
+  size_t count = 3 + operation->getNumOperands() + operation->getNumResults();
+  for (Block *successor : operation->getSuccessors())
+    count += 1 + successor->getNumArguments();
+  if (count > MOST_FORM_WORDS || operation->getNumRegions())
+    return false;
+
+  uint64_t hash = key->count = 0;
+  auto mix = [&](uint64_t word) { hash = (hash ^ word) * 0x9E3779B97F4A7C15U; };
+  auto add = [&](const void *word) {
+    key->words[key->count++] = word;
+    mix(reinterpret_cast<uintptr_t>(word));
+  };
+  add(operation->getName().getAsOpaquePointer());
+  add(operation->getRawDictionaryAttrs().getAsOpaquePointer());
+  for (OpOperand &operand : operation->getOpOperands())
+    add(operand.get().getType().getAsOpaquePointer());
+  add(nullptr);
+  for (OpResult result : operation->getOpResults())
+    add(result.getType().getAsOpaquePointer());
+  for (Block *successor : operation->getSuccessors()) {
+    add(nullptr);
+    for (BlockArgument argument : successor->getArguments())
+      add(argument.getType().getAsOpaquePointer());
+  }
+  // MLIR's own hash costs more than the answers that it would find. Equal
+  // properties in different bytes only make two forms out of one.
+  for (size_t at = 0, size = operation->getPropertiesStorageSize(); at < size;
+       at += sizeof(uint64_t)) {
+    uint64_t word;
+    memcpy(&word, operation->getPropertiesStorage().as<char *>() + at,
+           sizeof word);
+    mix(word);
+  }
+  key->hash = hash >> 32;
+  return true;
+}
+
+bridge_properties *bridge_properties_copy(MlirOperation op) {
+  Operation *operation = unwrap(op);
+  if (!operation->getPropertiesStorageSize())
+    return nullptr;
+  auto *copy = new bridge_properties{operation->getName(), {}};
+  copy->storage.resize(operation->getPropertiesStorageSize() /
+                       sizeof(uint64_t));
+  copy->name.initOpProperties(copy->storage.data(), nullptr);
+  copy->name.copyOpProperties(copy->storage.data(),
+                              operation->getPropertiesStorage());
+  return copy;
+}
+
+void bridge_properties_free(bridge_properties *copy) {
+  if (copy)
+    copy->name.destroyOpProperties(copy->storage.data());
+  delete copy;
+}
+
+bool bridge_op_has_properties(MlirOperation op, bridge_properties *copy) {
+  Operation *operation = unwrap(op);
+  if (!copy || !operation->getPropertiesStorageSize())
+    return !copy && !operation->getPropertiesStorageSize();
+  return copy->name.compareOpProperties(copy->storage.data(),
+                                        operation->getPropertiesStorage());
+}
