@@ -167,6 +167,8 @@ static bool exit_takes_values(const struct snapshot *s,
   const struct block *exit = block_at(s, edge_at(s, guard->exit)->to);
   SPAN_EACH (exit->predecessors, i)
     if (!entry_at(s, i)->is_variadic ||
+        name_of(s, block_at(s, entry_at(s, i)->from)->last)
+            ->has_uniform_groups ||
         side_of(s, guard, entry_at(s, i)->from) == SIDE_BOTH)
       return false;
   return !exit->has_dead_entry;

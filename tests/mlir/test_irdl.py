@@ -1,4 +1,6 @@
-"""IRDL that MLIR's own loader crashes on, or leaves half loaded."""
+"""IRDL that MLIR's own loader crashes on, or leaves half loaded; and what IRDL verifies."""
+
+import re
 
 import helpers
 import opfx
@@ -55,3 +57,62 @@ def test_a_dialect_can_be_loaded_after_its_attributes_were_kept():
 def test_the_name_of_opfx_own_dialect_is_taken():
     with pytest.raises(ir.MLIRError, match="'opfx_anchor' already"):
         load(dialect="opfx_anchor")
+
+
+CONTROL = """
+irdl.dialect @t {
+  irdl.operation @yield { %a = irdl.any  irdl.operands(v: variadic %a) }
+  irdl.operation @br { %a = irdl.any  irdl.operands(v: variadic %a) }
+  irdl.operation @forever {
+    %a = irdl.any
+    %r = irdl.region
+    irdl.operands(init: variadic %a)
+    irdl.results(last: variadic %a)
+    irdl.regions(body: %r)
+  }
+}"""
+
+
+def update(cell, type):
+    return f"""
+        %old_{cell} = memref.load %{cell}[] : memref<{type}>
+        %new_{cell} = arith.muli %old_{cell}, %old_{cell} : {type}
+        memref.store %new_{cell}, %{cell}[] : memref<{type}>"""
+
+
+def optimize_control(body, second):
+    text = CONTROL if helpers.MLIR_MAJOR >= 20 else re.sub(r"\(\w+: ", "(", CONTROL)
+    opfx.load_irdl(ir.Module.parse(text))
+    opfx.declare("""
+        t.yield : pure, terminator
+        t.br(args...) : pure, jumps [args]
+        t.forever(init...) -> last... : loop, carries init, finite
+    """)
+    module = ir.Module.parse(f"""
+        func.func @f(%x: i32, %y: {second}, %c: i1) -> (i32, {second}) {{
+          %a = memref.alloca() : memref<i32>
+          %b = memref.alloca() : memref<{second}>
+          memref.store %x, %a[] : memref<i32>
+          memref.store %y, %b[] : memref<{second}>
+          {body}
+          %u = memref.load %a[] : memref<i32>
+          %v = memref.load %b[] : memref<{second}>
+          return %u, %v : i32, {second}
+        }}""")
+    opfx.optimize(module)
+    assert module.operation.verify()
+    return helpers.count_ops(module, "memref.alloca")
+
+
+@pytest.mark.parametrize(("second", "buffers_left"), [("i32", 0), ("i64", 1)])
+@pytest.mark.parametrize(
+    "around",
+    [
+        '"t.forever"() ({{ {} "t.yield"() : () -> () }}) : () -> ()',
+        'cf.cond_br %c, ^then, ^join ^then: {} "t.br"()[^join] : () -> () ^join:',
+    ],
+    ids=["loop", "jump"],
+)
+def test_a_variadic_group_is_given_values_of_one_type(around, second, buffers_left):
+    body = around.format(update("a", "i32") + update("b", second) + "\n")
+    assert optimize_control(body, second) == buffers_left

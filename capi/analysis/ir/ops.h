@@ -78,6 +78,8 @@ struct op_name {
   /// Whether MLIR's two models say all that there is to say of its effects and
   /// its results. Most ops are so, and quick to ask.
   bool is_plain;
+  /// IRDL defines it, which gives all values of a variadic group one type.
+  bool has_uniform_groups;
 };
 
 /// The ranges that start at the `first_` fields end where the next op's start.

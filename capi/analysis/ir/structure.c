@@ -17,6 +17,7 @@ uint32_t number_name(struct snapshot *s, MlirOperation op) {
   struct name_info native = bridge_op_info(op);
   const struct entry *user = name.by.user;
   name.traits = traits_of(op, &name.by);
+  name.has_uniform_groups = native.origin == ORIGIN_IRDL;
   uint32_t provided = 0;
   for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
     provided |= (uint32_t)is_provided(&name.by, slot) << slot;

@@ -43,8 +43,7 @@ enum reason {
   /// A loop, a branch or a terminator that cannot be given one more value.
   REASON_CANNOT_CARRY,
   /// The op at the loop's start. It has no exit, or too many, or one that
-  /// cannot
-  /// be given a store.
+  /// cannot be given a store.
   REASON_TOO_MANY_EXITS,
   /// A loop op that may never end, and that only the store keeps from going.
   REASON_MAY_NOT_END,

@@ -41,6 +41,24 @@ static uint32_t trace_edge(struct tracer *t, const struct sought *sought,
                       : NONE;
 }
 
+/// Whether the edge can be given one more value.
+static bool can_pass(struct tracer *t, const struct sought *sought,
+                     const struct edge *edge) {
+  const struct snapshot *s = t->s;
+  const struct block *from = block_at(s, edge->from),
+                     *to = block_at(s, edge->to);
+  if (!edge->is_variadic || !only_branches(s, from->last) ||
+      to->has_dead_entry || !has_free_form(s, region_at(s, to->region)))
+    return false;
+  // The groups of all its successors may share one constraint.
+  if (name_of(s, from->last)->has_uniform_groups)
+    SPAN_EACH (from->successors, i)
+      if (!fits_uniform_group(t, sought,
+                              block_at(s, edge_at(s, i)->to)->arguments))
+        return false;
+  return true;
+}
+
 static uint32_t merge_edges(struct tracer *t, struct sought sought,
                             uint32_t number, bool is_unseen) {
   const struct snapshot *s = t->s;
@@ -60,13 +78,10 @@ static uint32_t merge_edges(struct tracer *t, struct sought sought,
   while (is_done && count--) {
     uint32_t edge = s->entries.items[block->predecessors.first + count];
     uint32_t last = block_at(s, edge_at(s, edge)->from)->last;
-    is_done =
-        set_input(t, &m, count, (struct site){ON_EDGE, edge},
-                  edge_at(s, edge)->is_variadic && only_branches(s, last) &&
-                          !block->has_dead_entry &&
-                          has_free_form(s, region_at(s, block->region))
-                      ? trace_edge(t, &sought, edge, is_unseen)
-                      : search_fail(t, REASON_CANNOT_CARRY, last));
+    is_done = set_input(t, &m, count, (struct site){ON_EDGE, edge},
+                        can_pass(t, &sought, edge_at(s, edge))
+                            ? trace_edge(t, &sought, edge, is_unseen)
+                            : search_fail(t, REASON_CANNOT_CARRY, last));
   }
   return end_merge(t, &m, is_done);
 }

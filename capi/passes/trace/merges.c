@@ -73,6 +73,17 @@ uint32_t end_merge(struct tracer *t, const struct merge *m, bool is_done) {
   return NONE;
 }
 
+bool fits_uniform_group(struct tracer *t, const struct sought *sought,
+                        struct span values) {
+  MlirType type = t->locations.all.items[sought->location].type;
+  // The values of a group that is uniform already have the type of its first.
+  if ((t->uniform_type.ptr && t->uniform_type.ptr != type.ptr) ||
+      (span_size(values) && type_of(t->s, values.first).ptr != type.ptr))
+    return false;
+  t->uniform_type = type;
+  return true;
+}
+
 bool cross_join(struct tracer *t, struct sought *sought,
                 struct crossing crossing) {
   const struct snapshot *s = t->s;

@@ -2,6 +2,23 @@
 
 #include "passes/trace/steps.h"
 
+/// For an op that passes values.
+static bool fits_groups(struct tracer *t, const struct sought *sought,
+                        uint32_t op) {
+  const struct snapshot *s = t->s;
+  SPAN_EACH (regions_of(s, op), region) {
+    if (!span_size(region_at(s, region)->blocks) ||
+        !(name_of(s, op)->has_uniform_groups ||
+          name_of(s, entry_block(s, region)->last)->has_uniform_groups))
+      continue;
+    struct handover to = handover_of(s, region);
+    if (!fits_uniform_group(t, sought, to.arguments) ||
+        !fits_uniform_group(t, sought, to.results))
+      return false;
+  }
+  return true;
+}
+
 /// Whether the op can hand one more value on. If not, says why.
 static bool can_carry(struct tracer *t, const struct sought *sought,
                       uint32_t op) {
@@ -11,7 +28,8 @@ static bool can_carry(struct tracer *t, const struct sought *sought,
     search_fail_at(t, sought, op);
   else if (region_at(s, op_at(s, op)->first_region)->flow == FLOW_OTHER)
     search_fail(t, REASON_NOT_SEQUENTIAL, op);
-  else if (!control || !control->passes_values || !control->is_variadic)
+  else if (!control || !control->passes_values || !control->is_variadic ||
+           !fits_groups(t, sought, op))
     search_fail(t, REASON_CANNOT_CARRY, op);
   else
     return true;

@@ -55,13 +55,14 @@ struct sought tracer_search(struct tracer *t, uint32_t op) {
 
 struct checkpoint tracer_checkpoint(const struct tracer *t) {
   return (struct checkpoint){t->a->all.count, t->a->inputs.count,
-                             t->answered.count, t->loads_left};
+                             t->answered.count, t->loads_left, t->uniform_type};
 }
 
 void tracer_roll_back(struct tracer *t, struct checkpoint to) {
   t->a->all.count = to.additions;
   t->a->inputs.count = to.inputs;
   t->loads_left = to.loads_left;
+  t->uniform_type = to.uniform_type;
   while (t->answered.count > to.answered)
     t->memos.items[t->answered.items[--t->answered.count]].ref = NONE;
 }

@@ -78,6 +78,11 @@ bool set_input(struct tracer *t, const struct merge *m, uint32_t index,
 /// The merge's ref. Unless it `is_done`, takes back all since it began.
 uint32_t end_merge(struct tracer *t, const struct merge *m, bool is_done);
 
+/// For an op with uniform groups that passes on `values`: whether it can pass
+/// what is sought too.
+bool fits_uniform_group(struct tracer *t, const struct sought *sought,
+                        struct span values);
+
 /// Restates what is sought as it is on one way into a join.
 bool cross_join(struct tracer *t, struct sought *sought,
                 struct crossing crossing);

@@ -54,6 +54,8 @@ struct tracer {
   struct table memo_numbers, constants;
   /// The steps that searches may take past their own share.
   int64_t spare_steps;
+  /// The one type that this plan adds to uniform groups; or null.
+  MlirType uniform_type;
 
   // Of the current search.
 
@@ -79,6 +81,7 @@ struct tracer {
 struct checkpoint {
   size_t additions, inputs, answered;
   int loads_left;
+  MlirType uniform_type;
 };
 
 // All of these note in the snapshot if memory runs out.
