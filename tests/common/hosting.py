@@ -1,6 +1,7 @@
 """For the tests of opfx inside other compilers, in tests/compilers."""
 
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import opfx
 import pytest
 from helpers import run, run_python
 from opfx import analysis
+from opfx._hosts.api import Scratch, top_of
 from opfx._hosts.replay import Replay
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -202,6 +204,49 @@ class AnyHost:
             with pytest.raises(opfx.MLIRError, match="refuses the optimised IR"):
                 opfx.optimize(module)
         assert generic(module, enable_debug_info=True) == before
+
+    def test_a_rehearsal_that_stops_halfway_frees_no_value_in_use(self, module, monkeypatch):
+        """The new ops are in place by then, and still have the scratch module's placeholder."""
+        erase, place, users = Scratch.erase, Replay._place, []
+
+        def place_and_fail(replay):
+            place(replay)
+            raise TypeError("these bindings cannot do that")
+
+        def note_users_and_erase(scratch):
+            uses = scratch.end.results[0].uses
+            users.extend(top_of(use.owner.operation) == scratch.module for use in uses)
+            erase(scratch)
+
+        monkeypatch.setattr(Replay, "_place", place_and_fail)
+        monkeypatch.setattr(Scratch, "erase", note_users_and_erase)
+        before = generic(module)
+        with pytest.raises(opfx.MLIRError, match="refuses the optimised IR.*cannot do that"):
+            opfx.optimize(module)
+        assert users and all(users) and generic(module) == before
+
+    @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGALRM], ids=lambda n: n.name)
+    @pytest.mark.parametrize("replays_before", [0, 1], ids=["in the rehearsal", "in the edit"])
+    def test_a_signal_waits_for_the_edits(self, module, monkeypatch, number, replays_before):
+        finished = self.parse(SUM)
+        opfx.optimize(finished)
+        wanted = generic(finished if replays_before else module)
+        place, replays = Replay._place, []
+
+        def place_and_signal(replay):
+            place(replay)
+            if len(replays) == replays_before:
+                signal.raise_signal(number)
+            replays.append(replay)
+
+        monkeypatch.setattr(Replay, "_place", place_and_signal)
+        earlier = signal.signal(number, signal.default_int_handler)
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                opfx.optimize(module)
+        finally:
+            assert signal.signal(number, earlier) is signal.default_int_handler
+        assert module.operation.verify() and generic(module) == wanted
 
     def test_invalid_ir_is_refused(self, module):
         ops_in(module, "func.return")[0].erase()

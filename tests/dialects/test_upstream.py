@@ -15,6 +15,7 @@ import pytest
 import upstream
 from helpers import find_op, find_ops, mlir_tool
 from opfx import ir
+from opfx._hosts.answers import UNDERSTATED_DIALECTS
 from opfx.passmanager import PassManager
 
 # The op under test takes %t for every operand, and goes before the store, which then stores its
@@ -236,3 +237,11 @@ def test_each_verifier_that_looks_at_definitions_is_classified(prefix, ops):
     names = [op.name for op in ops if op.cpp_class in classes]
     assert "scf.parallel" in names
     assert [name for name in names if not upstream.classify(name, sections(VERIFIERS))] == []
+
+
+def test_a_host_does_not_answer_for_a_dialect_that_is_corrected_by_a_pattern():
+    """A host's newer ops are not in this MLIR, so no pattern reaches them."""
+    pattern = re.compile(r'^"(\w+)\.[\w.]*\*".*: .*\b(?:unknown|convergent|per_thread)\b', re.M)
+    files = (Path(__file__).parents[2] / "dialects/upstream").glob("*.opfx")
+    corrected = {dialect for file in files for dialect in pattern.findall(file.read_text())}
+    assert corrected == UNDERSTATED_DIALECTS

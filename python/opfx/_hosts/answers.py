@@ -28,6 +28,12 @@ _SHADOW = re.compile(rf"{SHADOW_DIALECT}\.\d+\.")
 _OP_NAME = re.compile(r"[A-Za-z_][\w$]*\.[\w$.-]+", re.ASCII)
 _KINDS = ("Read", "Write", "Allocate", "Free")
 
+# Dialects whose ops often say less than they do: `gpu.ballot` is called pure, and an asynchronous
+# copy a plain write. dialects/upstream corrects those that opfx's MLIR has; newer ones are unknown.
+UNDERSTATED_DIALECTS = frozenset(
+    "acc amdgpu gpu llvm nvgpu nvvm omp pdl pdl_interp rocdl spirv transform xegpu xevm".split()
+)
+
 # A user who describes only these has said nothing of an op's effects.
 _SILENT_ON_EFFECTS = {"Speculatability", "Aliasing", "Arithmetic", "Constraints"}
 
@@ -196,7 +202,10 @@ class HostAnswers:
         wanted = {
             name
             for name in set(self._names)
-            if _OP_NAME.fullmatch(name) and self._is_open(name) and host.defines(name)
+            if _OP_NAME.fullmatch(name)
+            and name.partition(".")[0] not in UNDERSTATED_DIALECTS
+            and self._is_open(name)
+            and host.defines(name)
         }
         asked = {i: ops[i] for i, name in enumerate(self._names) if name in wanted}
         answers = _Asker(host, ops).answers(asked) if asked else {}

@@ -84,7 +84,7 @@ class Host:
         try:
             yield scratch
         finally:
-            scratch.module.erase()
+            scratch.erase()
 
 
 class Scratch:
@@ -104,6 +104,10 @@ class Scratch:
             ip=host.ir.InsertionPoint(self.block),
         )
         self.point = host.ir.InsertionPoint(self.end)
+
+    def erase(self) -> None:
+        """No op outside may still use a value or block of it."""
+        self.module.erase()
 
 
 def top_of(op: Any) -> Any:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from types import FrameType
 from typing import Any
 
 from .. import _opfx
@@ -18,34 +19,45 @@ from .script import Script
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Puts off Ctrl-C, which would leave a change half made."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+def _signals_held() -> Iterator[None]:
+    """Puts off Python's handlers, of Ctrl-C or an alarm, which could raise in mid-edit."""
+    if threading.current_thread() is not threading.main_thread():
         yield
         return
-    caught: list[Any] = []
-    signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
-    try:
+    caught: dict[int, FrameType | None] = {}
+    with ExitStack() as at_exit:
+        at_exit.callback(_deliver, caught)
+        for number in signal.valid_signals():
+            if callable(handler := signal.getsignal(number)):
+                at_exit.callback(signal.signal, number, handler)
+                signal.signal(number, caught.__setitem__)
         yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if caught:
-            handler(*caught[0])
+
+
+def _deliver(caught: dict[int, FrameType | None]) -> None:
+    with ExitStack() as even_if_one_raises:
+        for number, frame in caught.items():
+            if callable(handler := signal.getsignal(number)):
+                even_if_one_raises.callback(handler, number, frame)
 
 
 def _rehearse(mirror: Mirror, script: Script) -> None:
     """Raises unless the host accepts the changes, made to a clone."""
     host, clone = mirror.host, mirror.theirs[0].clone(ip=False).operation
     failure = f"{host.name} refuses the optimised IR, so nothing was changed"
-    try:
-        ops = host.ops_in(clone)
+    ops = host.ops_in(clone)
+    replay = Replay(host, ops, mirror.text, script)
+    with _signals_held(), host.scratch() as scratch:
         try:
-            Replay(host, ops, mirror.text, script).run()
-        except MemoryError:
-            raise
+            replay.prepare(scratch)
+            replay.commit(scratch)
         except Exception as error:
+            # Each may now use the other's values, so the two must be erased as one.
+            scratch.point.insert(clone)
+            if isinstance(error, MemoryError):
+                raise
             raise MLIRError(f"{failure}: {error}") from error
+    try:
         host.verify(ops[mirror.root], failure)
     finally:
         clone.erase()
@@ -67,9 +79,11 @@ def optimize(root: Any, context: _opfx.Context | None = None) -> None:
         return
     with collection_paused():
         _rehearse(mirror, script)
-        with _uninterrupted():
+        replay = Replay(mirror.host, mirror.theirs, mirror.text, script)
+        with _signals_held(), mirror.host.scratch() as scratch:
+            replay.prepare(scratch)
             mirror.note_edit()
-            Replay(mirror.host, mirror.theirs, mirror.text, script).run()
+            replay.commit(scratch)
 
 
 def host_pass(context: _opfx.Context | None) -> Callable[[Any, Any], None]:

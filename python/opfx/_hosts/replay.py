@@ -24,6 +24,7 @@ class Replay:
     def __init__(self, host: Host, ops: list[Any], text: HostText, script: Script) -> None:
         self._host, self._ops, self._text, self._script = host, list(ops), text, script
         self._types: dict[_opfx.Type, Any] = {}
+        self._arguments: list[tuple[int, Any, Any]] = []
         self._blocks = [
             block
             for op, outlined in zip(ops, script.before.ops, strict=True)
@@ -131,24 +132,27 @@ class Replay:
             ip=scratch.point,
         )
 
-    def run(self) -> None:
+    def prepare(self, scratch: Scratch) -> None:
+        """Makes in `scratch` all that the host may refuse to make. The IR stays as it was."""
+        script, ops = self._script, self._ops
+        ops += [self._make(new, scratch) for new in script.new_ops]
+        self._blocks += [scratch.region.blocks.append() for _ in range(script.new_blocks)]
+        self._arguments = [(i, self._type(t), ops[at].location) for i, t, at in script.arguments]
+
+    def commit(self, scratch: Scratch) -> None:
+        """Until this returns, the IR is invalid and uses values and blocks of `scratch`."""
         script, ops, blocks = self._script, self._ops, self._blocks
-        with self._host.scratch() as scratch:
-            ops += [self._make(new, scratch) for new in script.new_ops]
-            blocks += [scratch.region.blocks.append() for _ in range(script.new_blocks)]
-            arguments = [(i, self._type(t), ops[at].location) for i, t, at in script.arguments]
-            # All that can be refused has been made, and the IR is as it was.
-            for block, theirs, location in arguments:
-                blocks[block].add_argument(theirs, location)
-            for block in script.dead_blocks:
-                blocks[block].append_to(scratch.region)
-            self._place()
-            for op, position, value in script.operands:
-                ops[op].operands[position] = self._value(value)
-            for op, position, block in script.successors:
-                ops[op].successors[position] = blocks[block]
-            for op in script.dead_ops:
-                ops[op].move_before(scratch.end)
+        for block, theirs, location in self._arguments:
+            blocks[block].add_argument(theirs, location)
+        for block in script.dead_blocks:
+            blocks[block].append_to(scratch.region)
+        self._place()
+        for op, position, value in script.operands:
+            ops[op].operands[position] = self._value(value)
+        for op, position, block in script.successors:
+            ops[op].successors[position] = blocks[block]
+        for op in script.dead_ops:
+            ops[op].move_before(scratch.end)
 
     def _place(self) -> None:
         ops, blocks = self._ops, self._blocks

@@ -58,7 +58,8 @@ def split_properties(text: str) -> tuple[list[str], str]:
 
 
 def _print(op: Any, **options: Any) -> str:
-    options.update(print_generic_op_form=True, assume_verified=True)
+    # The host's own flags may say to elide large constants, and two of those would look equal.
+    options.update(print_generic_op_form=True, assume_verified=True, large_elements_limit=2**62)
     try:
         # The contents of a resource can be huge, and its key tells it from others.
         return str(op.get_asm(large_resource_limit=1 << 10, **options))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import opfx
 import pytest
+from helpers import run_python
 from hosting import AnyHost, generic, ops_in, run_example
 from iree import runtime
 from iree.compiler import compile_file, compile_str, ir
@@ -108,3 +109,37 @@ def test_a_newer_default_stays_in_the_host(capfd):
     # An op that is newer altogether has the host's answer.
     assert len(ops_in(module, "arith.maximumnumf")) == 1
     assert capfd.readouterr().err == ""
+
+
+def test_constants_that_the_host_is_told_to_elide_stay_apart():
+    """The flag is for the whole process."""
+    run_python("""
+        import opfx
+        from iree.compiler import ir
+        from iree.compiler.api.ctypes_dl import _initializeGlobalCL
+
+        _initializeGlobalCL("test", "--mlir-elide-elementsattrs-if-larger=2")
+        module = ir.Module.parse('''
+            func.func @f() -> (tensor<3xi32>, tensor<3xi32>) {
+              %a = arith.constant dense<[1, 2, 3]> : tensor<3xi32>
+              %b = arith.constant dense<[4, 5, 6]> : tensor<3xi32>
+              return %a, %b : tensor<3xi32>, tensor<3xi32>
+            }''', ir.Context())
+        opfx.optimize(module)
+        assert "elided" in str(module) and str(module).count("arith.constant") == 2
+    """)
+
+
+def test_a_newer_op_of_a_gpu_dialect_is_not_taken_at_its_word():
+    """The host calls a ballot pure, but fewer lanes take part in the second."""
+    module = parse("""
+        func.func @f(%m: memref<i32>, %p: i1, %c: i1) -> i32 {
+          %all = gpu.ballot %p : i32
+          scf.if %c {
+            %some = gpu.ballot %p : i32
+            memref.store %some, %m[] : memref<i32>
+          }
+          return %all : i32
+        }""")
+    opfx.optimize(module)
+    assert [op.parent.name for op in ops_in(module, "gpu.ballot")] == ["func.func", "scf.if"]
