@@ -1,6 +1,6 @@
 // Choosing the nodes of a graph of dependences, and labelling it.
 
-#include "analysis/memory/dependences.h"
+#include "analysis/dependences/dependences.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "report/words.h"
 

@@ -58,6 +58,18 @@ def edges(body):
          "%l = arith.subi %k, %c1 : index; %a = load %m[%l]", ["6>10 RAW %m"]),
         (f"cf.br ^top; ^top:; %a = sum %m; {HEAD} ^body, ^end; ^body:; fill %m; {LATCH}; ^end:; "
          "cf.cond_br %c, ^top, ^out; ^out:", ["4>9 WAR %m", "9>>4 RAW %m"]),
+        ("loop {; scf.for %l = %c0 to %j step %c1 {; fill %m; fill %z; fill %z; }; barrier; }",
+         ["4>8 barrier %m", "5>6 WAW %z", "6>8 barrier %z", "6>>5 WAW %z", "8>>4 barrier %m",
+          "8>>5 barrier %z"]),
+        ("loop {; %t = alloc; scf.for %l = %c0 to %j step %c1 {; %a = sum %t; fill %t; }; }",
+         ["3>5 RAW %t", "5>6 WAR %t", "6>>5 RAW %t"]),
+        ("loop {; log; %t = alloc; pass %t; fill %t; }",
+         ["3>5 RAW", "4>6 WAW %t", "5>6 WAW %t", "6>>3 RAW %t"]),
+        ("%s = arith.select %c, %m, %z : !m; fill %z; fill %s; %a = sum %n",
+         ["3>4 WAW %z ~ %s", "4>5 RAW %s ~ %n"]),
+        ("cf.cond_br %c, ^a, ^b; ^a:; fill %m; cf.br ^b; ^b:; %a = sum %m; "
+         "cf.cond_br %c, ^a, ^end; ^end:; fill %n",
+         ["4>10 WAW %m ~ %n", "4>>7 RAW %m", "7>4 WAR %m"]),
         ('"my.netlist"() ({; fill %m; fill %m; }) : () -> ()', []),
     ],
 )  # fmt: skip
@@ -149,31 +161,71 @@ def test_a_subscript_is_another_in_the_next_iteration():
     assert all(carried for _, carried in found)
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_in_any_graph_of_blocks_a_path_of_edges_follows_each_conflict(seed):
-    rng, count = random.Random(seed), 7
-    jumps = [rng.choices(range(count), k=rng.choice([0, 1, 2, 2])) for _ in range(count)]
-    jumps[0] = [1, rng.randrange(count)]
-    writes = [rng.random() < 0.4 for _ in range(count)]
+def test_a_call_conflicts_with_a_buffer_only_once_that_has_escaped():
+    body = "%t = alloc; fill %t; log; memref.store %t, %cell[] : memref<!m>; log"
+    text = function(body).replace("%y: i32", "%y: i32, %cell: memref<!m>")
+    assert [edge[:2] for edge in opfx.graph(parse(text)).edges if edge.source == 1] == [(1, 4)]
+
+
+def reached(successors, start):
+    found, pending = set(), [start]
+    while pending:
+        fresh = set(successors[pending.pop()]) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+def graph_of_blocks(statements, jumps):
+    """The edges between blocks that each have one access, as lists of successors."""
     ends = ["return", "cf.br ^b{}", "cf.cond_br %c, ^b{}, ^b{}"]
-    body = "cf.br ^b0; " + "".join(
-        f"^b{k}: {'fill %m' if writes[k] else f'%r{k} = sum %m'} {ends[len(to)].format(*to)}; "
-        for k, to in enumerate(jumps)
-    )
-    graph = opfx.graph(parse(function(body + "^last:")))
+    body = "cf.br ^b0; "
+    for k, (text, to) in enumerate(zip(statements, jumps, strict=True)):
+        result = f"%r{k} = " if text.startswith(("sum", "load")) else ""
+        body += f"^b{k}: {result}{text} {ends[len(to)].format(*to)}; "
+    graph = opfx.graph(parse(function(body + "^last:")), max_nodes=None)
     block_of = [node.place.line - 3 for node in graph.nodes]
-    drawn = [[] for _ in range(count)]
+    drawn = [[] for _ in jumps]
     for edge in graph.edges:
         drawn[block_of[edge.source]].append(block_of[edge.target])
+    return drawn
 
-    def reached(successors, start):
-        found, pending = set(), [start]
-        while pending:
-            fresh = set(successors[pending.pop()]) - found
-            found |= fresh
-            pending += fresh
-        return found
 
-    for a in reached(jumps, 0) | {0}:
-        conflicts = {b for b in reached(jumps, a) if b != a and (writes[a] or writes[b])}
-        assert conflicts <= reached(drawn, a), body
+# Each with whether it writes, and the cells that it may access.
+ACCESSES = {
+    "fill %m": (True, {"m0", "m1", "n"}),
+    "sum %m": (False, {"m0", "m1", "n"}),
+    "store %m[%c0]": (True, {"m0"}),
+    "store %m[%c1]": (True, {"m1"}),
+    "load %m[%c0]": (False, {"m0"}),
+    "load %n[%i]": (False, {"m0", "m1", "n"}),
+    "fill %z": (True, {"z"}),
+    "sum %z": (False, {"z"}),
+}
+
+
+@pytest.mark.parametrize("count, rounds, reach", [(7, 300, 7), (30, 60, 4), (700, 2, 40)])
+def test_in_any_graph_of_blocks_the_edges_are_true_and_imply_every_conflict(count, rounds, reach):
+    rng = random.Random(count)
+    for _ in range(rounds):
+        near = [range(max(k - reach // 2, 0), min(k + reach, count)) for k in range(count)]
+        jumps = [rng.choices(blocks, k=rng.choice([0, 1, 1, 2, 2, 2, 2])) for blocks in near]
+        jumps[0] = [1, rng.randrange(count)]
+        statements = rng.choices(list(ACCESSES), k=count)
+        drawn = graph_of_blocks(statements, jumps)
+        for a in reached(jumps, 0) | {0}:
+            writes, cells = ACCESSES[statements[a]]
+            conflicts = {
+                b
+                for b in reached(jumps, a) - {a}
+                if (writes or ACCESSES[statements[b]][0]) and cells & ACCESSES[statements[b]][1]
+            }
+            assert set(drawn[a]) <= conflicts <= reached(drawn, a), (a, statements, jumps)
+
+
+@pytest.mark.parametrize("entries", [[1, 1], [1, 2999]], ids=["nested", "irreducible"])
+def test_thousands_of_cycles_take_two_edges_a_block(entries):
+    jumps = [entries, *([k + 1, max(k - 1, 1)] for k in range(1, 2999)), [2998]]
+    drawn = graph_of_blocks(["fill %m"] * 3000, jumps)
+    assert reached(drawn, 1500) == set(range(1, 3000))
+    assert sum(map(len, drawn)) <= 2 * 3000

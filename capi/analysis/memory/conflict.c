@@ -47,6 +47,10 @@ static const uint32_t overlapping_kinds[BUFFER_KIND_COUNT] = {
     [BUFFER_SYNC] = ALL_KINDS & ~KIND(CONSTANT),
 };
 
+bool kinds_may_overlap(enum buffer_kind a, enum buffer_kind b) {
+  return overlapping_kinds[a] >> b & 1;
+}
+
 static bool is_identified(enum buffer_kind kind) {
   return IDENTIFIED >> kind & 1;
 }

@@ -6,6 +6,9 @@
 
 #include "analysis/memory/address.h"
 
+/// Whether two different buffers of these kinds, neither a choice, may overlap.
+bool kinds_may_overlap(enum buffer_kind a, enum buffer_kind b);
+
 /// For two buffers of one run of one function.
 bool may_alias(const struct snapshot *s, uint32_t a, uint32_t b);
 

@@ -1,10 +1,9 @@
 // The orders that must hold between ops with effects, less those that follow
 // from the others.
 
-#ifndef OPFX_ANALYSIS_MEMORY_DEPENDENCES_H
-#define OPFX_ANALYSIS_MEMORY_DEPENDENCES_H
+#ifndef OPFX_ANALYSIS_DEPENDENCES_DEPENDENCES_H
+#define OPFX_ANALYSIS_DEPENDENCES_DEPENDENCES_H
 
-#include "analysis/ir/changes.h"
 #include "analysis/memory/effects.h"
 
 struct dependence {
@@ -14,14 +13,13 @@ struct dependence {
   const struct effect *earlier, *later;
   /// Whether the target is in a later iteration of a loop.
   bool carried;
-  /// Another with the same target, or NONE.
-  uint32_t next;
 };
 
 typedef VECTOR(struct dependence) dependence_list;
 
-/// `nodes` are ops with effects, in order. Takes a bit of memory for each pair
-/// of nodes in one function. False if memory ran out.
+/// `nodes` are ops with effects, other than the root. Time and memory grow with
+/// the ops and the dependences, by a logarithmic factor. False if memory ran
+/// out.
 bool find_dependences(const struct snapshot *s, const uint32_t *nodes,
                       uint32_t count, dependence_list *found);
 
