@@ -2,13 +2,34 @@
 
 #include "providers/providers.h"
 
+/// The constructors go into the classes of attributes and types, so come last.
 static bool (*const parts[])(PyObject *module) = {
-    context_init, //
-    cached_init,    deferred_init, lease_init,     operation_init,
-    parse_init,     value_init,    attribute_init, type_init,
-    resource_init,  effects_init,  provider_init,  query_init,
-    interface_init, registry_init, passes_init,    analysis_init,
-    report_init,    crash_init,    answers_init,   constructors_init,
+    // runtime/
+    context_init,
+    analysis_init,
+    crash_init,
+    passes_init,
+    report_init,
+    source_init,
+    // providers/
+    answers_init,
+    attach_init,
+    cached_init,
+    deferred_init,
+    effects_init,
+    interface_init,
+    query_init,
+    registry_init,
+    resource_init,
+    // ir/
+    attribute_init,
+    lease_init,
+    location_init,
+    operation_init,
+    parse_init,
+    type_init,
+    value_init,
+    constructors_init,
 };
 
 /// What the first import made. The classes are in static variables, so a

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 DEFERRED_TIMEOUT = 30.0
 
 
-class Plan(NamedTuple):
+class CacheOptions(NamedTuple):
     method: object
     """If deferred, this starts a request instead of answering."""
     key: tuple[str, ...] | None
@@ -47,12 +47,12 @@ def _seconds(timeout: object) -> float:
     return float(timeout)
 
 
-def plan(
+def options_for(
     method: object,
     cache: bool | Iterable[str],
     timeout: float | None,
     loop: AbstractEventLoop | None,
-) -> Plan | None:
+) -> CacheOptions | None:
     """None for a provider that is not cached."""
     key = _key(cache)
     seconds = None if timeout is None else _seconds(timeout)
@@ -62,9 +62,9 @@ def plan(
         if not callable(method):
             raise TypeError("a native function cannot run on an event loop")
         seconds = seconds or DEFERRED_TIMEOUT
-        return Plan(Starter(method, loop, seconds), key, seconds, deferred=True)
+        return CacheOptions(Starter(method, loop, seconds), key, seconds, deferred=True)
     if cache is True or key is not None:
-        return Plan(method, key, seconds or float("inf"), deferred=False)
+        return CacheOptions(method, key, seconds or float("inf"), deferred=False)
     if seconds is not None:
         raise ValueError("`timeout` needs `cache`, or an `async def` method")
     return None

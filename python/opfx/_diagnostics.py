@@ -121,7 +121,7 @@ class MLIRError(Exception):
         return type(self), (str(self),)
 
 
-def conclude(
+def end_call(
     failure: str | None,
     raw: list[tuple[int, int, Location, str]],
     source: Source | None,
@@ -137,8 +137,8 @@ def conclude(
 
     if exception is not None:
         # The traceback shows the provider; the note shows the op that it was asked about.
-        ours = (d for d in diagnostics if type(exception).__name__ in d.message)
-        if (about := next(ours, None)) and isinstance(exception, Exception):
+        failures = (d for d in diagnostics if type(exception).__name__ in d.message)
+        if (about := next(failures, None)) and isinstance(exception, Exception):
             about.message = about.message.partition("\n")[0]
             note = "\n".join(about._render(True))
             if note not in getattr(exception, "__notes__", ()):

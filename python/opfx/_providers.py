@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import _opfx
-from ._host import SHADOW_DIALECT
+from ._hosts import SHADOW_DIALECT
 
 if TYPE_CHECKING:
     from ._opfx import ContextLike

@@ -120,7 +120,7 @@ def optimize(op: OperationLike) -> None:
     It may belong to another project's MLIR, such as JAX's. The descriptions are then those of the
     current opfx.ir.Context, and a failure leaves it as it was.
     """
-    from ._host import foreign_ir
+    from ._host_bindings import foreign_ir
 
     if foreign_ir(op):
         from ._hosts import passes

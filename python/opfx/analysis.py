@@ -11,7 +11,7 @@ of the module. The ops and values may belong to another project's MLIR, whose IR
 from __future__ import annotations
 
 from . import _opfx
-from ._host import foreign_ir
+from ._host_bindings import foreign_ir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ __all__ = [
 ]
 
 
-class _Own:
+class _LocalAnalysis:
     """An analysis of IR in opfx's MLIR. A HostAnalysis has the same methods."""
 
     __slots__ = ("_changes", "_handle", "_root")
@@ -46,7 +46,8 @@ class _Own:
         self.current()
 
     def current(self) -> object:
-        changes = _opfx.analysis_changes(self._root)
+        """Analyses again if opfx has since run passes or changed a provider."""
+        changes = _opfx.count_changes(self._root)
         if changes != self._changes:
             self._handle = _opfx.analyse(self._root)
             self._changes = changes
@@ -119,26 +120,26 @@ class Analysis:
     __slots__ = ("_of",)
 
     def __init__(self, root: OperationLike) -> None:
-        self._of: _Own | HostAnalysis
+        self._of: _LocalAnalysis | HostAnalysis
         if foreign_ir(root):
             from ._hosts import analysis
 
             self._of = analysis.HostAnalysis(root)
         else:
-            self._of = _Own(root)
+            self._of = _LocalAnalysis(root)
 
     def recursive_effects(self, op: OperationLike) -> list[MemoryEffectInstance]:
         """As the function. The instances point into the IR, so `op` is analysed again."""
         return self._of.recursive_effects(op)
 
     def is_speculatable(self, op: OperationLike) -> bool:
-        return _opfx.analysis_tests(self._of.current(), "speculatable", self._of.op(op))
+        return _opfx.analysis_is_speculatable(self._of.current(), self._of.op(op))
 
     def is_pure(self, op: OperationLike) -> bool:
-        return _opfx.analysis_tests(self._of.current(), "pure", self._of.op(op))
+        return _opfx.analysis_is_pure(self._of.current(), self._of.op(op))
 
     def is_dead(self, op: OperationLike) -> bool:
-        return _opfx.analysis_tests(self._of.current(), "dead", self._of.op(op))
+        return _opfx.analysis_is_dead(self._of.current(), self._of.op(op))
 
     def may_alias(self, a: ValueLike, b: ValueLike) -> bool:
         of = self._of

@@ -18,7 +18,7 @@ from types import FunctionType, MethodType, NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from . import _native, _opfx
-from ._interfaces import _Interface, describe, op_name_of
+from ._interfaces import _Interface, op_name_of, source_name_of
 
 if TYPE_CHECKING:
     from ._opfx import ContextLike, OperationLike
@@ -143,7 +143,7 @@ class _Method:
         function = _native.member(target, self.name)
         if native := _native.find(function, self._label, arity + 1):
             return native
-        holder = describe(target).removeprefix("Python ")
+        holder = source_name_of(target).removeprefix("Python ")
         wanted = f"{self.name}({', '.join(self.signature.parameters)})"
         if function is self.call or not callable(function):
             raise TypeError(f"{holder} needs a static method {wanted}")
@@ -236,6 +236,6 @@ class Interface(_Interface):
         if len(kinds) > 1:
             raise TypeError("the methods of one provider must be all native or all Python")
         native = True in kinds
-        source = _native.SOURCE if native else describe(target)
+        source = _native.SOURCE if native else source_name_of(target)
         resolved = _opfx.resolve_context(context)
         _opfx.attach_methods(resolved, op_name_of(op_name), cls._kind, functions, native, source)

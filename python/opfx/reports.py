@@ -13,7 +13,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _opfx
-from ._host import foreign_ir
+from ._host_bindings import foreign_ir
 from ._sources import to_bytes
 
 if TYPE_CHECKING:
@@ -162,16 +162,16 @@ class Graph(NamedTuple):
         return render_svg(self.to_dot())
 
 
-def _report(op: OperationLike, kind: str, *options: Any) -> list[Any]:
+def _report(op: OperationLike, kind: str, **options: Any) -> list[Any]:
     if not foreign_ir(op):
-        return _opfx.report(op, kind, *options)
+        return _opfx.report(op, kind, **options)
     from ._hosts import reports
 
-    return reports.report(op, kind, *options)
+    return reports.report(op, kind, **options)
 
 
 def _remarks(raw: list[Any]) -> list[Remark]:
-    """Sorts `raw` too."""
+    """In order of place. `raw` is sorted in place, so that it stays parallel to the result."""
     raw.sort(key=itemgetter(0))
     return [
         Remark(Place(*at), name, op, message, tuple([Note(Place(*p), o, m) for p, o, m in notes]))
@@ -207,14 +207,14 @@ def _adapt(lowering: _Lowering | None) -> Callable[[bytes], tuple[int, bytes]] |
 
 def _disabled(names: Iterable[str]) -> set[str]:
     disabled = {names} if isinstance(names, str) else set(names)
-    if strangers := sorted(disabled.difference(FINDINGS)):
-        raise ValueError(f"no finding is called {strangers[0]!r}; there are {', '.join(FINDINGS)}")
+    if unknown := sorted(disabled.difference(FINDINGS)):
+        raise ValueError(f"no finding is called {unknown[0]!r}; there are {', '.join(FINDINGS)}")
     return disabled
 
 
 def _check(op: OperationLike, lowering: _Lowering | None) -> list[tuple[Remark, int]]:
     """Each finding and each remark "checked", with the number of ops that it stands for."""
-    raw = _report(op, "check", 0, b"", 0, b"", _adapt(lowering))
+    raw = _report(op, "check", lowering=_adapt(lowering))
     return list(zip(_remarks(raw), [record[-1] for record in raw], strict=True))
 
 
@@ -232,7 +232,7 @@ def effects_template(op: OperationLike, *, lowering: _Lowering | None = None) ->
     Those that block the most come first. With a `lowering`, as for `check`, each has the effects
     of what it lowers to.
     """
-    return "".join(_report(op, "template", 0, b"", 0, b"", _adapt(lowering)))
+    return "".join(_report(op, "template", lowering=_adapt(lowering)))
 
 
 def explain(
@@ -245,8 +245,8 @@ def explain(
     """
     if file is not None and line is None:
         raise ValueError("a file needs a line")
-    name = os.fsencode(file or "")
-    return _remarks(_report(op, "explain", _positive(line, "line"), b"", 0, name))
+    raw = _report(op, "explain", line=_positive(line, "line"), file=os.fsencode(file or ""))
+    return _remarks(raw)
 
 
 def check(
@@ -271,7 +271,7 @@ def graph(op: OperationLike, *, function: str | None = None, max_nodes: int | No
     if function is not None and not name:
         raise ValueError("the name of the function is empty")
     limit = _positive(max_nodes, "max_nodes")
-    [(regions, nodes, edges, omitted)] = _report(op, "graph", 0, name, limit)
+    [(regions, nodes, edges, omitted)] = _report(op, "graph", function=name, max_nodes=limit)
     return Graph(
         [Region(Place(*at), label, None if up < 0 else up) for at, label, up in regions],
         [

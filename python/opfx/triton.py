@@ -42,46 +42,46 @@ class UnsupportedError(RuntimeError):
     """Triton is missing, or lacks something that opfx needs. Nothing was changed."""
 
 
-def _native() -> Any:
+def _triton_ir() -> Any:
     try:
         return import_module("triton._C.libtriton").ir
     except (ImportError, AttributeError) as error:
         raise UnsupportedError(f"opfx cannot drive Triton: {error}") from error
 
 
-def _parse(text: str, context: Any) -> Any:
+def _parse_in_triton(text: str, context: Any) -> Any:
     """Triton reads IR only from a file."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix=_MARK, suffix=".mlir") as file:
         file.write(text)
         file.flush()
-        parsed = _native().parse_mlir_module(file.name, context)
+        parsed = _triton_ir().parse_mlir_module(file.name, context)
     parsed.context = context
     return parsed
 
 
-def _generic(spoilt: Any) -> str:
+def _to_generic_form(theirs: Any) -> str:
     """Triton has no flag for generic form, but uses it for a module that does not verify.
 
-    The module stays invalid.
+    So this gives the module an attribute that makes it invalid, for good.
     """
-    spoilt.set_attr(_MARK, _native().builder(spoilt.context).get_unit_attr())
+    theirs.set_attr(_MARK, _triton_ir().builder(theirs.context).get_unit_attr())
     mark = re.compile(rf"^(\}}\) )(?:\{{{_MARK}\}} |(\{{.*?)(?:{_MARK}, |, {_MARK}))", re.M)
-    generic, marks = mark.subn(lambda found: found[1] + (found[2] or ""), str(spoilt))
+    generic, marks = mark.subn(lambda found: found[1] + (found[2] or ""), str(theirs))
     if marks != 1:
         raise UnsupportedError("opfx cannot drive this Triton: it does not print generic IR")
     # Custom syntax leaves some locations out, and the parser then gives its file's.
     return re.sub(rf'"[^"\n]*/{_MARK}\w+\.mlir":\d+:\d+', "unknown", generic)
 
 
-def _new_context(target: Any = None) -> Any:
-    context = _native().context()
-    _native().load_dialects(context)
+def _new_triton_context(target: Any = None) -> Any:
+    context = _triton_ir().context()
+    _triton_ir().load_dialects(context)
     if target is not None:
         import_module("triton.compiler").make_backend(target).load_dialects(context)
     return context
 
 
-def _described(sources: Iterable[Source]) -> _opfx.Context:
+def _described_context(sources: Iterable[Source]) -> _opfx.Context:
     context = _opfx.Context()
     context.allow_unregistered_dialects = True
     for source in ("triton", *sources):
@@ -95,7 +95,7 @@ def _print(ours: _opfx.Module) -> str:
 
 def _check_triton() -> Any:
     """Takes a kernel there and back. Returns the settings that have the hook."""
-    _native()
+    _triton_ir()
     try:
         settings = import_module("triton.knobs").runtime
         getattr(settings, _HOOK)
@@ -103,9 +103,11 @@ def _check_triton() -> Any:
         compiler = import_module("triton.compiler.compiler")
         if _HOOK not in compiler.compile.__code__.co_names:
             raise UnsupportedError("opfx cannot drive this Triton: its cache ignores the hook")
-        context = _new_context()
-        ours = _opfx.Module.parse(_generic(_parse(_SAMPLE, context)), _described([]))
-        back = _parse(_print(ours), context)
+        context = _new_triton_context()
+        ours = _opfx.Module.parse(
+            _to_generic_form(_parse_in_triton(_SAMPLE, context)), _described_context([])
+        )
+        back = _parse_in_triton(_print(ours), context)
         if '"sample.py":7:1' not in str(back):
             raise UnsupportedError("opfx cannot drive this Triton: it does not print locations")
     except UnsupportedError:
@@ -150,15 +152,15 @@ class _Hook:
     def _optimize(self, theirs: Any) -> Any:
         original = str(theirs)
         try:
-            text = _generic(theirs)
+            text = _to_generic_form(theirs)
             with self._lock:
                 ours = _opfx.Module.parse(text, self._context, source_name="<triton>")
                 _opfx.optimize(ours)
                 text = _print(ours)
-            return _parse(text, theirs.context)
+            return _parse_in_triton(text, theirs.context)
         except (MLIRError, RuntimeError) as error:
             warnings.warn(f"opfx left a kernel as it was: {error}", RuntimeWarning, stacklevel=1)
-            return _parse(original, theirs.context)
+            return _parse_in_triton(original, theirs.context)
 
 
 def enable(*sources: Source, stages: Iterable[str] = ("ttir",)) -> None:
@@ -171,7 +173,7 @@ def enable(*sources: Source, stages: Iterable[str] = ("ttir",)) -> None:
     names = (stages,) if isinstance(stages, str) else tuple(dict.fromkeys(stages))
     if not names or not set(names) <= set(_STAGES):
         raise ValueError(f"`stages` must be some of {_STAGES}, not {names}")
-    context = _described(sources)
+    context = _described_context(sources)
     settings = _check_triton()
     earlier = getattr(settings, _HOOK)
     if isinstance(earlier, _Hook):
@@ -201,7 +203,9 @@ def module(kernel: Any, *sources: Source, stage: str = "ttir") -> _opfx.Module:
         present = [name for name in _STAGES if name in kernel.asm]
         raise ValueError(f"this kernel has no IR of the stage {stage!r}; it has {present}")
     try:
-        text = _generic(_parse(kernel.asm[stage], _new_context(kernel.metadata.target)))
+        text = _to_generic_form(
+            _parse_in_triton(kernel.asm[stage], _new_triton_context(kernel.metadata.target))
+        )
     except (ImportError, AttributeError, TypeError) as error:
         raise UnsupportedError(f"opfx cannot drive this Triton: {error}") from error
-    return _opfx.Module.parse(text, _described(sources), source_name="<triton>")
+    return _opfx.Module.parse(text, _described_context(sources), source_name="<triton>")

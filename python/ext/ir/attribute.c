@@ -10,10 +10,6 @@ static MlirAttribute attribute_of(PyObject *self) {
   return (MlirAttribute){((Uniqued *)self)->ptr};
 }
 
-static Context *context_of(PyObject *self) {
-  return ((Uniqued *)self)->context;
-}
-
 #define GETTER(name, expression)                                               \
   static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure)) {      \
     MlirAttribute attribute = attribute_of(self);                              \
@@ -62,13 +58,14 @@ static int bool_value(PyObject *self) {
   return mlirBoolAttrGetValue(attribute_of(self));
 }
 
-GETTER(type, wrap_type(context_of(self), mlirAttributeGetType(attribute)))
+GETTER(type, wrap_type(uniqued_context(self), mlirAttributeGetType(attribute)))
 GETTER(float, PyFloat_FromDouble(mlirFloatAttrGetValueDouble(attribute)))
 GETTER(bool, PyBool_FromLong(mlirBoolAttrGetValue(attribute)))
 GETTER(string, str_new(mlirStringAttrGetValue(attribute)))
 GETTER(bytes,
        PyBytes_FromStringAndSize(STR_ARG(mlirStringAttrGetValue(attribute))))
-GETTER(type_value, wrap_type(context_of(self), mlirTypeAttrGetValue(attribute)))
+GETTER(type_value,
+       wrap_type(uniqued_context(self), mlirTypeAttrGetValue(attribute)))
 
 //===----------------------------------------------------------------------===//
 // Symbol references
@@ -97,7 +94,7 @@ static Py_ssize_t array_length(PyObject *self) {
 static PyObject *array_item(PyObject *self, Py_ssize_t index) {
   if (!check_index(index, array_length(self)))
     return NULL;
-  return wrap_attribute(context_of(self),
+  return wrap_attribute(uniqued_context(self),
                         mlirArrayAttrGetElement(attribute_of(self), index));
 }
 
@@ -153,7 +150,7 @@ static PyObject *dict_item(PyObject *self, PyObject *key) {
   MlirAttribute found =
       mlirDictionaryAttrGetElementByName(attribute_of(self), name);
   if (found.ptr)
-    return wrap_attribute(context_of(self), found);
+    return wrap_attribute(uniqued_context(self), found);
   PyErr_SetObject(PyExc_KeyError, key);
   return NULL;
 }
@@ -163,7 +160,7 @@ GETTER(is_splat, PyBool_FromLong(mlirDenseElementsAttrIsSplat(attribute)))
 static PyObject *get_splat_value(PyObject *self, PyObject *Py_UNUSED(unused)) {
   if (!mlirDenseElementsAttrIsSplat(attribute_of(self)))
     return PyErr_Format(PyExc_ValueError, "the elements are not all the same");
-  return wrap_attribute(context_of(self),
+  return wrap_attribute(uniqued_context(self),
                         mlirDenseElementsAttrGetSplatValue(attribute_of(self)));
 }
 

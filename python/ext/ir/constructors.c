@@ -16,8 +16,8 @@
 #define UNWRAP(...) __VA_ARGS__
 
 /// Wraps `ptr`, which is null after an exception, and releases the context.
-static PyObject *finish(const struct class_family *family, Context *context,
-                        const void *ptr) {
+static PyObject *wrap_and_release(const struct class_family *family,
+                                  Context *context, const void *ptr) {
   PyObject *result = ptr ? uniqued_new(family, context, ptr) : NULL;
   Py_DECREF(context);
   return result;
@@ -30,7 +30,7 @@ static PyObject *finish(const struct class_family *family, Context *context,
   if (!resolved)                                                               \
     return NULL;                                                               \
   MlirContext handle = resolved->handle;                                       \
-  return finish(&family##_family, resolved, (expression).ptr)
+  return wrap_and_release(&family##_family, resolved, (expression).ptr)
 
 /// A converter for "O&" to a Uniqued that the caller releases.
 static int as_type(PyObject *object, void *type) {
@@ -43,7 +43,7 @@ static int as_type(PyObject *object, void *type) {
 }
 
 /// Wraps an attribute, which is null after an exception, and releases its type.
-static PyObject *finish_typed(Uniqued *type, MlirAttribute attribute) {
+static PyObject *wrap_and_release_type(Uniqued *type, MlirAttribute attribute) {
   PyObject *result =
       attribute.ptr ? wrap_attribute(type->context, attribute) : NULL;
   Py_DECREF(type);
@@ -140,7 +140,7 @@ CONSTRUCTOR(floating) {
         mlirFloatAttrDoubleGet(type->context->handle, type_in(type), value);
   else
     PyErr_Format(PyExc_ValueError, "%S is no floating-point type", type);
-  return finish_typed(type, result);
+  return wrap_and_release_type(type, result);
 }
 
 static PyObject *float_of(MlirType (*type)(MlirContext), PyObject *args,
@@ -175,7 +175,8 @@ CONSTRUCTOR(typed_string) {
   if (!PARSE("O&O&:get_typed", ("type", "value"), as_type, &type, as_string,
              &value))
     return NULL;
-  return finish_typed(type, mlirStringAttrTypedGet(type_in(type), value));
+  return wrap_and_release_type(type,
+                               mlirStringAttrTypedGet(type_in(type), value));
 }
 
 CONSTRUCTOR(type_attribute) {
@@ -183,7 +184,7 @@ CONSTRUCTOR(type_attribute) {
   PyObject *context;
   if (!PARSE("O&|O:get", ("value", "context"), as_type, &type, &context))
     return NULL;
-  return finish_typed(type, mlirTypeAttrGet(type_in(type)));
+  return wrap_and_release_type(type, mlirTypeAttrGet(type_in(type)));
 }
 
 CONSTRUCTOR(splat) {
@@ -196,7 +197,7 @@ CONSTRUCTOR(splat) {
   MlirAttribute element, result = {NULL};
   if (!uniqued_in_context(type->context->handle, &attribute_family, object,
                           &element))
-    return finish_typed(type, result);
+    return wrap_and_release_type(type, result);
   if (!(mlirTypeIsATensor(shaped) || mlirTypeIsAVector(shaped)) ||
       !mlirShapedTypeHasStaticShape(shaped))
     PyErr_Format(PyExc_ValueError,
@@ -208,7 +209,7 @@ CONSTRUCTOR(splat) {
     PyErr_Format(PyExc_ValueError, "%S is no element of %S", object, type);
   else
     result = mlirDenseElementsAttrSplatGet(shaped, element);
-  return finish_typed(type, result);
+  return wrap_and_release_type(type, result);
 }
 
 //===----------------------------------------------------------------------===//
@@ -241,7 +242,7 @@ static PyObject *make_container(const struct container *kind, PyObject *objects,
   const void *ptr = ok ? kind->get(context->handle, count, items).ptr : NULL;
   PyMem_Free(items);
   Py_DECREF(objects);
-  return finish(&attribute_family, context, ptr);
+  return wrap_and_release(&attribute_family, context, ptr);
 }
 
 static PyObject *from_sequence(const struct container *kind, PyObject *args,

@@ -10,6 +10,7 @@
 bool attribute_init(PyObject *module);
 bool constructors_init(PyObject *module);
 bool lease_init(PyObject *module);
+bool location_init(PyObject *module);
 bool operation_init(PyObject *module);
 bool parse_init(PyObject *module);
 bool type_init(PyObject *module);
@@ -28,7 +29,8 @@ enum lease_kind {
   LEASE_HOST,
 };
 
-/// The right to look at some IR. Every view holds one.
+/// Keeps some IR alive, and says when it may be looked at. Every view holds
+/// one.
 struct Lease {
   PyObject ob_base;
   enum lease_kind kind;
@@ -155,11 +157,16 @@ PyObject *view_get_part(PyObject *self, void *closure);
 /// The repr of a view that may not be used.
 PyObject *view_repr_invalid(PyObject *self);
 
+/// Whether `op`, which may be null, is `ancestor` or is nested in it.
+bool is_within(MlirOperation op, MlirOperation ancestor);
 /// The op that defines `value`, or whose region does.
 MlirOperation value_parent(MlirValue value);
+/// The op's name; in the copy of another MLIR's IR, without the `opfx_host.N.`
+/// of a shadow name (opfx/_hosts/answers.py).
+MlirStringRef real_name_of(MlirOperation op);
 
 //===----------------------------------------------------------------------===//
-// Types, attributes and locations (uniqued.c, attribute.c, type.c)
+// Types, attributes and locations (uniqued.c, attribute.c, type.c, location.c)
 //===----------------------------------------------------------------------===//
 
 /// Something that lasts as long as its context.
@@ -168,6 +175,10 @@ typedef struct Uniqued {
   Context *context;
   const void *ptr;
 } Uniqued;
+
+static inline Context *uniqued_context(PyObject *self) {
+  return ((Uniqued *)self)->context;
+}
 
 /// One subclass of Attribute or Type.
 struct subclass {
@@ -229,7 +240,7 @@ PyObject *wrap_type(Context *context, MlirType type);
 PyObject *wrap_location(Context *context, MlirLocation location);
 
 //===----------------------------------------------------------------------===//
-// Upstream's bindings (host.c)
+// Upstream's bindings (host_bindings.c)
 //===----------------------------------------------------------------------===//
 
 /// What an object of upstream's bindings holds.

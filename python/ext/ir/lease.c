@@ -62,8 +62,7 @@ static void lease_dealloc(Lease *self) {
   Py_DECREF(LeaseType);
 }
 
-/// Whether `op`, which may be null, is `ancestor` or is nested in it.
-static bool is_within(MlirOperation op, MlirOperation ancestor) {
+bool is_within(MlirOperation op, MlirOperation ancestor) {
   while (op.ptr && op.ptr != ancestor.ptr)
     op = mlirOperationGetParentOperation(op);
   return op.ptr != NULL;

@@ -184,9 +184,8 @@ static PyObject *attributes_repr(PyObject *self) {
 // Operation
 //===----------------------------------------------------------------------===//
 
-/// In the copy of another MLIR's IR, a name may start with `opfx_host.NUMBER.`;
-/// see opfx/_hosts/answers.py.
-static MlirStringRef real_name(MlirStringRef name) {
+MlirStringRef real_name_of(MlirOperation op) {
+  MlirStringRef name = mlirIdentifierStr(mlirOperationGetName(op));
   static const char prefix[] = "opfx_host.";
   size_t length = sizeof prefix - 1;
   const char *dot = name.length > length && !memcmp(name.data, prefix, length)
@@ -200,8 +199,7 @@ static PyObject *get_name(PyObject *self, void *Py_UNUSED(closure)) {
   const View *view = (View *)self;
   if (!view_check(view))
     return NULL;
-  return str_new(
-      real_name(mlirIdentifierStr(mlirOperationGetName(view_op(view)))));
+  return str_new(real_name_of(view_op(view)));
 }
 
 static PyObject *get_result(PyObject *self, void *Py_UNUSED(closure)) {
@@ -302,7 +300,7 @@ static PyObject *operation_repr(PyObject *self) {
   struct byte_buffer text = {0};
   MlirOperation op = view_op(view);
   buffer_add(mlirStringRefCreateFromCString("<opfx.ir.Operation "), &text);
-  buffer_add(mlirIdentifierStr(mlirOperationGetName(op)), &text);
+  buffer_add(real_name_of(op), &text);
   if (!view->lease->stand_in) {
     buffer_add(mlirStringRefCreateFromCString(" at "), &text);
     mlirLocationPrint(mlirOperationGetLocation(op), buffer_add, &text);

@@ -5,13 +5,6 @@
 #include "mlir-c/Opfx/IR.h"
 #include "mlir-c/Opfx/Run.h"
 
-bool check_nesting(MlirStringRef text) {
-  bool too_deep = opfxTextNestsTooDeep(text);
-  if (too_deep)
-    PyErr_SetString(PyExc_ValueError, "nested more than 1000 deep");
-  return !too_deep;
-}
-
 /// `source` is (name, contents), both bytes.
 static PyObject *parse_source(Context *context, PyObject *source, bool verify) {
   MlirStringRef name, contents;

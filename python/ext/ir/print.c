@@ -47,8 +47,8 @@ static bool begin_reading(struct call *call, const View *view,
          call_begin_on(call, view, CALL_READ);
 }
 
-static PyObject *print(const View *view, MlirOperation op,
-                       struct printing options) {
+static PyObject *print_with_options(const View *view, MlirOperation op,
+                                    struct printing options) {
   struct byte_buffer text = {0};
   // Otherwise MLIR would number the values of the whole module, parts of which
   // other threads may be rewriting.
@@ -73,7 +73,8 @@ static PyObject *print(const View *view, MlirOperation op,
 }
 
 PyObject *print_operation(const View *view, MlirOperation op) {
-  return print(view, op, (struct printing){.large_elements_limit = -1});
+  return print_with_options(view, op,
+                            (struct printing){.large_elements_limit = -1});
 }
 
 /// A converter for "O&": a Py_ssize_t that is not negative, or None for -1.
@@ -103,7 +104,7 @@ PyObject *operation_get_asm(PyObject *self, PyObject *args,
   if (!PyArg_ParseTupleAndKeywords(args, keywords, "|" OPTION_FORMAT ":get_asm",
                                    names, OPTION_FIELDS(options)))
     return NULL;
-  return print((View *)self, view_op((View *)self), options);
+  return print_with_options((View *)self, view_op((View *)self), options);
 }
 
 /// Takes over the reference to `data`, which may be null.
@@ -121,7 +122,8 @@ PyObject *operation_print(PyObject *self, PyObject *args, PyObject *keywords) {
   if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$O" OPTION_FORMAT ":print",
                                    names, &file, OPTION_FIELDS(options)))
     return NULL;
-  PyObject *text = print((View *)self, view_op((View *)self), options);
+  PyObject *text =
+      print_with_options((View *)self, view_op((View *)self), options);
   PyObject *standard = PySys_GetObject("stdout");
   return write_to(file == Py_None && standard ? standard : file, text);
 }

@@ -1,4 +1,4 @@
-// opfx.ir.Type and its subclasses, and opfx.ir.Location.
+// opfx.ir.Type and its subclasses.
 
 #include "ir/ir.h"
 
@@ -7,10 +7,6 @@
 
 static MlirType type_of(PyObject *self) {
   return (MlirType){((Uniqued *)self)->ptr};
-}
-
-static Context *context_of(PyObject *self) {
-  return ((Uniqued *)self)->context;
 }
 
 #define GETTER(name, expression)                                               \
@@ -25,17 +21,17 @@ static bool check_ranked(MlirType type) {
   return mlirShapedTypeHasRank(type);
 }
 
-static PyObject *dimension(PyObject *self, Py_ssize_t index) {
+static PyObject *dimension_at(PyObject *self, Py_ssize_t index) {
   return PyLong_FromLongLong(mlirShapedTypeGetDimSize(type_of(self), index));
 }
 
-static PyObject *input(PyObject *self, Py_ssize_t index) {
-  return wrap_type(context_of(self),
+static PyObject *input_at(PyObject *self, Py_ssize_t index) {
+  return wrap_type(uniqued_context(self),
                    mlirFunctionTypeGetInput(type_of(self), index));
 }
 
-static PyObject *result(PyObject *self, Py_ssize_t index) {
-  return wrap_type(context_of(self),
+static PyObject *result_at(PyObject *self, Py_ssize_t index) {
+  return wrap_type(uniqued_context(self),
                    mlirFunctionTypeGetResult(type_of(self), index));
 }
 
@@ -45,26 +41,27 @@ GETTER(is_signed, PyBool_FromLong(mlirIntegerTypeIsSigned(type)))
 GETTER(is_unsigned, PyBool_FromLong(mlirIntegerTypeIsUnsigned(type)))
 GETTER(float_width, PyLong_FromLong(mlirFloatTypeGetWidth(type)))
 GETTER(element_type,
-       wrap_type(context_of(self), mlirShapedTypeGetElementType(type)))
+       wrap_type(uniqued_context(self), mlirShapedTypeGetElementType(type)))
 GETTER(has_rank, PyBool_FromLong(mlirShapedTypeHasRank(type)))
 GETTER(has_static_shape, PyBool_FromLong(mlirShapedTypeHasStaticShape(type)))
 GETTER(rank, check_ranked(type)
                  ? PyLong_FromLongLong(mlirShapedTypeGetRank(type))
                  : NULL)
 GETTER(shape, check_ranked(type)
-                  ? list_of(self, mlirShapedTypeGetRank(type), dimension)
+                  ? list_of(self, mlirShapedTypeGetRank(type), dimension_at)
                   : NULL)
-GETTER(memory_space, wrap_attribute(context_of(self),
+GETTER(memory_space, wrap_attribute(uniqued_context(self),
                                     mlirTypeIsAMemRef(type)
                                         ? mlirMemRefTypeGetMemorySpace(type)
                                     : mlirTypeIsAUnrankedMemRef(type)
                                         ? mlirUnrankedMemrefGetMemorySpace(type)
                                         : (MlirAttribute){NULL}))
-GETTER(layout, wrap_attribute(context_of(self), mlirMemRefTypeGetLayout(type)))
-GETTER(encoding,
-       wrap_attribute(context_of(self), mlirRankedTensorTypeGetEncoding(type)))
-GETTER(inputs, list_of(self, mlirFunctionTypeGetNumInputs(type), input))
-GETTER(results, list_of(self, mlirFunctionTypeGetNumResults(type), result))
+GETTER(layout,
+       wrap_attribute(uniqued_context(self), mlirMemRefTypeGetLayout(type)))
+GETTER(encoding, wrap_attribute(uniqued_context(self),
+                                mlirRankedTensorTypeGetEncoding(type)))
+GETTER(inputs, list_of(self, mlirFunctionTypeGetNumInputs(type), input_at))
+GETTER(results, list_of(self, mlirFunctionTypeGetNumResults(type), result_at))
 
 static PyObject *is_dynamic_dim(PyObject *self, PyObject *argument) {
   MlirType type = type_of(self);
@@ -160,74 +157,19 @@ static const void *parse_type(MlirContext context, MlirStringRef text) {
   return opfxTypeParse(context, text).ptr;
 }
 
-static void print_location(const void *ptr, struct byte_buffer *text) {
-  mlirLocationPrint((MlirLocation){ptr}, buffer_add, text);
-}
-
-static PyObject *location_unknown(PyObject *Py_UNUSED(type), PyObject *args,
-                                  PyObject *keywords) {
-  static char *names[] = {"context", NULL};
-  PyObject *argument = NULL;
-  if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O:unknown", names,
-                                   &argument))
-    return NULL;
-  Context *context = context_from(argument);
-  PyObject *location =
-      context ? wrap_location(context, mlirLocationUnknownGet(context->handle))
-              : NULL;
-  Py_XDECREF((PyObject *)context);
-  return location;
-}
-
-static PyObject *location_enter(PyObject *self, PyObject *Py_UNUSED(unused)) {
-  return Py_NewRef(self);
-}
-
-static PyObject *location_exit(PyObject *Py_UNUSED(self),
-                               PyObject *Py_UNUSED(args)) {
-  Py_RETURN_NONE;
-}
-
-static PyMethodDef location_methods[] = {
-    {"unknown", KEYWORDS(location_unknown) | METH_STATIC,
-     "unknown(context=None)\n--\n\nThe location that is no place."},
-    {"__enter__", location_enter, METH_NOARGS,
-     "Does nothing, since opfx builds no IR. Scripts for upstream do this."},
-    {"__exit__", location_exit, METH_VARARGS, NULL},
-    {0},
-};
-
-static PyGetSetDef properties[] = {UNIQUED_PROPERTIES, {0}};
-
 struct class_family type_family = {
     .name = "opfx.ir.Type",
     .doc = "The type of a value. Calling a subclass on one is a checked cast.",
     .kind = "Type",
     .print = print_type,
     .parse = parse_type,
-    .properties = properties,
+    .properties = (PyGetSetDef[]){UNIQUED_PROPERTIES, {0}},
     .subclasses = subclasses,
     .count = COUNT_OF(subclasses),
-};
-
-struct class_family location_family = {
-    .name = "opfx.ir.Location",
-    .doc = "Where an op or a diagnostic comes from.",
-    .kind = "Location",
-    .print = print_location,
-    .methods = location_methods,
-    .properties = properties,
 };
 
 PyObject *wrap_type(Context *context, MlirType type) {
   return uniqued_new(&type_family, context, type.ptr);
 }
 
-PyObject *wrap_location(Context *context, MlirLocation location) {
-  return uniqued_new(&location_family, context, location.ptr);
-}
-
-bool type_init(PyObject *module) {
-  return add_family(module, &type_family) &&
-         add_family(module, &location_family);
-}
+bool type_init(PyObject *module) { return add_family(module, &type_family); }

@@ -13,16 +13,16 @@ static const struct class_family *family_of(PyTypeObject *type) {
   return families[i];
 }
 
-static bool fits(const struct subclass *subclass, const void *ptr) {
+static bool is_of_subclass(const struct subclass *subclass, const void *ptr) {
   return subclass->is_type ? subclass->is_type((MlirType){ptr})
                            : subclass->is_attribute((MlirAttribute){ptr});
 }
 
-static bool is_a(const struct class_family *family, const PyTypeObject *type,
-                 const void *ptr) {
+static bool is_of_class(const struct class_family *family,
+                        const PyTypeObject *type, const void *ptr) {
   for (size_t i = 0; i < family->count; i++)
     if (family->subclasses[i].type == type)
-      return fits(&family->subclasses[i], ptr);
+      return is_of_subclass(&family->subclasses[i], ptr);
   return type == family->type;
 }
 
@@ -41,7 +41,7 @@ PyObject *uniqued_new(const struct class_family *family, Context *context,
   if (!ptr)
     Py_RETURN_NONE;
   for (size_t i = family->count; i-- > 0;)
-    if (fits(&family->subclasses[i], ptr))
+    if (is_of_subclass(&family->subclasses[i], ptr))
       return uniqued_alloc(family->subclasses[i].type, context, ptr);
   return uniqued_alloc(family->type, context, ptr);
 }
@@ -72,7 +72,8 @@ bool uniqued_in_context(MlirContext context, const struct class_family *family,
 }
 
 /// Class(object), which is a checked cast.
-static PyObject *cast(PyTypeObject *type, PyObject *args, PyObject *keywords) {
+static PyObject *uniqued_cast(PyTypeObject *type, PyObject *args,
+                              PyObject *keywords) {
   static char *names[] = {"", NULL};
   const struct class_family *family = family_of(type);
   PyObject *object;
@@ -82,7 +83,7 @@ static PyObject *cast(PyTypeObject *type, PyObject *args, PyObject *keywords) {
   if (!from)
     return NULL;
   PyObject *result = NULL, *name = NULL;
-  if (!is_a(family, type, from->ptr)) {
+  if (!is_of_class(family, type, from->ptr)) {
     if ((name = PyType_GetName(type)))
       PyErr_Format(PyExc_ValueError, "Cannot cast %R to %U", from, name);
   } else if (PyObject_TypeCheck((PyObject *)from, type)) {
@@ -100,12 +101,13 @@ static PyObject *is_instance(PyObject *type, PyObject *object) {
   Uniqued *from = uniqued_from(family, object);
   if (!from)
     return NULL;
-  bool result = is_a(family, (PyTypeObject *)type, from->ptr);
+  bool result = is_of_class(family, (PyTypeObject *)type, from->ptr);
   Py_DECREF(from);
   return PyBool_FromLong(result);
 }
 
-static PyObject *parse(PyObject *type, PyObject *args, PyObject *keywords) {
+static PyObject *uniqued_parse(PyObject *type, PyObject *args,
+                               PyObject *keywords) {
   static char *names[] = {"asm", "context", NULL};
   const struct class_family *family = family_of((PyTypeObject *)type);
   MlirStringRef text;
@@ -177,7 +179,7 @@ PyObject *uniqued_get_capsule(PyObject *self, void *Py_UNUSED(closure)) {
 static bool add_subclass(PyObject *module, const struct class_family *family,
                          struct subclass *subclass) {
   PyType_Slot slots[16] = {{Py_tp_doc, (void *)subclass->doc},
-                           {Py_tp_new, cast},
+                           {Py_tp_new, uniqued_cast},
                            {Py_tp_dealloc, uniqued_dealloc},
                            {Py_tp_traverse, uniqued_traverse}};
   size_t count = 4;
@@ -196,7 +198,7 @@ static bool add_subclass(PyObject *module, const struct class_family *family,
 
 bool add_family(PyObject *module, struct class_family *family) {
   static PyMethodDef methods[] = {
-      {"parse", KEYWORDS(parse) | METH_CLASS,
+      {"parse", KEYWORDS(uniqued_parse) | METH_CLASS,
        "parse($type, asm, context=None)\n--\n\n"
        "Parses its text form. Raises MLIRError if that is ill-formed."},
       {"isinstance", is_instance, METH_O | METH_CLASS,
@@ -209,7 +211,7 @@ bool add_family(PyObject *module, struct class_family *family) {
   };
   PyType_Slot slots[] = {
       {Py_tp_doc, (void *)family->doc},
-      {Py_tp_new, cast},
+      {Py_tp_new, uniqued_cast},
       {Py_tp_dealloc, uniqued_dealloc},
       {Py_tp_traverse, uniqued_traverse},
       {Py_tp_str, uniqued_str},

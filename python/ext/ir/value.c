@@ -147,8 +147,7 @@ static PyObject *operand_repr(PyObject *self) {
   if (!view_is_valid(view))
     return view_repr_invalid(self);
   MlirOpOperand operand = {view->ptr};
-  PyObject *name = str_new(
-      mlirIdentifierStr(mlirOperationGetName(mlirOpOperandGetOwner(operand))));
+  PyObject *name = str_new(real_name_of(mlirOpOperandGetOwner(operand)));
   PyObject *text =
       name ? PyUnicode_FromFormat("<opfx.ir.OpOperand %u of %U>",
                                   mlirOpOperandGetOperandNumber(operand), name)

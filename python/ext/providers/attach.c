@@ -30,7 +30,7 @@ bool provider_attach_with(attach_function attach,
   return call_end(&call, attached, "Unable to attach");
 }
 
-static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *attach_builtin(PyObject *Py_UNUSED(module), PyObject *args) {
   Context *context;
   MlirStringRef op_name;
   const struct builtin *builtin;
@@ -73,9 +73,9 @@ static PyObject *detach(PyObject *Py_UNUSED(module), PyObject *args) {
   Py_RETURN_NONE;
 }
 
-bool provider_init(PyObject *module) {
+bool attach_init(PyObject *module) {
   static PyMethodDef functions[] = {
-      {"attach", attach, METH_VARARGS, NULL},
+      {"attach", attach_builtin, METH_VARARGS, NULL},
       {"detach", detach, METH_VARARGS, NULL},
       {0},
   };

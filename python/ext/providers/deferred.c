@@ -31,7 +31,7 @@ typedef struct Request {
 static PyTypeObject *RequestType;
 static Request *pending;
 
-static double now(void) {
+static double monotonic_seconds(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
@@ -46,7 +46,7 @@ static Context *context_of(const Request *self) {
 //===----------------------------------------------------------------------===//
 
 /// Whether the caller is the one to end the request.
-static bool claim(Request *self) {
+static bool claim_request(Request *self) {
   if (!self->link || self->reading)
     return false;
   *self->link = self->next;
@@ -57,7 +57,7 @@ static bool claim(Request *self) {
 }
 
 /// Lets go of the op and the context. This may be the end of `self`.
-static void release(Request *self) {
+static void release_request(Request *self) {
   View *op = self->op;
   PyObject *starter = self->starter;
   self->op = NULL;
@@ -71,12 +71,13 @@ static void release(Request *self) {
   }
 }
 
-static void abandon(Request *self, OpfxFailureKind kind, const char *why) {
-  if (!claim(self))
+static void abandon_request(Request *self, OpfxFailureKind kind,
+                            const char *why) {
+  if (!claim_request(self))
     return;
   opfxDeferredAnswerFail(self->answer, kind,
                          mlirStringRefCreateFromCString(why));
-  release(self);
+  release_request(self);
 }
 
 /// Ends a claimed request with `exception`, which its call will raise.
@@ -84,25 +85,26 @@ static void fail_with(Request *self, OpfxFailureKind kind,
                       PyObject *exception) {
   struct call *call = self->call;
   if (call && !call->exception && kind != OpfxFailureKindTransient &&
-      now() < self->deadline)
+      monotonic_seconds() < self->deadline)
     call->exception = Py_NewRef(exception);
   MlirStringRef message;
   PyObject *keeper = exception_message(exception, &message);
   opfxDeferredAnswerFail(self->answer, kind, message);
   Py_XDECREF(keeper);
-  release(self);
+  release_request(self);
 }
 
 static PyObject *request_fail(PyObject *object, PyObject *exception) {
   Request *self = (Request *)object;
-  if (claim(self))
+  if (claim_request(self))
     fail_with(self, failure_kind_of(exception), exception);
   Py_RETURN_NONE;
 }
 
 static void request_dealloc(Request *self) {
   PyObject_GC_UnTrack(self);
-  abandon(self, OpfxFailureKindTransient, "its event loop dropped the request");
+  abandon_request(self, OpfxFailureKindTransient,
+                  "its event loop dropped the request");
   PyObject_GC_Del(self);
   Py_DECREF(RequestType);
 }
@@ -118,25 +120,27 @@ static int request_traverse(Request *self, visitproc visit, void *arg) {
 
 /// Ends the context's requests that are overdue, or with `all` every one.
 /// Returns whether some remain.
-static bool expire(const Context *context, bool all) {
+static bool expire_requests(const Context *context, bool all) {
   bool some_remain = false;
-  double time = now();
+  double time = monotonic_seconds();
   for (Request *request = pending, *next; request; request = next) {
     next = request->next;
     if (context_of(request) != context)
       continue;
     // The cache reports a failure that comes after the deadline as a time-out.
     if (time >= request->deadline)
-      abandon(request, OpfxFailureKindPermanent, "timed out");
+      abandon_request(request, OpfxFailureKindPermanent, "timed out");
     else if (all)
-      abandon(request, OpfxFailureKindInterrupted, "");
+      abandon_request(request, OpfxFailureKindInterrupted, "");
     else
       some_remain = true;
   }
   return some_remain;
 }
 
-void requests_abandon(const Context *context) { expire(context, true); }
+void requests_abandon(const Context *context) {
+  expire_requests(context, true);
+}
 
 void requests_outlive(const struct call *call) {
   if (!pending)
@@ -145,7 +149,7 @@ void requests_outlive(const struct call *call) {
     if (request->call == call)
       request->call = call->has_turn ? NULL : call->context->call;
   if (call->has_turn)
-    expire(call->context, !call->context->threads);
+    expire_requests(call->context, !call->context->threads);
 }
 
 //===----------------------------------------------------------------------===//
@@ -153,7 +157,8 @@ void requests_outlive(const struct call *call) {
 //===----------------------------------------------------------------------===//
 
 /// Names `value` by its position in a stand-in; false if it has none.
-static bool set_target(OpfxEffect *effect, MlirValue value, MlirOperation op) {
+static bool set_position(OpfxEffect *effect, MlirValue value,
+                         MlirOperation op) {
   if (mlirValueIsAOpResult(value)) {
     effect->targetKind = OpfxTargetKindResult;
     effect->position = mlirOpResultGetResultNumber(value);
@@ -181,7 +186,7 @@ static void take_effects(intptr_t count, MlirMemoryEffectInstance *instances,
     MlirValue value = mlirMemoryEffectInstanceGetValue(from);
     if (effect.symbol.ptr)
       effect.targetKind = OpfxTargetKindSymbol;
-    else if (value.ptr && !set_target(&effect, value, view_op(self->op)))
+    else if (value.ptr && !set_position(&effect, value, view_op(self->op)))
       self->has_stray_target = true;
     opfxDeferredAnswerAddEffect(self->answer, &effect);
   }
@@ -218,13 +223,14 @@ static PyObject *request_complete(PyObject *object, PyObject *answer) {
   if (!ok)
     return NULL;
   if (self->has_stray_target) {
-    abandon(self, OpfxFailureKindPermanent,
-            "it reported an effect on a value that is no operand or result of "
-            "this op");
-  } else if (claim(self)) {
+    abandon_request(
+        self, OpfxFailureKindPermanent,
+        "it reported an effect on a value that is no operand or result of "
+        "this op");
+  } else if (claim_request(self)) {
     (unknown ? opfxDeferredAnswerCompleteUnknown
              : opfxDeferredAnswerComplete)(self->answer);
-    release(self);
+    release_request(self);
   }
   Py_RETURN_NONE;
 }
@@ -263,13 +269,13 @@ static View *lend_copy(const View *op) {
 }
 
 /// A failure to start says nothing of the signature, and is not remembered.
-static void start(Request *self, PyObject *starter) {
+static void start_request(Request *self, PyObject *starter) {
   const struct call *outermost = context_of(self)->call;
   PyObject *result = PyObject_CallFunction(
       starter, "OOk", self, self->op,
       outermost ? outermost->thread_id : PyThread_get_thread_ident());
   PyObject *exception = result ? NULL : exception_take();
-  if (exception && claim(self))
+  if (exception && claim_request(self))
     fail_with(self, OpfxFailureKindInterrupted, exception);
   Py_XDECREF(exception);
   Py_XDECREF(result);
@@ -304,7 +310,7 @@ static bool make_request(struct python_provider *provider, View *op,
   if (self->call && !context->threads) {
     self->starter = Py_NewRef(provider->method);
   } else {
-    start(self, provider->method);
+    start_request(self, provider->method);
     Py_DECREF(self);
   }
   return true;
@@ -312,7 +318,7 @@ static bool make_request(struct python_provider *provider, View *op,
 
 void request_answer(MlirOperation signature, OpfxDeferredAnswer answer,
                     void *provider) {
-  struct new_request asked = {answer, now()};
+  struct new_request asked = {answer, monotonic_seconds()};
   provider_run(provider, signature, make_request, &asked);
   // No request took the answer over. A failure of the callback outranks this.
   if (asked.answer.ptr)
@@ -336,7 +342,7 @@ static bool start_held_back(const Context *context) {
     if (!starter)
       continue;
     request->starter = NULL;
-    start(request, starter);
+    start_request(request, starter);
     Py_DECREF(starter);
     Py_DECREF(request);
   }
@@ -352,7 +358,7 @@ bool requests_finish(Context *context) {
     PyThreadState *state = PyEval_SaveThread();
     nanosleep(&(struct timespec){0, pause}, NULL);
     PyEval_RestoreThread(state);
-    if (!expire(context, false))
+    if (!expire_requests(context, false))
       return true;
     ok = !wait_must_end(context);
   }

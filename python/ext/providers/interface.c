@@ -72,7 +72,7 @@ static bool read_method(MlirStringRef interface, PyObject *row,
   return false;
 }
 
-static PyObject *define(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *define_interface(PyObject *Py_UNUSED(module), PyObject *args) {
   MlirStringRef name;
   PyObject *rows;
   if (!PyArg_ParseTuple(args, "O&O!:define_interface", as_string, &name,
@@ -187,8 +187,9 @@ static bool run_method(struct python_provider *provider, View *op, void *data) {
   return ok;
 }
 
-static void invoke(MlirOperation op, intptr_t position,
-                   const void *const *arguments, void *result, void *provider) {
+static void invoke_python_method(MlirOperation op, intptr_t position,
+                                 const void *const *arguments, void *result,
+                                 void *provider) {
   provider_run(provider, op, run_method,
                &(struct invocation){position, arguments, result});
 }
@@ -229,7 +230,7 @@ static bool attach_native(struct python_provider *provider,
   return ok;
 }
 
-static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *attach_methods(PyObject *Py_UNUSED(module), PyObject *args) {
   Context *context;
   MlirStringRef op_name;
   PyObject *capsule, *functions;
@@ -246,7 +247,8 @@ static PyObject *attach(PyObject *Py_UNUSED(module), PyObject *args) {
   Py_XDECREF(pair);
   if (!provider)
     return NULL;
-  OpfxDynamicCallbacks callbacks = {NULL, provider_destruct, invoke, provider};
+  OpfxDynamicCallbacks callbacks = {NULL, provider_destruct,
+                                    invoke_python_method, provider};
   bool attached =
       native ? attach_native(provider, op_name, interface, functions, &options)
              : provider_attach_with(attach_dynamic, provider, op_name,
@@ -369,8 +371,8 @@ static PyObject *call_method(PyObject *Py_UNUSED(module), PyObject *args) {
 
 bool interface_init(PyObject *module) {
   static PyMethodDef functions[] = {
-      {"define_interface", define, METH_VARARGS, NULL},
-      {"attach_methods", attach, METH_VARARGS, NULL},
+      {"define_interface", define_interface, METH_VARARGS, NULL},
+      {"attach_methods", attach_methods, METH_VARARGS, NULL},
       {"call_method", call_method, METH_VARARGS, NULL},
       {0},
   };

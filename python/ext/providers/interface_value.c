@@ -166,14 +166,14 @@ PyObject *c_value_from(OpfxCType type, PyObject *object, Context *context,
 }
 
 /// Reads no more than a value of that type holds.
-static union native_value load(OpfxCType type, const void *value) {
+static union native_value load_value(OpfxCType type, const void *value) {
   union native_value copy = {.string = {NULL, 0}};
   memcpy(&copy, value, c_type_size(type));
   return copy;
 }
 
 PyObject *c_value_wrap(OpfxCType type, const void *value, Lease *lease) {
-  union native_value v = load(type, value);
+  union native_value v = load_value(type, value);
   switch (type) {
   case OpfxCTypeVoid:
     break;
@@ -211,7 +211,7 @@ PyObject *c_value_wrap(OpfxCType type, const void *value, Lease *lease) {
 }
 
 void *c_value_root(OpfxCType type, const void *value) {
-  void *handle = is_ir_type(type) ? load(type, value).pointer : NULL;
+  void *handle = is_ir_type(type) ? load_value(type, value).pointer : NULL;
   MlirOperation op = {handle}, root = {NULL};
   if (handle && type == OpfxCTypeValue)
     op = value_parent((MlirValue){handle});

@@ -92,7 +92,8 @@ PyObject *exception_message(PyObject *exception, MlirStringRef *message) {
 
 /// Answers with the exception that is set, and passes it to the call that
 /// asked, or else to sys.unraisablehook.
-static void fail(struct python_provider *provider, struct call *call) {
+static void answer_with_exception(struct python_provider *provider,
+                                  struct call *call) {
   PyObject *exception = exception_take();
   OpfxFailureKind kind = failure_kind_of(exception);
   MlirStringRef message;
@@ -149,7 +150,7 @@ static void run_with_gil(struct thread *thread,
 
   Lease *lease = lease_new(LEASE_CALLBACK, context, op);
   if (!lease) {
-    fail(provider, call);
+    answer_with_exception(provider, call);
     return;
   }
   lease->stand_in = provider->stand_ins;
@@ -166,7 +167,7 @@ static void run_with_gil(struct thread *thread,
 
   View *view = view_new(lease, VIEW_OPERATION, op.ptr);
   if (!view || !body(provider, view, data))
-    fail(provider, call);
+    answer_with_exception(provider, call);
   Py_XDECREF((PyObject *)view);
 
   thread->callback = callback.outer;

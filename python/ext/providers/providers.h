@@ -11,11 +11,11 @@
 
 // Each adds its file's types and functions to the module; module.c lists them.
 bool answers_init(PyObject *module);
+bool attach_init(PyObject *module);
 bool cached_init(PyObject *module);
 bool deferred_init(PyObject *module);
 bool effects_init(PyObject *module);
 bool interface_init(PyObject *module);
-bool provider_init(PyObject *module);
 bool query_init(PyObject *module);
 bool registry_init(PyObject *module);
 bool resource_init(PyObject *module);

@@ -7,8 +7,8 @@
 #include "mlir-c/Opfx/Registry.h"
 #include "mlir-c/Opfx/Run.h"
 
-static PyObject *finish(struct call *call, MlirLogicalResult result,
-                        const char *title) {
+static PyObject *end_call_with_none(struct call *call, MlirLogicalResult result,
+                                    const char *title) {
   return call_end(call, mlirLogicalResultIsSuccess(result), title)
              ? Py_NewRef(Py_None)
              : NULL;
@@ -23,8 +23,8 @@ static PyObject *declare(PyObject *Py_UNUSED(module), PyObject *args) {
       !call_begin(&call, context, CALL_CONFIGURE))
     return NULL;
   call.has_own_excerpts = true;
-  return finish(&call, opfxDeclare(context->handle, text, name),
-                "Unable to apply declarations");
+  return end_call_with_none(&call, opfxDeclare(context->handle, text, name),
+                            "Unable to apply declarations");
 }
 
 static PyObject *load_with(MlirLogicalResult (*load)(MlirContext,
@@ -41,7 +41,7 @@ static PyObject *load_with(MlirLogicalResult (*load)(MlirContext,
   PyThreadState *state = PyEval_SaveThread();
   MlirLogicalResult result = load(context->handle, path);
   PyEval_RestoreThread(state);
-  return finish(&call, result, "Unable to load");
+  return end_call_with_none(&call, result, "Unable to load");
 }
 
 static PyObject *load(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -66,7 +66,7 @@ static PyObject *load_irdl(PyObject *Py_UNUSED(module), PyObject *object) {
     PyThreadState *state = PyEval_SaveThread();
     MlirLogicalResult loaded = opfxLoadIRDL(definitions);
     PyEval_RestoreThread(state);
-    result = finish(&call, loaded, "Unable to load IRDL");
+    result = end_call_with_none(&call, loaded, "Unable to load IRDL");
   }
   Py_DECREF(op);
   return result;
@@ -81,8 +81,9 @@ static PyObject *set_traits(PyObject *Py_UNUSED(module), PyObject *args) {
                         &op_name, &traits) ||
       !call_begin(&call, context, CALL_CONFIGURE))
     return NULL;
-  return finish(&call, opfxTraitsSet(context->handle, op_name, traits),
-                "Unable to set traits");
+  return end_call_with_none(&call,
+                            opfxTraitsSet(context->handle, op_name, traits),
+                            "Unable to set traits");
 }
 
 static PyObject *get_traits(PyObject *Py_UNUSED(module), PyObject *args) {

@@ -22,7 +22,7 @@ static int as_analysis(PyObject *capsule, void *analysis) {
 }
 
 /// Analyses `root`, which is in the IR of `view`. Null with an exception set.
-static OpfxAnalysis create(const View *view, MlirOperation root) {
+static OpfxAnalysis create_analysis(const View *view, MlirOperation root) {
   OpfxAnalysis analysis = {NULL};
   struct call call;
   if (!view_check_real(view, "an analysis") ||
@@ -50,15 +50,10 @@ static PyObject *wrap_analysis(OpfxAnalysis analysis) {
 
 static PyObject *analyse(PyObject *Py_UNUSED(module), PyObject *object) {
   View *root = operation_from(object);
-  PyObject *capsule = root ? wrap_analysis(create(root, view_op(root))) : NULL;
+  PyObject *capsule =
+      root ? wrap_analysis(create_analysis(root, view_op(root))) : NULL;
   Py_XDECREF((PyObject *)root);
   return capsule;
-}
-
-static bool is_within(MlirOperation op, MlirOperation ancestor) {
-  while (op.ptr && op.ptr != ancestor.ptr)
-    op = mlirOperationGetParentOperation(op);
-  return op.ptr != NULL;
 }
 
 /// The innermost isolated op that is or is around both; or the top of the IR of
@@ -71,12 +66,12 @@ static MlirOperation isolated_around(MlirOperation a, MlirOperation b) {
   return a;
 }
 
-struct pair {
+struct view_pair {
   View *a, *b;
 };
 
 static bool pair_from(PyObject *a, PyObject *b, bool are_values,
-                      struct pair *pair) {
+                      struct view_pair *pair) {
   View *(*from)(PyObject *) = are_values ? value_from : operation_from;
   pair->a = from(a);
   pair->b = pair->a ? from(b) : NULL;
@@ -84,7 +79,7 @@ static bool pair_from(PyObject *a, PyObject *b, bool are_values,
          view_check_real(pair->b, "an analysis");
 }
 
-static void pair_release(struct pair pair) {
+static void pair_release(struct view_pair pair) {
   Py_XDECREF((PyObject *)pair.a);
   Py_XDECREF((PyObject *)pair.b);
 }
@@ -94,41 +89,51 @@ static PyObject *analyse_around(PyObject *Py_UNUSED(module), PyObject *args) {
   int are_values;
   if (!PyArg_ParseTuple(args, "OOp", &a, &b, &are_values))
     return NULL;
-  struct pair pair;
+  struct view_pair pair;
   if (pair_from(a, b, are_values, &pair))
-    capsule = wrap_analysis(
-        create(pair.a,
-               are_values ? isolated_around(value_parent(view_value(pair.a)),
-                                            value_parent(view_value(pair.b)))
-                          : isolated_around(view_op(pair.a), view_op(pair.b))));
+    capsule = wrap_analysis(create_analysis(
+        pair.a, are_values
+                    ? isolated_around(value_parent(view_value(pair.a)),
+                                      value_parent(view_value(pair.b)))
+                    : isolated_around(view_op(pair.a), view_op(pair.b))));
   pair_release(pair);
   return capsule;
 }
 
-static PyObject *analysis_changes(PyObject *Py_UNUSED(module),
-                                  PyObject *object) {
-  View *root = operation_from(object);
+/// Takes a Context, or an op in one.
+static PyObject *count_changes(PyObject *Py_UNUSED(module), PyObject *object) {
+  if (Py_IS_TYPE(object, ContextType))
+    return PyLong_FromUnsignedLongLong(((Context *)object)->changes);
+  View *op = operation_from(object);
   PyObject *changes =
-      root ? PyLong_FromUnsignedLongLong(root->lease->context->changes) : NULL;
-  Py_XDECREF((PyObject *)root);
+      op ? PyLong_FromUnsignedLongLong(op->lease->context->changes) : NULL;
+  Py_XDECREF((PyObject *)op);
   return changes;
 }
 
-static PyObject *analysis_tests(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *ask_op(PyObject *args,
+                        bool (*question)(OpfxAnalysis, MlirOperation)) {
   OpfxAnalysis analysis;
-  const char *question;
   PyObject *object;
-  if (!PyArg_ParseTuple(args, "O&sO", as_analysis, &analysis, &question,
-                        &object))
+  if (!PyArg_ParseTuple(args, "O&O", as_analysis, &analysis, &object))
     return NULL;
-  bool (*test)(OpfxAnalysis, MlirOperation) =
-      !strcmp(question, "pure")   ? opfxAnalysisIsPure
-      : !strcmp(question, "dead") ? opfxAnalysisIsDead
-                                  : opfxAnalysisIsSpeculatable;
   View *op = operation_from(object);
-  PyObject *answer = op ? PyBool_FromLong(test(analysis, view_op(op))) : NULL;
+  PyObject *answer =
+      op ? PyBool_FromLong(question(analysis, view_op(op))) : NULL;
   Py_XDECREF((PyObject *)op);
   return answer;
+}
+
+static PyObject *is_speculatable(PyObject *Py_UNUSED(module), PyObject *args) {
+  return ask_op(args, opfxAnalysisIsSpeculatable);
+}
+
+static PyObject *is_pure(PyObject *Py_UNUSED(module), PyObject *args) {
+  return ask_op(args, opfxAnalysisIsPure);
+}
+
+static PyObject *is_dead(PyObject *Py_UNUSED(module), PyObject *args) {
+  return ask_op(args, opfxAnalysisIsDead);
 }
 
 typedef bool (*op_question)(OpfxAnalysis, MlirOperation, MlirOperation);
@@ -140,7 +145,7 @@ static PyObject *ask_pair(PyObject *args, op_question question) {
   PyObject *a, *b, *answer = NULL;
   if (!PyArg_ParseTuple(args, "O&OO", as_analysis, &analysis, &a, &b))
     return NULL;
-  struct pair pair;
+  struct view_pair pair;
   if (pair_from(a, b, are_values, &pair))
     answer = PyBool_FromLong(
         are_values ? opfxAnalysisMayAlias(analysis, view_value(pair.a),
@@ -162,14 +167,14 @@ static PyObject *is_same_location(PyObject *Py_UNUSED(module), PyObject *args) {
   return ask_pair(args, opfxAnalysisIsSameLocation);
 }
 
-struct listing {
+struct effect_list {
   Lease *lease;
   PyObject *list;
 };
 
 static void list_effects(intptr_t count, MlirMemoryEffectInstance *instances,
                          void *user) {
-  struct listing *listing = user;
+  struct effect_list *listing = user;
   listing->list = PyList_New(0);
   for (intptr_t i = 0; listing->list && i < count; i++)
     if (!list_take(listing->list,
@@ -186,7 +191,8 @@ static MlirWalkResult find_call(MlirOperation op, void *found) {
   return *(bool *)found ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
 }
 
-/// What to analyse for the effects of `op`: `root` if it may hold a callee.
+/// What to analyse for the effects of `op`: `op` alone, unless it holds a call,
+/// whose callee may be elsewhere in `root`.
 /// Null with an exception set.
 static const View *scope_of(const View *op, const View *root) {
   struct call call;
@@ -211,14 +217,14 @@ static PyObject *recursive_effects(PyObject *Py_UNUSED(module),
     return NULL;
   View *op = operation_from(a), *root = op ? operation_from(b) : NULL;
   const View *scope = root ? scope_of(op, root) : NULL;
-  struct listing listing = {op ? op->lease : NULL, NULL};
+  struct effect_list listing = {op ? op->lease : NULL, NULL};
   OpfxAnalysis analysis =
-      scope ? create(scope, view_op(scope)) : (OpfxAnalysis){NULL};
+      scope ? create_analysis(scope, view_op(scope)) : (OpfxAnalysis){NULL};
   if (analysis.ptr)
     opfxAnalysisGetRecursiveEffects(analysis, view_op(op), list_effects,
                                     &listing);
   opfxAnalysisDestroy(analysis);
-  pair_release((struct pair){op, root});
+  pair_release((struct view_pair){op, root});
   return listing.list;
 }
 
@@ -226,8 +232,10 @@ bool analysis_init(PyObject *module) {
   static PyMethodDef functions[] = {
       {"analyse", analyse, METH_O, NULL},
       {"analyse_around", analyse_around, METH_VARARGS, NULL},
-      {"analysis_changes", analysis_changes, METH_O, NULL},
-      {"analysis_tests", analysis_tests, METH_VARARGS, NULL},
+      {"count_changes", count_changes, METH_O, NULL},
+      {"analysis_is_speculatable", is_speculatable, METH_VARARGS, NULL},
+      {"analysis_is_pure", is_pure, METH_VARARGS, NULL},
+      {"analysis_is_dead", is_dead, METH_VARARGS, NULL},
       {"analysis_may_alias", may_alias, METH_VARARGS, NULL},
       {"analysis_may_conflict", may_conflict, METH_VARARGS, NULL},
       {"analysis_is_same_location", is_same_location, METH_VARARGS, NULL},

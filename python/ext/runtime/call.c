@@ -8,7 +8,7 @@
 _Thread_local struct thread this_thread;
 
 bool raise_mlir_error(const char *message) {
-  Py_XDECREF(call_python("opfx._diagnostics", "conclude", "(s[]OiO)", message,
+  Py_XDECREF(call_python("opfx._diagnostics", "end_call", "(s[]OiO)", message,
                          Py_None, false, Py_None));
   return false;
 }
@@ -223,7 +223,7 @@ bool call_end(struct call *call, bool succeeded, const char *title) {
   if (succeeded && !call->exception && !call->diagnostics)
     return true;
   PyObject *result =
-      call_python("opfx._diagnostics", "conclude", "(zNOiN)",
+      call_python("opfx._diagnostics", "end_call", "(zNOiN)",
                   succeeded ? NULL : title, take_diagnostics(call),
                   call->source ? call->source : Py_None, call->has_own_excerpts,
                   Py_NewRef(call->exception ? call->exception : Py_None));

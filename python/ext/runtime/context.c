@@ -165,7 +165,7 @@ static PyObject *current_context(void) {
   if (PyList_Size(stack))
     return PySequence_GetItem(stack, -1);
 #ifdef OPFX_HOST_BINDINGS
-  PyObject *host = call_python("opfx._host", "current_context", "()");
+  PyObject *host = call_python("opfx._host_bindings", "current_context", "()");
   if (host == Py_None || !host)
     return host;
   Context *context = context_from(host);
@@ -190,7 +190,8 @@ Context *context_from(PyObject *object) {
   if (current != Py_None)
     return (Context *)current;
   Py_DECREF(current);
-  return (Context *)call_python("opfx._host", "raise_no_context", "()");
+  return (Context *)call_python("opfx._host_bindings", "raise_no_context",
+                                "()");
 }
 
 static PyObject *context_enter(PyObject *self, PyObject *Py_UNUSED(unused)) {

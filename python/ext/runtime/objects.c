@@ -2,6 +2,8 @@
 
 #include "runtime/runtime.h"
 
+#include "mlir-c/Opfx/IR.h"
+
 PyTypeObject *add_class(PyObject *module, const char *name, size_t size,
                         unsigned flags, PyType_Slot *slots,
                         PyTypeObject *base) {
@@ -77,6 +79,13 @@ MlirStringRef *strings_from(PyObject *tuple) {
       return NULL;
     }
   return strings;
+}
+
+bool check_nesting(MlirStringRef text) {
+  bool too_deep = opfxTextNestsTooDeep(text);
+  if (too_deep)
+    PyErr_SetString(PyExc_ValueError, "nested more than 1000 deep");
+  return !too_deep;
 }
 
 PyObject *comparison_result(bool equal, int comparison) {

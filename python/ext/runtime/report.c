@@ -2,8 +2,6 @@
 
 #include "ir/ir.h"
 
-#include "mlir-c/Opfx/Report.h"
-
 /// A report runs without the GIL, and takes it for each thing that it delivers.
 struct collector {
   PyThreadState *state;
@@ -43,11 +41,6 @@ static PyObject *list_from(const void *array, intptr_t count, size_t size,
 #define LIST_FROM(array, count, convert)                                       \
   list_from((array), (count), sizeof *(array), (convert))
 
-static PyObject *place_new(const OpfxPlace *place) {
-  return Py_BuildValue("(Nnn)", str_new(place->file), place->line,
-                       place->column);
-}
-
 static PyObject *tally_new(const void *item) {
   const OpfxTally *tally = item;
   return Py_BuildValue("(Nn)", str_new(tally->text), tally->count);
@@ -55,19 +48,19 @@ static PyObject *tally_new(const void *item) {
 
 static PyObject *note_new(const void *item) {
   const OpfxNote *note = item;
-  return Py_BuildValue("(NNN)", place_new(&note->place), str_new(note->opName),
+  return Py_BuildValue("(NNN)", wrap_place(&note->place), str_new(note->opName),
                        str_new(note->message));
 }
 
 static PyObject *region_new(const void *item) {
   const OpfxGraphRegion *region = item;
-  return Py_BuildValue("(NNn)", place_new(&region->place),
+  return Py_BuildValue("(NNn)", wrap_place(&region->place),
                        str_new(region->label), region->parent);
 }
 
 static PyObject *node_new(const void *item) {
   const OpfxGraphNode *node = item;
-  return Py_BuildValue("(NNNNNn)", place_new(&node->place),
+  return Py_BuildValue("(NNNNNn)", wrap_place(&node->place),
                        str_new(node->opName), str_new(node->effects),
                        PyBool_FromLong(node->isUnknown),
                        PyBool_FromLong(node->isSync), node->region);
@@ -96,7 +89,7 @@ static void take_text(MlirStringRef text, void *c) {
 static void take_remark(const OpfxRemark *remark, void *c) {
   if (begin_item(c))
     end_item(c,
-             Py_BuildValue("(NNNNNn)", place_new(&remark->place),
+             Py_BuildValue("(NNNNNn)", wrap_place(&remark->place),
                            str_new(remark->name), str_new(remark->opName),
                            str_new(remark->message),
                            LIST_FROM(remark->notes, remark->numNotes, note_new),
@@ -113,8 +106,9 @@ static void take_graph(const OpfxGraph *graph, void *c) {
                     graph->numOmitted));
 }
 
-static OpfxLoweringOutcome lower(MlirStringRef module, MlirStringCallback write,
-                                 void *write_data, void *user) {
+static OpfxLoweringOutcome call_lowering(MlirStringRef module,
+                                         MlirStringCallback write,
+                                         void *write_data, void *user) {
   struct collector *c = user;
   int outcome = OpfxLoweringOutcomeFailed;
   if (!begin_item(c))
@@ -135,9 +129,9 @@ static OpfxLoweringOutcome lower(MlirStringRef module, MlirStringCallback write,
   return outcome;
 }
 
-static MlirLogicalResult dispatch(const char *kind, MlirOperation op,
-                                  const OpfxReportOptions *options,
-                                  struct collector *c) {
+static MlirLogicalResult run_report(const char *kind, MlirOperation op,
+                                    const OpfxReportOptions *options,
+                                    struct collector *c) {
   if (!strcmp(kind, "effects"))
     return opfxReportEffects(op, options, take_summary, c);
   if (!strcmp(kind, "template"))
@@ -149,11 +143,11 @@ static MlirLogicalResult dispatch(const char *kind, MlirOperation op,
   return opfxReportGraph(op, options, take_graph, c);
 }
 
-static PyObject *collect(const View *op, const char *kind,
-                         OpfxReportOptions options, PyObject *lowering) {
+static PyObject *collect_report(const View *op, const char *kind,
+                                OpfxReportOptions options, PyObject *lowering) {
   PyObject *source = op->lease->source;
   struct collector c = {.lowering = lowering};
-  options.lowering = lowering == Py_None ? NULL : lower;
+  options.lowering = lowering == Py_None ? NULL : call_lowering;
   options.loweringData = &c;
   struct call call;
   if ((source &&
@@ -168,7 +162,7 @@ static PyObject *collect(const View *op, const char *kind,
   interrupt_watch(&call);
   c.state = PyEval_SaveThread();
   bool ok =
-      mlirLogicalResultIsSuccess(dispatch(kind, view_op(op), &options, &c));
+      mlirLogicalResultIsSuccess(run_report(kind, view_op(op), &options, &c));
   PyEval_RestoreThread(c.state);
   if (!call_end(&call, ok, "Unable to make the report"))
     Py_CLEAR(c.items);
@@ -180,72 +174,27 @@ static PyObject *collect(const View *op, const char *kind,
   return c.items;
 }
 
-static PyObject *report(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *make_report(PyObject *Py_UNUSED(module), PyObject *args,
+                             PyObject *keywords) {
+  static char *names[] = {"op",        "kind", "line",     "function",
+                          "max_nodes", "file", "lowering", NULL};
   OpfxReportOptions options = {.size = sizeof options};
   PyObject *object, *lowering = Py_None;
   const char *kind;
-  if (!PyArg_ParseTuple(args, "Os|nO&nO&O", &object, &kind, &options.line,
-                        as_bytes, &options.function, &options.maxNodes,
-                        as_bytes, &options.file, &lowering))
+  if (!PyArg_ParseTupleAndKeywords(args, keywords, "Os|$nO&nO&O:report", names,
+                                   &object, &kind, &options.line, as_bytes,
+                                   &options.function, &options.maxNodes,
+                                   as_bytes, &options.file, &lowering))
     return NULL;
   View *op = operation_from(object);
-  PyObject *items = op ? collect(op, kind, options, lowering) : NULL;
+  PyObject *items = op ? collect_report(op, kind, options, lowering) : NULL;
   Py_XDECREF((PyObject *)op);
   return items;
 }
 
-static void take_place(const OpfxPlace *place, void *user) {
-  PyObject **list = (PyObject **)user;
-  if (*list && !list_take(*list, place_new(place)))
-    Py_CLEAR(*list);
-}
-
-static PyObject *places(PyObject *Py_UNUSED(module), PyObject *object) {
-  Uniqued *location = uniqued_from(&location_family, object);
-  PyObject *list = location ? PyList_New(0) : NULL;
-  if (list)
-    opfxLocationWalkPlaces((MlirLocation){location->ptr}, take_place,
-                           (void *)&list);
-  Py_XDECREF((PyObject *)location);
-  return list;
-}
-
-/// Replaces the bytes in `*user` by their text, with no copy if that is all of
-/// them.
-static void take_decoded(MlirStringRef text, void *user) {
-  PyObject **bytes = (PyObject **)user, *old = *bytes;
-  if (text.data == PyBytes_AsString(old))
-    return;
-  *bytes = PyBytes_FromStringAndSize(text.data, (Py_ssize_t)text.length);
-  Py_DECREF(old);
-}
-
-/// What cannot be decoded stays as it is, for the parser to say why.
-static PyObject *decode(PyObject *Py_UNUSED(module), PyObject *bytes) {
-  MlirStringRef contents;
-  if (!as_bytes(bytes, &contents))
-    return NULL;
-  Py_INCREF(bytes);
-  (void)opfxSourceDecode(contents, take_decoded, (void *)&bytes);
-  return bytes;
-}
-
-static PyObject *excerpt(PyObject *Py_UNUSED(module), PyObject *args) {
-  MlirStringRef line;
-  Py_ssize_t column;
-  if (!PyArg_ParseTuple(args, "O&n", as_bytes, &line, &column))
-    return NULL;
-  struct byte_buffer text = {0};
-  opfxSourcePrintExcerpt(line, column, buffer_add, &text);
-  return buffer_to_str(&text);
-}
-
 bool report_init(PyObject *module) {
   static PyMethodDef functions[] = {
-      {"report", report, METH_VARARGS, NULL},
-      {"places", places, METH_O, NULL},
-      {"decode", decode, METH_O, NULL},
-      {"excerpt", excerpt, METH_VARARGS, NULL},
+      {"report", KEYWORDS(make_report), NULL},
       {0},
   };
   return !PyModule_AddFunctions(module, functions);

@@ -13,6 +13,7 @@
 #include "mlir-c/Diagnostics.h"
 #include "mlir-c/IR.h"
 #include "mlir-c/Interfaces.h"
+#include "mlir-c/Opfx/Report.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -37,6 +38,7 @@ bool context_init(PyObject *module);
 bool crash_init(PyObject *module);
 bool passes_init(PyObject *module);
 bool report_init(PyObject *module);
+bool source_init(PyObject *module);
 
 //===----------------------------------------------------------------------===//
 // Python objects (objects.c)
@@ -57,6 +59,9 @@ void *raise_expected(const char *wanted, PyObject *got);
 
 /// Bytes that are not UTF-8 become surrogates, as in file names.
 PyObject *str_new(MlirStringRef text);
+
+/// (file, line, column); in source.c.
+PyObject *wrap_place(const OpfxPlace *place);
 
 /// Converters for "O&". The MlirStringRef borrows from the argument.
 int as_string(PyObject *str, void *string);

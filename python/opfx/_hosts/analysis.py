@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from .. import _opfx
 from .api import Host, top_of
 from .mirror import Mirror, current_context
-from .text import tag_of
+from .text import position_in
 
 
-class Effect(NamedTuple):
+class HostEffect(NamedTuple):
     """Like a MemoryEffectInstance, but its `value` is the host's."""
 
     effect: _opfx.MemoryEffect
@@ -64,19 +64,19 @@ class HostAnalysis:
     def op(self, op: Any) -> _opfx.Operation:
         """The copy; for an op of other IR, one that is outside the analysis."""
         position = self._positions.get(self._mirror.host.operation(op))
-        return self._stranger() if position is None else self._mirror.ours[position]
+        return self._op_outside() if position is None else self._mirror.ours[position]
 
     def value(self, value: Any) -> _opfx.Value:
         host = self._mirror.host
         value = host.value(value)
         owner = _owner_of(value, host.ir)
         if owner not in self._positions:
-            return self._stranger().results[0]
+            return self._op_outside().results[0]
         position = [host.value(other) for other in _values_of(owner)].index(value)
         found: _opfx.Value = _values_of(self.op(owner))[position]
         return found
 
-    def _stranger(self) -> _opfx.Operation:
+    def _op_outside(self) -> _opfx.Operation:
         text = "%0 = builtin.unrealized_conversion_cast to memref<*xi8>"
         return _opfx.Module.parse(text, self._context).body.operations[0]
 
@@ -90,10 +90,12 @@ class HostAnalysis:
             if value is None:
                 return None
             owner = _owner_of(value, _opfx)
-            values = _values_of(mirror.theirs[tag_of(owner.location)])
+            values = _values_of(mirror.theirs[position_in(owner.location)])
             return values[_values_of(owner).index(value)]
 
         return [
-            Effect(e.effect, theirs(e.value), *(getattr(e, name) for name in Effect._fields[2:]))
+            HostEffect(
+                e.effect, theirs(e.value), *(getattr(e, name) for name in HostEffect._fields[2:])
+            )
             for e in found
         ]

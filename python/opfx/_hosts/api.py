@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from .._diagnostics import MLIRError
-from .._host import foreign_ir
+from .._host_bindings import foreign_ir
 
 
 class Host:

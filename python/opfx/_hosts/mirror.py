@@ -17,23 +17,23 @@ from .text import HostText
 
 _lock = threading.RLock()
 
-# What copies have added to each context's count of changes; and how often any host was edited.
-_own_changes: WeakKeyDictionary[_opfx.Context, int] = WeakKeyDictionary()
-_edits = 0
+# An analysis is renewed when its context's count of changes moves. Making and using a copy moves it
+# too, yet changes no description, so that share is kept here and taken off.
+_changes_by_copies: WeakKeyDictionary[_opfx.Context, int] = WeakKeyDictionary()
+_host_edits = 0
 
 
 def current_context() -> _opfx.Context:
-    """Without one there are no descriptions, and a new context has as many."""
+    """With no current context nothing is described, so a new one will do."""
     return _opfx.Context.current or _opfx.Context()
 
 
 @contextmanager
-def _borrowed(context: _opfx.Context) -> Iterator[None]:
+def _holding_copies(context: _opfx.Context) -> Iterator[None]:
     """Lets the context hold unknown dialects. One thread at a time, since each changes it."""
     with _lock:
         allowed = context.allow_unregistered_dialects
-        witness = _opfx.Module.parse("", context)
-        changes = _opfx.analysis_changes(witness)
+        before = _opfx.count_changes(context)
         if not allowed:
             context.allow_unregistered_dialects = True
         try:
@@ -41,8 +41,8 @@ def _borrowed(context: _opfx.Context) -> Iterator[None]:
         finally:
             if not allowed:
                 context.allow_unregistered_dialects = False
-            changes = _opfx.analysis_changes(witness) - changes
-            _own_changes[context] = _own_changes.get(context, 0) + changes
+            changes = _opfx.count_changes(context) - before
+            _changes_by_copies[context] = _changes_by_copies.get(context, 0) + changes
 
 
 def _ops_in(root: _opfx.Operation) -> list[_opfx.Operation]:
@@ -58,7 +58,8 @@ def _ops_in(root: _opfx.Operation) -> list[_opfx.Operation]:
 class Mirror:
     """Copies all the IR that `root` is in, since `root` may use its values and symbols.
 
-    An op's position is its number in the order of printing, and is the same on both sides.
+    An op's position is its number in the order of printing, and is the same on both sides:
+    `theirs[i]` is the host's op, `ours[i]` its copy, and `root` a position.
     """
 
     def __init__(self, root: Any, context: _opfx.Context | None = None) -> None:
@@ -69,13 +70,13 @@ class Mirror:
         self.theirs = self.host.ops_in(top_of(root))
         self.root = self.theirs.index(root)
         self.text = HostText(self.host, self.theirs)
-        with _borrowed(self.context):
+        with _holding_copies(self.context):
             self.answers = HostAnswers(self.host, self.theirs, self.context)
         self.top = self.read(self.answers.shadows)
 
     def read(self, shadows: dict[int, str]) -> _opfx.Operation:
         """A new copy of the outermost op."""
-        with _borrowed(self.context):
+        with _holding_copies(self.context):
             text = self.text.for_reader(shadows, self.context)
             name = f"<{self.host.name}>"
             module = _opfx.Module.parse(text, self.context, source_name=name, verify=False)
@@ -85,16 +86,16 @@ class Mirror:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Passes, reports and analyses of a copy run in this."""
-        with _borrowed(self.context), self.answers.completing():
+        with _holding_copies(self.context), self.answers.attached():
             yield
 
     def version(self) -> tuple[int, int]:
         """Changes when a description does, and when opfx edits the IR of a host."""
-        return _opfx.analysis_changes(self.top) - _own_changes[self.context], _edits
+        return _opfx.count_changes(self.context) - _changes_by_copies[self.context], _host_edits
 
     def note_edit(self) -> None:
-        global _edits
-        _edits += 1
+        global _host_edits
+        _host_edits += 1
 
     def root_in(self, top: _opfx.Operation) -> _opfx.Operation:
         return _ops_in(top)[self.root] if self.root else top

@@ -7,21 +7,18 @@ from collections import Counter
 from typing import Any
 
 from .. import _opfx
-from .._host import SHADOW_DIALECT
+from . import SHADOW_DIALECT
 from .answers import real_names
 from .mirror import Mirror
 
 _HOST_LINE = re.compile(rf"({SHADOW_DIALECT}\.0\.[\w.]+):\d+")
-
-# These findings are about the IR. The others are about descriptions, and a host's are not the
-# user's to mend.
-_LIFETIME_FINDINGS = ("use-after-free", "double-free")
+_FINDINGS_ABOUT_IR = ("use-after-free", "double-free")
 
 
-def _restore(item: Any) -> Any:
+def _with_real_names(item: Any) -> Any:
     if isinstance(item, str):
         return real_names(_HOST_LINE.sub(r"\1", item)) if SHADOW_DIALECT in item else item
-    return type(item)(map(_restore, item)) if isinstance(item, list | tuple) else item
+    return type(item)(map(_with_real_names, item)) if isinstance(item, list | tuple) else item
 
 
 def _total(tallies: list[list[tuple[str, int]]]) -> list[tuple[str, int]]:
@@ -44,19 +41,24 @@ def _merge_rows(rows: list[Any]) -> list[Any]:
     return merged
 
 
-def report(root: Any, kind: str, *options: Any) -> list[Any]:
-    mirror = Mirror(root)
-    # A lowering is for the ops under their own names, which the second check has.
-    first = () if kind == "check" and mirror.answers else options
+def _report_on(mirror: Mirror, copy: _opfx.Operation, kind: str, **options: Any) -> list[Any]:
     with mirror.in_use():
-        items = _restore(_opfx.report(mirror.root_in(mirror.top), kind, *first))
-    if kind == "effects":
-        return _merge_rows(items)
+        return list(_with_real_names(_opfx.report(mirror.root_in(copy), kind, **options)))
+
+
+def _check(mirror: Mirror, **options: Any) -> list[Any]:
+    """Findings about the IR need the host's answers. Those about descriptions come from a copy
+    with no shadow names, since the host's answers are not the user's to mend."""
+    with_answers = _report_on(mirror, mirror.top, "check")
+    without = _report_on(mirror, mirror.read({}), "check", **options)
+    return [item for item in with_answers if item[1] in _FINDINGS_ABOUT_IR] + [
+        item for item in without if item[1] not in _FINDINGS_ABOUT_IR
+    ]
+
+
+def report(root: Any, kind: str, **options: Any) -> list[Any]:
+    mirror = Mirror(root)
     if kind == "check" and mirror.answers:
-        plain = mirror.root_in(mirror.read({}))
-        with mirror.in_use():
-            unanswered = _opfx.report(plain, kind, *options)
-        return [item for item in items if item[1] in _LIFETIME_FINDINGS] + [
-            item for item in unanswered if item[1] not in _LIFETIME_FINDINGS
-        ]
-    return list(items)
+        return _check(mirror, **options)
+    items = _report_on(mirror, mirror.top, kind, **options)
+    return _merge_rows(items) if kind == "effects" else items

@@ -1,7 +1,8 @@
 """The edits that turn one outline into another. This knows nothing of what the passes do.
 
-An op of the result that is like the op whose location it has is kept, and any other is made anew.
-Everything else is then set to what the result has, so a poor match costs only edits.
+Each op of the result has the location of an op of the input, its *origin*. If the two have the same
+name, attributes, types and counts, the origin is kept; otherwise an op is made anew. Places,
+operands and successors are then set to those of the result, so a poor match costs only edits.
 
 Ops and blocks keep their numbers from before, and new ones are numbered after those.
 """
@@ -17,7 +18,6 @@ from .outline import Op, Outline, Ref
 
 class NewOp(NamedTuple):
     origin: int
-    """The op that it stands for, and whose location it has."""
     name: str
     is_like_origin: bool
     """It has the origin's name, and its attributes but for `attributes`."""
@@ -93,14 +93,15 @@ class Script:
     def _match_ops(self) -> list[int]:
         """The number of each op of the result."""
         pairs = list(zip(self._after.ops, self._origins, strict=True))
-        heirs: dict[int, int] = {}
+        # Of several ops that are like their origin, the one at its address is kept, or the first.
+        kept_as: dict[int, int] = {}
         for i, (op, origin) in enumerate(pairs):
             old = self.before.ops[origin]
             if _has_shape_of(op, old) and op.attributes == old.attributes:
-                if op.address == old.address or origin not in heirs:
-                    heirs[origin] = i
+                if op.address == old.address or origin not in kept_as:
+                    kept_as[origin] = i
         return [
-            origin if heirs.get(origin) == i else self._new_op(op, origin)
+            origin if kept_as.get(origin) == i else self._new_op(op, origin)
             for i, (op, origin) in enumerate(pairs)
         ]
 

@@ -34,7 +34,7 @@ def op_name_of(op: str | type) -> str:
     return name
 
 
-def describe(target: object) -> str:
+def source_name_of(target: object) -> str:
     """How listings and messages name the class or object that provides an interface."""
     named = target if hasattr(target, "__qualname__") else type(target)
     return f"Python class {named.__qualname__}"
@@ -71,7 +71,7 @@ class _Interface:
         method = _native.member(target, cls._method)
         if native := _native.find(method, cls._method, cls._native_arity):
             return native
-        name = describe(target).removeprefix("Python ")
+        name = source_name_of(target).removeprefix("Python ")
         if not callable(method) or str(getattr(method, "__module__", "")).startswith(__name__):
             raise TypeError(f"{name} needs a static method {cls._method}(op)")
         if isinstance(target, type) and isinstance(method, FunctionType):
@@ -115,9 +115,9 @@ class _Interface:
         op_name, target = op_name_of(op_name), cls if target is None else target
         method = cls._find_method(target)
         resolved = _opfx.resolve_context(context)
-        source = _native.SOURCE if isinstance(method, _native.Native) else describe(target)
-        if plan := _caching.plan(method, cache, timeout, loop):
-            _opfx.attach_cached(resolved, op_name, cls._kind, source, override, *plan)
+        source = _native.SOURCE if isinstance(method, _native.Native) else source_name_of(target)
+        if options := _caching.options_for(method, cache, timeout, loop):
+            _opfx.attach_cached(resolved, op_name, cls._kind, source, override, *options)
         else:
             _opfx.attach(resolved, op_name, cls._kind, method, source, override)
 

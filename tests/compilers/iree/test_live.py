@@ -10,6 +10,7 @@ from hosting import AnyHost, generic, ops_in, run_example
 from iree import runtime
 from iree.compiler import compile_file, compile_str, ir
 from iree.compiler.passmanager import PassManager
+from opfx._hosts.defaults import NewerDefaults
 
 CPU = [
     "--iree-hal-target-device=local",
@@ -91,6 +92,12 @@ def test_a_newer_property_counts_unless_it_has_its_default():
     assert loads_left("invariant = false") == 0
     assert loads_left("invariant = false, nontemporal = false") == 0
     assert loads_left("invariant = true") == 1
+
+
+def test_false_is_no_default_of_a_flag_that_a_new_op_has_set(monkeypatch):
+    """Custom syntax leaves `invariant = false` out, as it would a flag spelt another way."""
+    monkeypatch.setattr(NewerDefaults, "_find_defaults", lambda *_: ("invariant = true",))
+    assert loads_left("invariant = false") == 1
 
 
 def test_a_newer_default_stays_in_the_host(capfd):

@@ -173,6 +173,7 @@ def test_a_provider_sees_the_real_names_of_other_ops():
         @staticmethod
         def get_effects(op):
             seen.add(op.operands[0].owner.name)
+            assert "opfx_host" not in repr((op.operands[0].owner, op.operands[0].uses))
             return []
 
     with opfx.ir.Context():

@@ -1,4 +1,8 @@
-"""Objects of upstream's Python bindings, the host, and of other copies of MLIR."""
+"""Objects of upstream's Python API that are passed to opfx.
+
+In a build with HOST_BINDINGS, `mlir.ir` shares opfx's MLIR, and the extension uses its objects as
+they are. Any other package has an MLIR of its own: `foreign_ir` finds it, for _hosts/ to copy from.
+"""
 
 import sys
 from importlib import import_module
@@ -6,15 +10,13 @@ from typing import Any, NoReturn
 
 from ._config import HOST_BINDINGS, MLIR_VERSION
 
-SHADOW_DIALECT = "opfx_host"
-"""Of the names that stand for the answers of another MLIR; see _hosts/answers.py."""
 
-
-def _host_ir() -> Any:
+def _shared_ir() -> Any:
+    """`mlir.ir`, if it is imported and has opfx's MLIR."""
     return sys.modules.get("mlir.ir") if HOST_BINDINGS else None
 
 
-def _other_mlir(what: str) -> TypeError:
+def _other_mlir_error(what: str) -> TypeError:
     ours = "upstream's `mlir` package" if HOST_BINDINGS else "its own"
     return TypeError(
         f"{what} belongs to another copy of MLIR than the one that opfx uses ({ours}, version "
@@ -36,18 +38,18 @@ def foreign_ir(value: object) -> Any:
         for kind in reversed(type(value).__mro__):
             module = sys.modules.get(kind.__module__)
             if all(hasattr(module, name) for name in ("Operation", "Module", "WalkOrder")):
-                is_shared = _host_ir() and kind.__module__ == "mlir._mlir_libs._mlir.ir"
+                is_shared = _shared_ir() and kind.__module__ == "mlir._mlir_libs._mlir.ir"
                 return None if is_shared else module
     return None
 
 
 def borrow(value: Any, kind: str) -> tuple[object, object, object, object]:
     """Takes `value` as the host's `kind`: (its owner, its capsule, its context, that capsule)."""
-    host = _host_ir()
+    host = _shared_ir()
     name = f"{type(value).__module__}.{type(value).__qualname__}"
     if type(value).__name__ == "PyCapsule":
         if not host or '"mlir.ir.' not in repr(value):
-            raise _other_mlir(f"The capsule {value!r}, as far as opfx can tell,")
+            raise _other_mlir_error(f"The capsule {value!r}, as far as opfx can tell,")
         raise TypeError("pass the mlir.ir object instead of its capsule, which keeps nothing alive")
     if host:
         if kind == "Operation" and isinstance(value, host.Module | host.OpView):
@@ -58,7 +60,7 @@ def borrow(value: Any, kind: str) -> tuple[object, object, object, object]:
             return value, value._CAPIPtr, context, context._CAPIPtr
     is_hosts = host and any(c.__module__.startswith("mlir.") for c in type(value).__mro__)
     if _is_mlir_object(value) and not is_hosts:
-        raise _other_mlir(f"This {name}")
+        raise _other_mlir_error(f"This {name}")
     wanted = {"Operation": "an Operation or a Module", "Attribute": "an Attribute"}
     raise TypeError(f"expected {wanted.get(kind, 'a ' + kind)}, got {type(value).__name__}")
 
@@ -86,11 +88,11 @@ def _current_of(module: Any) -> object:
 
 def current_context() -> object:
     """The host's current context, or None."""
-    return _current_of(_host_ir())
+    return _current_of(_shared_ir())
 
 
 def raise_no_context() -> NoReturn:
     for name, module in list(sys.modules.items()):
         if (name == "mlir.ir" or name.endswith(".mlir.ir")) and _current_of(module) is not None:
-            raise _other_mlir(f"The current {name}.Context")
+            raise _other_mlir_error(f"The current {name}.Context")
     raise RuntimeError("there is no current context: use `with opfx.ir.Context():`, or `context=`")

@@ -1,4 +1,5 @@
-// Objects of upstream's Python bindings, the host. See also opfx/_host.py.
+// Objects of upstream's Python bindings, the host. See also
+// opfx/_host_bindings.py.
 
 #include "providers/providers.h"
 
@@ -26,7 +27,8 @@ static void *capsule_pointer(PyObject *capsule) {
 }
 
 bool host_borrow(PyObject *object, const char *kind, struct borrowed *out) {
-  PyObject *parts = call_python("opfx._host", "borrow", "(Os)", object, kind);
+  PyObject *parts =
+      call_python("opfx._host_bindings", "borrow", "(Os)", object, kind);
   PyObject *owner, *capsule, *host, *host_capsule;
   bool ok = parts && PyArg_ParseTuple(parts, "OOOO", &owner, &capsule, &host,
                                       &host_capsule);
@@ -41,7 +43,7 @@ bool host_borrow(PyObject *object, const char *kind, struct borrowed *out) {
 }
 
 PyObject *host_wrap(const char *kind, const void *ptr) {
-  return call_python("opfx._host", "wrap", "(sN)", kind,
+  return call_python("opfx._host_bindings", "wrap", "(sN)", kind,
                      capsule_new(kind, ptr));
 }
 
@@ -84,7 +86,7 @@ PyObject *host_export(Context *context, Lease *lease, const char *kind,
 bool host_forget_inside(const View *op) {
   if (!op->lease->host)
     return true;
-  PyObject *result = call_python("opfx._host", "forget_inside", "(N)",
+  PyObject *result = call_python("opfx._host_bindings", "forget_inside", "(N)",
                                  host_wrap("Operation", op->ptr));
   Py_XDECREF(result);
   return result != NULL;
