@@ -1,4 +1,5 @@
-// The clients' tests describe my.if as a branch, and the second read then goes.
+// The tests of the Rust, Go and ctypes clients describe my.if as a branch,
+// and the second read then goes.
 func.func @first(%m: memref<8xi32>, %c: i1) -> i32 {
   %a = "my.peek"(%m) : (memref<8xi32>) -> i32
   "my.if"(%c) ({

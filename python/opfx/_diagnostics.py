@@ -7,7 +7,7 @@ import sys
 from enum import Enum
 
 from ._opfx import Location, decode, excerpt, places
-from ._sources import Source
+from ._sources import Source, names_a_file
 
 
 class DiagnosticSeverity(Enum):
@@ -121,6 +121,20 @@ class MLIRError(Exception):
         return type(self), (str(self),)
 
 
+def _add_advice(diagnostics: list[DiagnosticInfo], source: Source | None) -> None:
+    """For two mistakes of callers in Python, of which MLIR's messages do not give the cure."""
+    if not diagnostics or not source:
+        return
+    first = diagnostics[0]
+    if names_a_file(source[1]):
+        first._add_note("this text is the name of a file; Module.parseFile reads one")
+    elif "-allow-unregistered-dialect" in first.message:
+        first._add_note(
+            "in Python, set `context.allow_unregistered_dialects = True`, or first describe an op "
+            "of this dialect"
+        )
+
+
 def end_call(
     failure: str | None,
     raw: list[tuple[int, int, Location, str]],
@@ -144,6 +158,7 @@ def end_call(
             if note not in getattr(exception, "__notes__", ()):
                 exception.add_note(note)
     elif failure is not None:
+        _add_advice(diagnostics, source)
         raise MLIRError(failure, diagnostics)
     elif sys.stderr:
         for diagnostic in diagnostics:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from . import _opfx
-from ._sources import Path, to_bytes
+from ._sources import Path, names_a_file, to_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,12 @@ def declare(
     Raises MLIRError with all of their mistakes. `source_name` stands for their file in messages.
     """
     data = to_bytes(text, "declarations")
-    _opfx.declare(_opfx.resolve_context(context), data, os.fsencode(source_name))
+    try:
+        _opfx.declare(_opfx.resolve_context(context), data, os.fsencode(source_name))
+    except Exception as error:
+        if names_a_file(data):
+            error.add_note("This text is the name of a file; opfx.load reads one.")
+        raise
 
 
 def _run_script(path: str, context: _opfx.Context) -> None:

@@ -16,6 +16,11 @@ def to_bytes(text: object, what: str) -> bytes:
     raise TypeError(f"expected {what} as str or bytes, got {type(text).__name__}")
 
 
+def names_a_file(text: bytes) -> bool:
+    """Whether what was given as text is a path instead."""
+    return len(text) < 4096 and b"\n" not in text and os.path.isfile(text)
+
+
 def of_text(text: object, name: Path | None) -> Source:
     return os.fsencode(name or "-"), decode(to_bytes(text, "MLIR text or bytecode"))
 

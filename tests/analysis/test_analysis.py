@@ -1,5 +1,8 @@
 """opfx.analysis: the questions that the passes ask."""
 
+import gc
+import weakref
+
 import cases
 import opfx
 import pytest
@@ -179,3 +182,20 @@ def test_a_call_has_the_effects_of_a_callee_in_the_root(context):
     assert answers.is_dead(call) and not analysis.is_dead(call)
     assert answers.may_conflict(call, last) and not answers.may_conflict(call, first)
     assert [len(ask.recursive_effects(call)) for ask in (answers, analysis)] == [1, 3]
+
+
+def test_an_analysis_keeps_its_context_and_is_collected_with_it():
+    context = ir.Context()
+    module = ir.Module.parse("%c = arith.constant 1 : i32", context)
+    handle, alive = opfx._opfx.analyse(module), weakref.ref(context)
+
+    class Holder(ir.MemoryEffectsOpInterface):
+        get_effects = staticmethod(lambda op, held=handle: [])
+
+    Holder.attach("my.op", context=context)
+    del context, module, Holder
+    gc.collect()
+    assert alive()
+    del handle
+    gc.collect()
+    assert not alive()

@@ -316,3 +316,18 @@ def test_public_names_are_documented():
     for package in (opfx, ir, opfx.passmanager):
         for name in package.__all__:
             assert getattr(package, name).__doc__, name
+
+
+def test_the_error_of_an_unknown_dialect_gives_the_cure_in_python():
+    with ir.Context(), pytest.raises(ir.MLIRError, match="context.allow_unregistered_dialects"):
+        ir.Module.parse('"my.op"() : () -> ()')
+
+
+def test_a_path_that_is_given_as_text_is_pointed_out(write):
+    path = str(write("my.txt", ""))
+    with ir.Context():
+        with pytest.raises(ir.MLIRError, match="name of a file; Module.parseFile reads one"):
+            ir.Module.parse(path)
+        with pytest.raises(ir.MLIRError) as raised:
+            opfx.declare(path)
+    assert raised.value.__notes__ == ["This text is the name of a file; opfx.load reads one."]

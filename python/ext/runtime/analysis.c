@@ -1,5 +1,4 @@
-// The questions of the analysis. opfx/analysis.py is the front, and holds an
-// analysis as a capsule.
+// The questions of the analysis. opfx/analysis.py is the front.
 
 #include "providers/providers.h"
 
@@ -8,17 +7,34 @@
 #include "mlir-c/Opfx/IR.h"
 #include "mlir-c/Opfx/Registry.h"
 
-static const char capsule_name[] = "opfx._opfx.analysis";
+/// It keeps its context, which the snapshot points into.
+typedef struct Analysis {
+  PyObject ob_base;
+  Context *context;
+  OpfxAnalysis handle;
+} Analysis;
 
-static void destroy_capsule(PyObject *capsule) {
-  opfxAnalysisDestroy(
-      (OpfxAnalysis){PyCapsule_GetPointer(capsule, capsule_name)});
+static PyTypeObject *AnalysisType;
+
+static void analysis_dealloc(Analysis *self) {
+  PyObject_GC_UnTrack(self);
+  opfxAnalysisDestroy(self->handle);
+  Py_DECREF(self->context);
+  PyObject_GC_Del(self);
+  Py_DECREF(AnalysisType);
 }
 
-static int as_analysis(PyObject *capsule, void *analysis) {
-  void *ptr = PyCapsule_GetPointer(capsule, capsule_name);
-  *(OpfxAnalysis *)analysis = (OpfxAnalysis){ptr};
-  return ptr != NULL;
+static int analysis_traverse(Analysis *self, visitproc visit, void *arg) {
+  Py_VISIT(AnalysisType);
+  Py_VISIT(self->context);
+  return 0;
+}
+
+static int as_analysis(PyObject *object, void *analysis) {
+  if (!Py_IS_TYPE(object, AnalysisType))
+    return raise_expected("an analysis", object) != NULL;
+  *(OpfxAnalysis *)analysis = ((Analysis *)object)->handle;
+  return 1;
 }
 
 /// Analyses `root`, which is in the IR of `view`. Null with an exception set.
@@ -39,21 +55,25 @@ static OpfxAnalysis create_analysis(const View *view, MlirOperation root) {
   return (OpfxAnalysis){NULL};
 }
 
-static PyObject *wrap_analysis(OpfxAnalysis analysis) {
-  PyObject *capsule =
-      analysis.ptr ? PyCapsule_New(analysis.ptr, capsule_name, destroy_capsule)
-                   : NULL;
-  if (!capsule)
-    opfxAnalysisDestroy(analysis);
-  return capsule;
+/// create_analysis, as a Python object.
+static PyObject *analysis_new(const View *view, MlirOperation root) {
+  OpfxAnalysis handle = create_analysis(view, root);
+  Analysis *self =
+      handle.ptr ? (Analysis *)PyType_GenericAlloc(AnalysisType, 0) : NULL;
+  if (!self) {
+    opfxAnalysisDestroy(handle);
+    return NULL;
+  }
+  self->context = (Context *)Py_NewRef((PyObject *)view->lease->context);
+  self->handle = handle;
+  return (PyObject *)self;
 }
 
 static PyObject *analyse(PyObject *Py_UNUSED(module), PyObject *object) {
   View *root = operation_from(object);
-  PyObject *capsule =
-      root ? wrap_analysis(create_analysis(root, view_op(root))) : NULL;
+  PyObject *analysis = root ? analysis_new(root, view_op(root)) : NULL;
   Py_XDECREF((PyObject *)root);
-  return capsule;
+  return analysis;
 }
 
 /// The innermost isolated op that is or is around both; or the top of the IR of
@@ -85,19 +105,18 @@ static void pair_release(struct view_pair pair) {
 }
 
 static PyObject *analyse_around(PyObject *Py_UNUSED(module), PyObject *args) {
-  PyObject *a, *b, *capsule = NULL;
+  PyObject *a, *b, *analysis = NULL;
   int are_values;
   if (!PyArg_ParseTuple(args, "OOp", &a, &b, &are_values))
     return NULL;
   struct view_pair pair;
   if (pair_from(a, b, are_values, &pair))
-    capsule = wrap_analysis(create_analysis(
-        pair.a, are_values
-                    ? isolated_around(value_parent(view_value(pair.a)),
-                                      value_parent(view_value(pair.b)))
-                    : isolated_around(view_op(pair.a), view_op(pair.b))));
+    analysis = analysis_new(
+        pair.a, are_values ? isolated_around(value_parent(view_value(pair.a)),
+                                             value_parent(view_value(pair.b)))
+                           : isolated_around(view_op(pair.a), view_op(pair.b)));
   pair_release(pair);
-  return capsule;
+  return analysis;
 }
 
 /// Takes a Context, or an op in one.
@@ -242,5 +261,12 @@ bool analysis_init(PyObject *module) {
       {"recursive_effects", recursive_effects, METH_VARARGS, NULL},
       {0},
   };
-  return !PyModule_AddFunctions(module, functions);
+  PyType_Slot slots[] = {
+      {Py_tp_dealloc, analysis_dealloc},
+      {Py_tp_traverse, analysis_traverse},
+      {0},
+  };
+  AnalysisType = add_class(module, "opfx._opfx._Analysis", sizeof(Analysis),
+                           Py_TPFLAGS_HAVE_GC, slots, NULL);
+  return AnalysisType && !PyModule_AddFunctions(module, functions);
 }

@@ -51,7 +51,11 @@ def _input_fields(operator: Operator) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Arithmetic(Part):
-    """The op's one result is `operator` applied to `inputs`, whose factors are 1."""
+    """The op's one result is `operator` applied to `inputs`, whose factors are 1.
+
+    Arithmetic(Operator.Constant, [Constant(4)])
+    Arithmetic(Operator.Add, [op.op_operands[0], Constant(1)], no_signed_wrap=True)
+    """
 
     operator: Operator
     inputs: Sequence[Integer] = ()

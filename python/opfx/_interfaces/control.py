@@ -87,6 +87,7 @@ class Loop(Part):
     """The first values of the last arguments of the first region.
 
     A terminator's last operands are those of the region that runs next, or the op's last results.
+    Passes carry more values round the loop only if this is `Operands(..., variadic=True)`.
     """
     is_while: bool = False
     """It has two regions that take turns, and the first starts and ends it."""
