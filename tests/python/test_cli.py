@@ -90,6 +90,15 @@ def test_mlirs_printing_flags(opt, write):
 def test_a_bad_pipeline(opt):
     errors = opt("k.mlir", "-p", "cs", status=1).err
     assert errors.startswith("opfx: error: bad pipeline: 'cs' does not refer to a registered pass")
+    assert "hint" not in errors
+    assert opt("k.mlir", "-p", "cse,licm", status=1).err.endswith("did you mean opfx-licm?\n")
+
+
+def test_a_source_without_its_flag(capsys):
+    with pytest.raises(SystemExit):
+        main(["explain", "k.mlir", "k.opfx"])
+    errors = capsys.readouterr().err
+    assert errors.startswith("usage: opfx explain") and "did you mean -e k.opfx?" in errors
 
 
 def test_a_script_as_source(opt, write):
@@ -241,7 +250,7 @@ def test_junk_from_a_script_names_the_op(opt, write):
     [
         (["missing.mlir"], "missing.mlir: No such file"),
         (["."], ".: Is a directory"),
-        (["k.opfx"], "k.opfx:1:"),
+        (["k.opfx"], "k.opfx is not MLIR; give declarations with -e"),
         (["deep.mlir"], "nested more than 1000 deep"),
         (["k.mlir", "-p", "nothing"], "bad pipeline"),
         (["k.mlir", "-e", "missing.opfx"], "missing.opfx"),

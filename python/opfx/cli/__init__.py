@@ -68,7 +68,13 @@ def _parse_with_argparse(argv: Sequence[str]) -> argparse.Namespace:
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)
             command.set_defaults(run=module.run, parser=command)
-    return parser.parse_args(argv)
+    arguments, extras = parser.parse_known_args(argv)
+    if extras:
+        message = f"unrecognized arguments: {' '.join(extras)}"
+        if hasattr(arguments, "sources") and extras[0].endswith((".opfx", ".py", ".so")):
+            message += f"; did you mean -e {extras[0]}?"
+        getattr(arguments, "parser", parser).error(message)
+    return arguments
 
 
 def _parse(argv: Sequence[str]) -> Any:

@@ -137,6 +137,8 @@ def parse(data: bytes, name: str, context: Context, *, verify: bool = True) -> M
     except opfx.MLIRError as error:
         import re
 
+        if name.endswith(".opfx"):
+            raise CommandError(f"{name} is not MLIR; give declarations with -e") from None
         for diagnostic in error.error_diagnostics:
             if re.search(_CUSTOM_SYNTAX, diagnostic.message):
                 diagnostic._add_note(_SYNTAX_HINT)

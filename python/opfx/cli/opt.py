@@ -68,6 +68,14 @@ def _is_anchored(pipeline: str) -> bool:
     return True
 
 
+def _is_pass(name: str, context: Context) -> bool:
+    try:
+        PassManager.parse(f"any({name})", context)
+    except ValueError:
+        return False
+    return True
+
+
 def _parse_pipeline(text: str, context: Context) -> PassManager:
     text = text.strip()
     try:
@@ -76,6 +84,9 @@ def _parse_pipeline(text: str, context: Context) -> PassManager:
         import re
 
         why = re.sub(r"MLIR Textual PassPipeline Parser:\d+:\d+: error: ", "", str(error)).strip()
+        unknown = re.match(r"'([\w-]+)' does not refer to", why)
+        if unknown and _is_pass(f"opfx-{unknown[1]}", context):
+            why += f"\nhint: did you mean opfx-{unknown[1]}?"
         raise CommandError(f"bad pipeline: {why}") from None
 
 
