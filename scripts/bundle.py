@@ -44,10 +44,12 @@ def replace_unused(llvm: Path, unused: dict[str, Path], scratch: Path) -> None:
     """Makes `llvm` take its symbols of those libraries from one in which each is a trap."""
     wanted = symbols(llvm, "--undefined-only")
     by_version = defaultdict(list)
-    for name, path in unused.items():
+    for path in unused.values():
         for symbol in sorted(wanted.keys() & symbols(path, "--defined-only").keys()):
             by_version[wanted[symbol]].append(symbol)
-        run("patchelf", "--replace-needed", name, STAND_IN, llvm)
+    # In one run, since each adds a copy of the string table to the file.
+    replacements = [word for name in unused for word in ("--replace-needed", name, STAND_IN)]
+    run("patchelf", *replacements, llvm)
     source, script = scratch / "unused.c", scratch / "unused.map"
     with source.open("w") as code, script.open("w") as versions:
         versions.write("OPFX {};\n")
@@ -60,14 +62,18 @@ def replace_unused(llvm: Path, unused: dict[str, Path], scratch: Path) -> None:
 
 
 def debian_licences(library: Path) -> list[Path]:
-    if not shutil.which("dpkg-query"):
+    if not library.is_relative_to("/usr") or not shutil.which("dpkg-query"):
         return []
     owners = run("dpkg-query", "--search", f"*/{library.parent.name}/{library.name}", check=False)
     notice = Path("/usr/share/doc", owners.partition(":")[0], "copyright")
     if not owners or not notice.is_file():
         return []
     # Debian keeps the text of a common licence in one place, and refers to it.
-    shared = re.findall(r"/usr/share/common-licenses/[\w.+-]*\w", notice.read_text("utf-8"))
+    text = notice.read_text("utf-8")
+    shared = re.findall(r"/usr/share/common-licenses/[\w.+-]*\w", text)
+    # LLVM's notice names the licence of Berkeley's regular expressions, and has no text for it.
+    if "License: BSD-3" in text and "Redistributions of source code" not in text:
+        shared.append("/usr/share/common-licenses/BSD")
     return [notice, *map(Path, sorted(set(shared)))]
 
 
@@ -82,9 +88,7 @@ def conda_licences(library: Path) -> list[Path]:
 
 def licences(name: str, library: Path) -> list[Path]:
     given = Path("licenses", name)
-    if given.is_dir():
-        return list(given.iterdir())
-    texts = conda_licences(library) or (library.is_relative_to("/usr") and debian_licences(library))
+    texts = list(given.glob("*")) or conda_licences(library) or debian_licences(library)
     if not texts:
         sys.exit(f"no package has the licence of {library}; put its text in {given}/")
     return texts

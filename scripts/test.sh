@@ -31,8 +31,10 @@ test_install() {
   build
   activate
   need pkg-config pkg-config
-  conda_env build/env/python3.12 python=3.12
-  conda_env build/env/python3.14 python=3.14
+  local version
+  for version in 3.12 3.13 3.14 3.15; do
+    conda_env "build/env/python$version" "python=$version"
+  done
   conda_env build/env/python3.14t python-freethreading=3.14 pip
   wheel_of_tree
   OPFX_DIST=$PWD/build/dist pytest -q -o faulthandler_timeout=1800 tests/install "$@"
@@ -50,7 +52,8 @@ wheel_of_tree() {
 }
 
 # with_compiler NAME [PYTEST_ARGUMENT...]: runs tests/compilers/NAME. If there is a
-# scripts/requirements-NAME.txt, that is in an environment with those wheels and opfx's own.
+# scripts/requirements-NAME.txt, that is in an environment with those wheels and opfx's own. They
+# are not pinned, since opfx is to work in whichever release a user has just installed.
 with_compiler() (
   local prefix=.venv
   [[ -d tests/compilers/$1 ]] || die "no such compiler: $1; choose a folder of tests/compilers"

@@ -2,15 +2,24 @@
 
 import os
 import re
+import runpy
 import shutil
 import sys
 import tarfile
 import tempfile
+import zipfile
 from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import pytest
 from installing import HERE, ROOT, check_host_with_cmake, check_host_with_flags, other_python, run
+
+ODS = """
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+def My : Dialect { let name = "my"; }
+def One : Op<My, "one", [Pure]> { let results = (outs I32); }
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -31,12 +40,8 @@ def install(folder, *arguments, status=0, python=sys.executable):
     return run(folder / "bin/pip", "install", *arguments, cwd=folder, status=status)
 
 
-def check_main_job(env):
-    """Returns the files that the job mapped."""
-    job = shutil.copy(HERE / "main_job.py", env)
-    mapped = set(re.findall(r"/\S+", run(env / "bin/python", job, cwd=env)))
-    assert [path for path in mapped if "libopfx" in path and not path.startswith(str(env))] == []
-
+def check_command(env):
+    """With declarations of the user's, bundled ones, and ones drafted from ODS."""
     (env / "my.opfx").write_text("my.one : pure\n")
     (env / "in.mlir").write_text('%0 = "my.one"() : () -> i32\n%1 = "my.two"() : () -> i32\n')
     output = run(env / "bin/opfx", "opt", "in.mlir", "-e", "my.opfx", cwd=env)
@@ -44,6 +49,19 @@ def check_main_job(env):
     (env / "in.mlir").write_text('%0 = "fir.undefined"() : () -> i32\n')
     assert "fir.undefined" not in run(env / "bin/opfx", "opt", "in.mlir", "-e", "fir", cwd=env)
 
+    (env / "ops.td").write_text(ODS)
+    run(env / "bin/opfx", "ods", "ops.td", "-o", "drafted.opfx", cwd=env)
+    (env / "in.mlir").write_text('%0 = "my.one"() : () -> i32\n')
+    assert "my.one" not in run(env / "bin/opfx", "opt", "in.mlir", "-e", "drafted.opfx", cwd=env)
+
+
+def check_main_job(env):
+    """Returns the files that the job mapped."""
+    job = shutil.copy(HERE / "main_job.py", env)
+    mapped = set(re.findall(r"/\S+", run(env / "bin/python", job, cwd=env)))
+    assert [path for path in mapped if "libopfx" in path and not path.startswith(str(env))] == []
+
+    check_command(env)
     check_host_with_flags(run(env / "bin/opfx", "config", "--cflags", "--libs"), env)
     cmake_dir = run(env / "bin/opfx", "config", "--cmake-dir").strip()
     check_host_with_cmake(env / "project", f"-Dopfx_DIR={cmake_dir}")
@@ -80,6 +98,15 @@ def test_the_wheel_explains_that_it_has_no_plugin(wheel_env):
     assert "needs a build against the system's MLIR" in output
 
 
+def test_the_wheel_says_what_ods_lacks(wheel_env, tmp_path):
+    (tmp_path / "ops.td").write_text(ODS)
+    command = (wheel_env / "bin/opfx", "ods", "ops.td")
+    assert "llvm-tblgen was not found" in run(*command, cwd=tmp_path, status=1, PATH=tmp_path)
+    (tmp_path / "llvm-tblgen").write_text(f'#!/bin/sh\nexec {shutil.which("llvm-tblgen")} "$@"\n')
+    (tmp_path / "llvm-tblgen").chmod(0o755)
+    assert ".td files were not found" in run(*command, cwd=tmp_path, status=1, PATH=tmp_path)
+
+
 def bundled(env):
     """The libraries that the wheel brought, by name."""
     paths = env.glob("lib/*/site-packages/opfx.libs/*")
@@ -97,12 +124,63 @@ def test_the_wheel_has_the_readme_and_the_licence_of_each_library(wheel_env):
     assert "Permission is hereby granted" in texts["libffi"]
     for name in "libLLVM", "libMLIR":
         assert "TERMS AND CONDITIONS" in texts[name] and "LLVM Exceptions" in texts[name]
+    assert "Redistributions of source code" in texts.get("libzstd", texts["libLLVM"])
+
+
+def test_a_library_with_no_licence_stops_the_bundling(tmp_path, monkeypatch):
+    licences = runpy.run_path(str(ROOT / "scripts/bundle.py"))["licences"]
+    monkeypatch.chdir(tmp_path)
+    library, given = tmp_path / "lib/libmine.so", Path("licenses/libmine")
+    given.mkdir(parents=True)
+    with pytest.raises(SystemExit, match="put its text in licenses/libmine/"):
+        licences("libmine", library)
+    (given / "COPYING").write_text("Terms")
+    assert licences("libmine", library) == [given / "COPYING"]
+
+
+def test_every_file_of_the_wheel_has_a_use(dist):
+    with zipfile.ZipFile(*dist.glob("*.whl")) as wheel:
+        names = {name for name in wheel.namelist() if not name.endswith("/")}
+        headers = {name for name in names if name.startswith("opfx/include/")}
+        included = {
+            f"opfx/include/mlir/{name}"
+            for header in headers
+            for name in re.findall(r'^#include "(.*)"', wheel.read(header).decode(), re.MULTILINE)
+        }
+    assert {name for name in headers - included if "/mlir-c/" not in name} == set()
+    sources = run("git", "ls-files", "opfx", cwd=ROOT / "python").split()
+    built = {name for name in names - headers - set(sources) if name.startswith("opfx/")}
+    assert built == {
+        "opfx/_build.py",
+        "opfx/_opfx.abi3.so",
+        "opfx/lib/libopfx.so",
+        "opfx/lib/libopfx_async_runtime.so",
+        "opfx/lib/cmake/opfx/opfxConfig.cmake",
+        "opfx/lib/cmake/opfx/opfxConfigVersion.cmake",
+        "opfx/lib/pkgconfig/opfx.pc",
+    }
+    assert all(re.match(r"opfx(\.libs|-.*\.dist-info)?/", name) for name in names)
+
+
+def test_the_wheel_has_all_that_its_headers_include(wheel_env, tmp_path):
+    [root] = wheel_env.glob("lib/*/site-packages/opfx/include/mlir")
+    headers = [path for path in root.glob("mlir-c/**/*.h") if "Python" not in path.parts]
+    (tmp_path / "all.c").write_text("".join(f'#include "{path}"\n' for path in headers))
+    flags = run(wheel_env / "bin/opfx", "config", "--cflags").split()
+    used = run("cc", "-M", tmp_path / "all.c", *flags).split()
+    assert f"{root}/llvm-c/Core.h" in used
+    assert not [
+        path for path in used if re.search("/(llvm|mlir)", path) and str(wheel_env) not in path
+    ]
 
 
 def test_the_wheel_leaves_out_what_opfx_does_not_reach(wheel_env):
     libraries = bundled(wheel_env)
     assert libraries.keys() <= {"libLLVM", "libMLIR", "libffi", "libzstd", "libopfx_unused"}
-    assert not [path for path in check_main_job(wheel_env) if re.search("z3|xml2|edit|icu", path)]
+    [extension] = wheel_env.glob("lib/*/site-packages/opfx/_opfx.abi3.so")
+    loaded = run("ldd", extension)
+    assert all(path.name in loaded for path in libraries.values())
+    assert not re.search("lib(z3|xml2|edit|icu)", loaded)
     imported = run("nm", "--undefined-only", "--dynamic", libraries["libMLIR"])
     assert not re.search("Z3|windows_manifest", imported)
     # MLIR's one use of the line editor is the prompt of mlir-query.
@@ -111,9 +189,11 @@ def test_the_wheel_leaves_out_what_opfx_does_not_reach(wheel_env):
     assert not re.search("Z3|windows_manifest|LineEditor|mlirQueryMain", imported)
 
 
-def test_the_wheel_on_the_newest_python(dist, tmp_path):
-    install(tmp_path, "--no-index", *dist.glob("*.whl"), python=other_python("3.14"))
+@pytest.mark.parametrize("version", ["3.12", "3.13", "3.14", "3.15"])
+def test_the_wheel_on_later_pythons(dist, tmp_path, version):
+    install(tmp_path, "--no-index", *dist.glob("*.whl"), python=other_python(version))
     run(tmp_path / "bin/python", HERE / "main_job.py", cwd=tmp_path)
+    check_command(tmp_path)
     shutil.rmtree(tmp_path)
 
 
@@ -146,9 +226,16 @@ def test_sdist(dist, source_env):
     assert {str(path.relative_to(ROOT)) for path in ROOT.glob("dialects/**/*.opfx")} <= shipped
 
 
-def test_git(tmp_path):
-    install(tmp_path, f"git+file://{ROOT}")
-    check_main_job(tmp_path)
+@pytest.fixture(scope="module")
+def git_env(tmp_path_factory):
+    env = tmp_path_factory.mktemp("git")
+    install(env, f"git+file://{ROOT}")
+    yield env
+    shutil.rmtree(env)
+
+
+def test_git(git_env):
+    check_main_job(git_env)
 
 
 def test_without_mlir_the_error_names_the_package(dist, tmp_path, monkeypatch):
@@ -168,7 +255,7 @@ def jaxlib(tmp_path_factory):
 
 
 @pytest.mark.parametrize("order", ["opfx.ir jaxlib.mlir.ir", "jaxlib.mlir.ir opfx.ir"])
-@pytest.mark.parametrize("env", ["wheel_env", "source_env"])
+@pytest.mark.parametrize("env", ["wheel_env", "source_env", "git_env"])
 def test_beside_jaxlib(env, order, jaxlib, request):
     python = request.getfixturevalue(env) / "bin/python"
     run(python, HERE / "beside_jaxlib.py", *order.split(), PYTHONPATH=jaxlib)

@@ -12,7 +12,7 @@ from opfx import _config
 
 
 # 3.12 made None immortal, and 3.13 dropped PY_SSIZE_T_CLEAN.
-@pytest.mark.parametrize("version", ["3.12", "3.14"])
+@pytest.mark.parametrize("version", ["3.12", "3.15"])
 def test_later_headers(version, tmp_path):
     build = Path(os.environ["OPFX_BUILD_DIR"])
     package = shutil.copytree(build / "python/opfx", tmp_path / "opfx", symlinks=True)

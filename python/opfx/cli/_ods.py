@@ -15,6 +15,7 @@ from ._errors import CommandError
 
 Record = dict[str, Any]
 
+_MLIR_MAJOR = MLIR_VERSION.partition(".")[0]
 _MEMORY_EFFECT = "MemoryEffects::Effect"
 # To opfx these two are not memory of their own: an effect in them may overlap any other.
 _ANY_RESOURCE = ("DefaultResource", "AutomaticAllocationScopeResource")
@@ -147,15 +148,14 @@ def _is_about_memory(record: Record) -> bool:
 
 def find_tblgen(wanted: str | None = None) -> str:
     """The program that was asked for; or else that of opfx's own MLIR, or any on the path."""
-    major = str(MLIR_VERSION).split(".")[0]
     own = [os.path.join(folder, os.pardir, "bin", "llvm-tblgen") for folder in mlir_include_dirs()]
-    for name in [wanted] if wanted else [*own, f"llvm-tblgen-{major}", "llvm-tblgen"]:
+    for name in [wanted] if wanted else [*own, f"llvm-tblgen-{_MLIR_MAJOR}", "llvm-tblgen"]:
         if found := shutil.which(name):
             return found
     raise CommandError(
         f"cannot run {wanted}: there is no such program"
         if wanted
-        else f"llvm-tblgen was not found; it is in Debian's llvm-{major} and conda-forge's "
+        else f"llvm-tblgen was not found; it is in Debian's llvm-{_MLIR_MAJOR} and conda-forge's "
         "llvm-tools, and --tblgen names one that is not on the path"
     )
 
@@ -173,6 +173,11 @@ def read(text: bytes, name: str, folders: Sequence[str], tblgen: str) -> Definit
         said = done.stderr.decode(errors="replace").replace("<stdin>:", f"{name}:").rstrip()
         if "could not find include file" in said.lower():
             said += "\nhint: give the folder that the include is relative to with -I"
+            if not any(os.path.exists(os.path.join(f, "mlir/IR/OpBase.td")) for f in searched):
+                said += (
+                    "\nhint: MLIR's own .td files were not found; they are in Debian's "
+                    f"libmlir-{_MLIR_MAJOR}-dev and conda-forge's mlir"
+                )
         elif "Couldn't find class" in said:
             said += (
                 "\nhint: if this file is only a part of a dialect, give the one that includes it"
