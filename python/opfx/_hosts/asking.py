@@ -113,10 +113,24 @@ class Asker:
         isolated = ("isolated",) * self._has_trait(op, "IsIsolatedFromAboveTrait")
         return ("recursive", "graph", "no_terminator", *isolated)
 
+    def _may_exit_early(self, terminator: Any) -> bool:
+        """A host does not say where a terminator goes, and may call a `break` pure.
+
+        Not so under a parent with recursive effects: the host's own passes would delete the parent.
+        """
+        parent = terminator.parent
+        return not (
+            len(terminator.successors)
+            or "sym_name" in parent.attributes
+            or self._has_trait(parent, "RecursiveMemoryEffectsTrait")
+        )
+
     def _traits(self, op: Any) -> tuple[str, ...] | None:
         """None for an op that must stay unknown."""
         ends_block = self._has_trait(op, "IsTerminatorTrait")
         if (op in self._block_ends and not ends_block) or "sym_name" in op.attributes:
+            return None
+        if op in self._block_ends and self._may_exit_early(op):
             return None
         traits = self._region_traits(op) if len(op.regions) else ()
         return None if traits is None else traits + ("terminator",) * ends_block

@@ -150,3 +150,25 @@ def test_a_newer_op_of_a_gpu_dialect_is_not_taken_at_its_word():
         }""")
     opfx.optimize(module)
     assert [op.parent.name for op in ops_in(module, "gpu.ballot")] == ["func.func", "scf.if"]
+
+
+def test_a_pure_terminator_is_not_taken_for_a_yield():
+    """Nothing says that control goes on after `my.if`, so the second store may not run."""
+    context = ir.Context()
+    context.allow_unregistered_dialects = True
+    module = ir.Module.parse(
+        """
+        util.func @f(%m: memref<i32>, %c: i1, %x: i32, %y: i32) {
+          memref.store %x, %m[] : memref<i32>
+          "my.if"(%c) ({ util.unreachable }) : (i1) -> ()
+          memref.store %y, %m[] : memref<i32>
+          util.return
+        }""",
+        context,
+    )
+    with opfx.ir.Context():
+        opfx.declare("util.func : function\nmy.if(c) : branch on c")
+        effects = {row.op_name: list(row.effects) for row in opfx.effects(module)}
+        opfx.optimize(module)
+    assert (effects["util.unreachable"], effects["util.return"]) == (["unknown"], ["none"])
+    assert len(ops_in(module, "memref.store")) == 2 and ops_in(module, "my.if")
