@@ -188,8 +188,8 @@ static int weigh(const struct finder *f, const struct effect *earlier,
 
 /// Adds the dependence for the pair of effects that says the most, if any
 /// conflict.
-static bool link(struct finder *f, uint32_t source, uint32_t target,
-                 uint32_t carrier) {
+static bool add_dependence(struct finder *f, uint32_t source, uint32_t target,
+                           uint32_t carrier) {
   const struct snapshot *s = f->s;
   if (region_around_op(s, f->ops[source])->scope !=
       region_around_op(s, f->ops[target])->scope)
@@ -218,7 +218,7 @@ static void link_all(struct finder *f, uint32_t target,
   for (uint32_t slot; (slot = set_last(&f->sets, *filter, slots)) != NONE;) {
     uint32_t source = f->owners[slot] - 1;
     slots.end = slots_of_op(&f->timeline, f->ops[source]).first;
-    if (link(f, source, target, carrier))
+    if (add_dependence(f, source, target, carrier))
       filter->except =
           set_union(&f->sets, filter->except, f->nodes[source].after);
   }
