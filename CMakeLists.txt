@@ -4,7 +4,7 @@ file(STRINGS pyproject.toml version REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 # Languages come later: which compiler to use depends on the MLIR that is found.
 project(opfx VERSION ${version} LANGUAGES NONE
-        DESCRIPTION "Memory effects and speculatability for MLIR ops, from any language")
+        DESCRIPTION "Describe what MLIR ops do, from any language, and optimise memory in any dialect")
 set(OPFX_ABI_VERSION 0)
 
 option(OPFX_PYTHON "Build the Python package" OFF)

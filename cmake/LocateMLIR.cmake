@@ -12,7 +12,6 @@ or set MLIR_DIR to the folder that holds MLIRConfig.cmake.")
 set(OPFX_HOST_LIBRARY "")
 set(prefixes $ENV{CONDA_PREFIX})
 if(OPFX_PYTHON)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
   # pip hides the environment's packages from a build, so look on disk rather than import.
   execute_process(COMMAND "${Python_EXECUTABLE}" -I "${CMAKE_CURRENT_LIST_DIR}/find_bindings.py"
                   OUTPUT_VARIABLE bindings OUTPUT_STRIP_TRAILING_WHITESPACE

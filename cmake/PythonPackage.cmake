@@ -5,19 +5,17 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package "${PROJECT_BINARY_DIR}/python/opfx")
 
 opfx_glob(sources python/ext/*.c python/ext/*/*.c)
-if(sources)
-  add_library(opfx_python MODULE ${sources})
-  target_include_directories(opfx_python PRIVATE python/ext)
-  target_link_libraries(opfx_python PRIVATE opfx Python::Module)
-  target_compile_definitions(opfx_python PRIVATE Py_LIMITED_API=0x030B0000
-    OPFX_VERSION="${PROJECT_VERSION}" $<$<BOOL:${OPFX_HOST_LIBRARY}>:OPFX_HOST_BINDINGS>)
-  set_target_properties(opfx_python PROPERTIES
-    OUTPUT_NAME _opfx PREFIX "" SUFFIX .abi3.so
-    LIBRARY_OUTPUT_DIRECTORY "${package}"
-    INSTALL_RPATH "$ORIGIN/lib;${OPFX_HOST_LIBDIR}" BUILD_WITH_INSTALL_RPATH ON)
-  if(SKBUILD)
-    install(TARGETS opfx_python LIBRARY DESTINATION opfx)
-  endif()
+add_library(opfx_python MODULE ${sources})
+target_include_directories(opfx_python PRIVATE python/ext)
+target_link_libraries(opfx_python PRIVATE opfx Python::Module)
+target_compile_definitions(opfx_python PRIVATE Py_LIMITED_API=0x030B0000
+  OPFX_VERSION="${PROJECT_VERSION}" $<$<BOOL:${OPFX_HOST_LIBRARY}>:OPFX_HOST_BINDINGS>)
+set_target_properties(opfx_python PROPERTIES
+  OUTPUT_NAME _opfx PREFIX "" SUFFIX .abi3.so
+  LIBRARY_OUTPUT_DIRECTORY "${package}"
+  INSTALL_RPATH "$ORIGIN/lib;${OPFX_HOST_LIBDIR}" BUILD_WITH_INSTALL_RPATH ON)
+if(SKBUILD)
+  install(TARGETS opfx_python LIBRARY DESTINATION opfx)
 endif()
 
 set(mlir_includes ${OPFX_MLIR_INCLUDE_DIRS})

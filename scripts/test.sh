@@ -51,9 +51,24 @@ wheel_of_tree() {
   echo "$sources" >build/dist/sources
 }
 
-# with_compiler NAME [PYTEST_ARGUMENT...]: runs tests/compilers/NAME. If there is a
-# scripts/requirements-NAME.txt, that is in an environment with those wheels and opfx's own. They
-# are not pinned, since opfx is to work in whichever release a user has just installed.
+# compiler_env NAME PREFIX: makes an environment with scripts/requirements-NAME.txt and opfx's
+# wheel. The versions are not pinned: opfx is to work in whichever release a user has just installed.
+compiler_env() {
+  local prefix=$2 version=3.12
+  [[ $1 != circt ]] || version=3.13
+  conda_env "build/env/python$version" "python=$version"
+  [[ -x $prefix/bin/pip && -d $prefix/lib/python$version ]] ||
+    "build/env/python$version/bin/python" -m venv --clear "$prefix"
+  pip_install test "$prefix"
+  pip_install "$1" "$prefix"
+  wheel_of_tree || return
+  cmp -s build/dist/sources "$prefix/sources" ||
+    "$prefix/bin/pip" install -q --disable-pip-version-check --force-reinstall build/dist/*.whl ||
+    return
+  cp build/dist/sources "$prefix/"
+}
+
+# with_compiler NAME [PYTEST_ARGUMENT...]: runs tests/compilers/NAME.
 with_compiler() (
   local prefix=.venv
   [[ -d tests/compilers/$1 ]] || die "no such compiler: $1; choose a folder of tests/compilers"
@@ -62,18 +77,7 @@ with_compiler() (
     apt_install csmith libcsmith-dev "clang-$DEBIAN_MLIR" "llvm-$DEBIAN_MLIR"{,-runtime}
   if [[ -f scripts/requirements-$1.txt ]]; then
     prefix=build/env/venv-$1
-    local version=3.12
-    [[ $1 != circt ]] || version=3.13
-    conda_env "build/env/python$version" "python=$version"
-    [[ -x $prefix/bin/pip && -d $prefix/lib/python$version ]] ||
-      "build/env/python$version/bin/python" -m venv --clear "$prefix"
-    pip_install test "$prefix"
-    pip_install "$1" "$prefix"
-    wheel_of_tree || exit
-    cmp -s build/dist/sources "$prefix/sources" ||
-      "$prefix/bin/pip" install -q --disable-pip-version-check --force-reinstall build/dist/*.whl ||
-      exit
-    cp build/dist/sources "$prefix/"
+    compiler_env "$1" "$prefix" || exit
   fi
   activate "$BUILD" "$prefix"
   [[ $1 != flang ]] || PATH=/usr/lib/llvm-$DEBIAN_MLIR/bin:$PATH

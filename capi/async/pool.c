@@ -7,9 +7,6 @@
 // `vacant`, and whoever changes those for the worse then reads the queues, all
 // in one sequentially consistent order.
 
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include "async/pool.h"
 
 #include "async/clock.h"
