@@ -64,7 +64,8 @@ pip_install() {
   local wanted=scripts/requirements-$1.txt prefix=${2:-.venv}
   cmp -s "$wanted" "$prefix/requirements-$1.txt" && return 0
   say "installing into $prefix: $(xargs <"$wanted")"
-  "$prefix/bin/python" -m pip install -q --disable-pip-version-check --no-compile -r "$wanted"
+  "$prefix/bin/python" -m pip install -q --disable-pip-version-check --no-compile -r "$wanted" ||
+    die "could not install $wanted"
   cp "$wanted" "$prefix/"
 }
 
@@ -147,7 +148,8 @@ conda_env() {
     die "this needs ${*:2} from conda-forge: install micromamba, mamba or conda"
   say "installing from conda-forge into $1: ${*:2}"
   rm -rf "$1"
-  "$tool" create -q -y -p "$PWD/$1" --override-channels -c conda-forge "${@:2}"
+  "$tool" create -q -y -p "$PWD/$1" --override-channels -c conda-forge "${@:2}" ||
+    die "could not install ${*:2}"
   echo "${*:2}" >"$1/requested"
 }
 

@@ -52,7 +52,7 @@ wheel_of_tree() {
 }
 
 # compiler_env NAME PREFIX: makes an environment with scripts/requirements-NAME.txt and opfx's
-# wheel. The versions are not pinned: opfx is to work in whichever release a user has just installed.
+# wheel. Versions are not pinned, since opfx must work in the release that a user installs today.
 compiler_env() {
   local prefix=$2 version=3.12
   [[ $1 != circt ]] || version=3.13
