@@ -393,7 +393,7 @@ def test_opt_imports_no_slow_module(write):
     assert result.stdout == MERGED
     imported = [line.rpartition("|")[2].strip() for line in result.stderr.splitlines()]
     others = {name for name in imported[imported.index("site") + 1 :] if name[:4] != "opfx"}
-    assert others <= {"__future__", "errno", "gc"}
+    assert others <= {"__future__", "errno", "gc", "io", "linecache"}  # The last is for -c.
 
 
 def test_a_script_gets_an_orderly_exit(write, tmp_path):
