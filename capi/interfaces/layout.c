@@ -26,25 +26,9 @@ struct items {
   size_t size;
 };
 
-static size_t item_size(const OpfxField *field) {
-  switch (field->kind) {
-  case OpfxFieldKindBool:
-    return sizeof(bool);
-  case OpfxFieldKindInt32:
-    return sizeof(int32_t);
-  case OpfxFieldKindInt64:
-    return sizeof(int64_t);
-  case OpfxFieldKindStringRef:
-    return sizeof(MlirStringRef);
-  case OpfxFieldKindStruct:
-    return field->layout->size;
-  default:
-    return sizeof(void *);
-  }
-}
-
 static struct items items_of(const OpfxField *field, const void *answer) {
-  struct items items = {(char *)answer + field->offset, 1, item_size(field)};
+  struct items items = {(char *)answer + field->offset, 1,
+                        opfxFieldGetItemSize(field)};
   if (field->isArray) {
     items.data = *(char **)items.data;
     items.count =

@@ -1,20 +1,19 @@
 """Holds everything that opfx promises against tests/abi.txt. `./dev abi` rewrites that list."""
 
 import argparse
-import contextlib
 import importlib
 import inspect
 import pkgutil
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import opfx
 import pytest
-from opfx import _config, cli, ir
-from opfx.passmanager import PassManager
+from opfx import _config, cli
 from pycparser import CParser, c_ast, c_generator
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -141,16 +140,28 @@ def command_promises():
     return lines
 
 
+# The plugin's passes are registered by functions of their own, and for good, so in a child.
+FIND_PASSES = """
+import contextlib, ctypes, sys
+from opfx import ir, passmanager
+library = ctypes.CDLL(sys.argv[1])
+for register in sys.argv[2].split():
+    library[register]()
+with ir.Context():
+    for name in sys.argv[3].split():
+        with contextlib.suppress(ValueError):
+            passmanager.PassManager.parse(f"builtin.module({name})")
+            print("pass", name)
+"""
+
+
 def pass_promises():
     """The names that are in the library, and that a pipeline may have."""
-    names = set(re.findall(rb"\0(opfx-[a-z]+)(?=\0)", (LIB / "libopfx.so").read_bytes()))
-    found = set()
-    with ir.Context():
-        for name in map(bytes.decode, names):
-            with contextlib.suppress(ValueError):
-                PassManager.parse(f"builtin.module({name})")
-                found.add(f"pass {name}")
-    return found | ({"pass opfx-attach"} if b"opfx-attach" in names else set())
+    library = LIB / "libopfx.so"
+    names = b" ".join(re.findall(rb"(opfx-[a-z-]+)\0", library.read_bytes())).decode()
+    registers = " ".join(re.findall(r"\bopfxRegister\w*Pass\w*", " ".join(exports(library))))
+    found = output_of(sys.executable, "-c", FIND_PASSES, library, registers, names)
+    return set(found.splitlines())
 
 
 def with_earlier_sizes(lines):
