@@ -54,6 +54,17 @@ intptr_t count_argument_attributes(MlirOperation function) {
   return count_elements(bridge_op_attribute(function, STR("arg_attrs")));
 }
 
+MlirAttribute attributes_of_argument(MlirOperation function, intptr_t index) {
+  MlirAttribute all = bridge_op_attribute(function, STR("arg_attrs"));
+  MlirAttribute own = index >= 0 && index < count_elements(all)
+                          ? mlirArrayAttrGetElement(all, index)
+                          : (MlirAttribute){NULL};
+  return own.ptr && mlirAttributeIsADictionary(own) &&
+                 mlirDictionaryAttrGetNumElements(own)
+             ? own
+             : (MlirAttribute){NULL};
+}
+
 bool argument_has(MlirOperation function, intptr_t index,
                   MlirStringRef attribute) {
   return entry_has(bridge_op_attribute(function, STR("arg_attrs")), index,
@@ -137,7 +148,6 @@ static uint32_t promises_about_memory(MlirOperation op) {
              : 0;
 }
 
-/// The call itself reads such an argument, whatever its callee does.
 bool is_copied_argument(MlirOperation function, intptr_t index) {
   MlirAttribute all = bridge_op_attribute(function, STR("arg_attrs"));
   return entry_has(all, index, STR("llvm.byval")) ||
@@ -145,7 +155,7 @@ bool is_copied_argument(MlirOperation function, intptr_t index) {
          entry_has(all, index, STR("llvm.preallocated"));
 }
 
-static bool copies_an_argument(MlirOperation op) {
+bool copies_an_argument(MlirOperation op) {
   for (intptr_t i = 0, n = count_argument_attributes(op); i < n; i++)
     if (is_copied_argument(op, i))
       return true;
@@ -168,10 +178,15 @@ uint32_t promises_in_attributes(MlirOperation op) {
              : promises;
 }
 
+/// A name with a dialect's prefix is never that of a property, and a search of
+/// the properties is slow.
 bool is_marked_as_kernel(MlirOperation op) {
-  return bridge_op_attribute(op, STR("gpu.kernel")).ptr ||
-         bridge_op_attribute(op, STR("nvvm.kernel")).ptr ||
-         bridge_op_attribute(op, STR("rocdl.kernel")).ptr;
+  const MlirStringRef names[] = {STR("gpu.kernel"), STR("nvvm.kernel"),
+                                 STR("rocdl.kernel")};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (mlirOperationGetDiscardableAttributeByName(op, names[i]).ptr)
+      return true;
+  return false;
 }
 
 static bool contains(MlirStringRef text, const char *part) {

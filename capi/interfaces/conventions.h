@@ -19,12 +19,19 @@ bool has_private_visibility(MlirOperation op);
 /// The entries of `arg_attrs`.
 intptr_t count_argument_attributes(MlirOperation function);
 
+/// The dictionary that `arg_attrs` has for that argument; null if it is empty.
+MlirAttribute attributes_of_argument(MlirOperation function, intptr_t index);
+
 /// Whether the entry of `arg_attrs` for that argument sets the attribute.
 bool argument_has(MlirOperation function, intptr_t index,
                   MlirStringRef attribute);
 
 /// Whether the callee is given a copy of what the argument points to.
 bool is_copied_argument(MlirOperation function, intptr_t index);
+
+/// Of a function or a call. The call itself reads such an argument, whatever
+/// its callee does.
+bool copies_an_argument(MlirOperation op);
 
 /// The OpfxPromise bits that LLVM's attributes on a function or a call stand
 /// for.

@@ -3,6 +3,7 @@
 #include "interfaces/ask.h"
 #include "interfaces/conventions.h"
 #include "interfaces/layout.h"
+#include "mlir-c/BuiltinAttributes.h"
 #include "support/vector.h"
 
 static bool has_body(MlirOperation op) {
@@ -55,55 +56,66 @@ struct function_reply {
 
 typedef VECTOR(intptr_t) parameter_list;
 
-static intptr_t count_known_parameters(MlirOperation op) {
-  return has_body(op) ? parameter_count(op) : count_argument_attributes(op);
+/// The lists of parameters that an answer has.
+enum { NOALIAS, READONLY, NOCAPTURE, LIST_COUNT };
+
+static bool sets(MlirAttribute dictionary, MlirStringRef name) {
+  return is_set(mlirDictionaryAttrGetElementByName(dictionary, name));
 }
 
-static bool has_either(MlirOperation op, intptr_t parameter,
-                       const MlirStringRef markers[2]) {
-  return argument_has(op, parameter, markers[0]) ||
-         (markers[1].data && argument_has(op, parameter, markers[1]));
+/// A bit for each list that the parameter's attributes put it in.
+static unsigned marks_of(MlirOperation op, intptr_t parameter) {
+  MlirAttribute own = attributes_of_argument(op, parameter);
+  if (!own.ptr)
+    return 0;
+  return sets(own, STR("llvm.noalias")) << NOALIAS |
+         (sets(own, STR("llvm.readonly")) || sets(own, STR("llvm.readnone")))
+             << READONLY |
+         sets(own, STR("llvm.nocapture")) << NOCAPTURE;
 }
 
-/// Adds the parameters that have one of the attributes to an answer's list,
-/// which then points into `all`.
-static void add_marked(struct function_reply *reply,
-                       const MlirStringRef markers[2], parameter_list *all,
-                       intptr_t *count, const intptr_t **parameters) {
-  for (intptr_t i = 0; i < *count; i++)
-    if (!has_either(reply->op, (*parameters)[i], markers))
-      reply->out_of_memory |= !VECTOR_PUSH(all, (*parameters)[i]);
-  for (intptr_t i = 0, n = count_known_parameters(reply->op); i < n; i++)
-    if (has_either(reply->op, i, markers))
-      reply->out_of_memory |= !VECTOR_PUSH(all, i);
-  *count = (intptr_t)all->count;
-  *parameters = all->items;
+/// Adds the marked parameters to the answer's lists, which then point into
+/// `lists`. False if memory ran out.
+static bool add_marked(MlirOperation op, OpfxFunctionInfo *function,
+                       parameter_list *lists) {
+  intptr_t *counts[] = {&function->numNoalias, &function->numReadonly,
+                        &function->numNocapture};
+  const intptr_t **items[] = {&function->noalias, &function->readonly,
+                              &function->nocapture};
+  bool ok = true;
+  for (int k = 0; k < LIST_COUNT; k++)
+    for (intptr_t i = 0; i < *counts[k]; i++)
+      if (!(marks_of(op, (*items[k])[i]) >> k & 1))
+        ok &= VECTOR_PUSH(&lists[k], (*items[k])[i]);
+  intptr_t count = count_argument_attributes(op);
+  if (has_body(op) && parameter_count(op) < count)
+    count = parameter_count(op);
+  for (intptr_t i = 0; i < count; i++)
+    for (unsigned marks = marks_of(op, i); marks; marks &= marks - 1)
+      ok &= VECTOR_PUSH(&lists[__builtin_ctz(marks)], i);
+  for (int k = 0; k < LIST_COUNT; k++) {
+    *counts[k] = (intptr_t)lists[k].count;
+    *items[k] = lists[k].items;
+  }
+  return ok;
 }
 
 static void add_attributes(const void *part, void *user) {
   struct function_reply *reply = user;
   OpfxFunctionInfo function = *(const OpfxFunctionInfo *)part;
-  intptr_t room[3][16];
-  parameter_list noalias = VECTOR_IN(room[0]), readonly = VECTOR_IN(room[1]),
-                 nocapture = VECTOR_IN(room[2]);
+  intptr_t room[LIST_COUNT][16];
+  parameter_list lists[] = {VECTOR_IN(room[0]), VECTOR_IN(room[1]),
+                            VECTOR_IN(room[2])};
+  reply->out_of_memory |= !add_marked(reply->op, &function, lists);
   // `noalias` speaks of the body's arguments, so a declaration has none.
-  if (parameter_count(reply->op))
-    add_marked(reply, (MlirStringRef[2]){STR("llvm.noalias")}, &noalias,
-               &function.numNoalias, &function.noalias);
-  else
+  if (!parameter_count(reply->op))
     function.numNoalias = 0;
-  add_marked(reply,
-             (MlirStringRef[2]){STR("llvm.readonly"), STR("llvm.readnone")},
-             &readonly, &function.numReadonly, &function.readonly);
-  add_marked(reply, (MlirStringRef[2]){STR("llvm.nocapture")}, &nocapture,
-             &function.numNocapture, &function.nocapture);
   function.isPrivate |= has_private_visibility(reply->op);
   function.promises |= promises_in_attributes(reply->op);
   function.returnsTwice |= is_marked_returns_twice(reply->op);
   reply->sink(&function, reply->user);
-  VECTOR_FREE(&noalias);
-  VECTOR_FREE(&readonly);
-  VECTOR_FREE(&nocapture);
+  for (int k = 0; k < LIST_COUNT; k++)
+    VECTOR_FREE(&lists[k]);
 }
 
 static enum answer query_function(MlirOperation op, const struct describers *by,

@@ -2,6 +2,7 @@
 
 #include "interfaces/conventions.h"
 #include "interfaces/effects.h"
+#include "interfaces/regions.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 #include "mlir-c/Opfx/Call.h"
@@ -9,10 +10,6 @@
 
 static bool is_cpp(MlirOperation op) {
   return bridge_op_info(op).origin == ORIGIN_CPP;
-}
-
-static MlirBlock entry_block_of(MlirOperation function) {
-  return mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
 }
 
 static bool has_several_blocks(MlirRegion region) {
@@ -35,13 +32,6 @@ static bool is_plain_call(MlirOperation op) {
          !is_marked_no_inline(op);
 }
 
-static bool copies_an_argument(MlirOperation op, intptr_t count) {
-  for (intptr_t i = 0; i < count; i++)
-    if (is_copied_argument(op, i))
-      return true;
-  return false;
-}
-
 static bool is_plain_function(MlirOperation op) {
   OpfxFunctionInfo function;
   if (!has_answer(op, SLOT_FUNCTION, &function) || function.isWeak ||
@@ -49,14 +39,13 @@ static bool is_plain_function(MlirOperation op) {
     return false;
   OpfxConstraints constraints = constraints_of(op);
   return !constraints.isSealed && !constraints.isKernel &&
-         !is_marked_no_inline(op) &&
-         !copies_an_argument(op, mlirBlockGetNumArguments(entry_block_of(op)));
+         !is_marked_no_inline(op) && !copies_an_argument(op);
 }
 
 /// MLIR compares a call with its callee's type, not with what that returns.
 /// And a C++ dialect expects its terminators to end functions of its own.
 static bool returns_fit(MlirOperation callee, MlirOperation call) {
-  for (MlirBlock block = entry_block_of(callee); block.ptr;
+  for (MlirBlock block = entry_block(callee, 0); block.ptr;
        block = mlirBlockGetNextInRegion(block)) {
     MlirOperation last = mlirBlockGetTerminator(block);
     if (!last.ptr || (!mlirOperationGetNumSuccessors(last) &&
@@ -81,8 +70,7 @@ static bool is_surely_callee(MlirOperation call, MlirOperation callee) {
 }
 
 bool may_inline_call(MlirOperation call, MlirOperation callee) {
-  return is_plain_call(call) &&
-         !copies_an_argument(call, mlirOperationGetNumOperands(call)) &&
+  return is_plain_call(call) && !copies_an_argument(call) &&
          is_plain_function(callee) && returns_fit(callee, call) &&
          is_surely_callee(call, callee);
 }
@@ -139,7 +127,7 @@ static void take_jump_name(const void *part, void *user) {
 /// A jump that is named by a terminator of the callee, and is known to be one.
 static bool find_jump(MlirOperation callee, MlirIdentifier *jump) {
   struct jump_search search = {mlirOperationGetContext(callee)};
-  for (MlirBlock block = entry_block_of(callee); block.ptr;
+  for (MlirBlock block = entry_block(callee, 0); block.ptr;
        block = mlirBlockGetNextInRegion(block)) {
     MlirOperation last = mlirBlockGetTerminator(block);
     if (!last.ptr)

@@ -164,7 +164,7 @@ static void advise_on_pointee(struct report *r, struct text *text,
   text_add(text, STR("nothing says what "));
   add_value(r, text, pointer, WORDING_FULL);
   text_add(text, STR(" refers to"));
-  if (maker != NONE && is_user_op(r, maker) && !is_call(s, maker) &&
+  if (maker != NONE && !is_cpp_op(&r->snapshot, maker) && !is_call(s, maker) &&
       !span_size(regions_of(s, maker)))
     text_printf(text, "; give '%.*s' an `allocate` or a `view` clause",
                 OP_ARG(s, maker));
@@ -222,7 +222,7 @@ void advise_on_untargeted(struct report *r, struct text *text,
   if (op_at(&r->snapshot, vague->op)->flags & OP_CALL)
     text_printf(text, "the callee of '%.*s' %s memory that it is not given",
                 OP_ARG(&r->snapshot, vague->op), verb_of(vague));
-  else if (!is_user_op(r, vague->op))
+  else if (is_cpp_op(&r->snapshot, vague->op))
     text_printf(
         text,
         "MLIR does not say what '%.*s' %s; a declaration with `override` can",

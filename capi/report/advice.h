@@ -14,10 +14,6 @@ static inline struct text *note_at(struct report *r, uint32_t op) {
   return remark_note(r, handle_of(r, op));
 }
 
-static inline bool is_user_op(const struct report *r, uint32_t op) {
-  return bridge_op_info(handle_of(r, op)).origin != ORIGIN_CPP;
-}
-
 /// An effect of a refused op, and one of its blocker that conflicts with it.
 struct effect_pair {
   const struct effect *ours, *theirs;

@@ -147,9 +147,9 @@ static const struct provider *built_in_source(const struct snapshot *s,
 static void tally_sources(struct effects_table *c, uint32_t op) {
   const struct snapshot *s = &c->r->snapshot;
   MlirOperation handle = op_at(s, op)->handle;
-  const struct entry *entry = entry_of(handle);
+  const struct entry *entry = name_of(s, op)->by.user;
   const struct provider *built_in = built_in_source(s, op);
-  struct name_info native = bridge_op_info(handle);
+  struct name_info native = name_of(s, op)->native;
   bool is_native = is_definition(s, op)
                        ? native.origin == ORIGIN_CPP
                        : (native.models & MODEL_EFFECTS) &&
@@ -243,7 +243,7 @@ MlirLogicalResult opfxReportEffects(MlirOperation op,
   struct report r;
   if (!report_begin(&r, op, options, callback))
     return mlirLogicalResultFailure();
-  bool valid = report_take_snapshot(&r);
+  bool valid = report_take_snapshot(&r, SNAPSHOT_DETAILED);
   if (valid)
     summarise(&r, callback, userData);
   return report_end(&r, valid);

@@ -103,7 +103,7 @@ static bool is_assumed_isolated(const struct snapshot *s, uint32_t region) {
   uint32_t op = region_at(s, region)->op;
   return op && region_at(s, region)->scope == region &&
          block_at(s, op_at(s, op)->block)->reachable &&
-         bridge_op_info(op_at(s, op)->handle).origin == ORIGIN_UNKNOWN &&
+         name_of(s, op)->native.origin == ORIGIN_UNKNOWN &&
          is_undescribed(s, op);
 }
 

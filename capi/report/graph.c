@@ -209,7 +209,7 @@ MlirLogicalResult opfxReportGraph(MlirOperation op,
   if (!report_begin(&r, op, options, callback))
     return mlirLogicalResultFailure();
   struct drawing d = {.r = &r};
-  bool done = report_take_snapshot(&r) && choose_ops(&d);
+  bool done = report_take_snapshot(&r, SNAPSHOT_DETAILED) && choose_ops(&d);
   if (done)
     draw(&d);
   if (done && !r.out_of_memory)

@@ -15,9 +15,9 @@
 static bool may_be_loop(const struct report *r, const struct region *region) {
   const struct snapshot *s = &r->snapshot;
   uint32_t op = region->op;
-  if (!op || !is_user_op(r, op) || region->is_loop_body || region->is_kernel ||
-      region->order == ORDER_GRAPH || is_definition(s, op) ||
-      (op_at(s, op)->flags & (OP_SEALED | OP_FUNCTION)))
+  if (!op || is_cpp_op(&r->snapshot, op) || region->is_loop_body ||
+      region->is_kernel || region->order == ORDER_GRAPH ||
+      is_definition(s, op) || (op_at(s, op)->flags & (OP_SEALED | OP_FUNCTION)))
     return false;
   return region->flow == FLOW_ANY ||
          (is_undescribed(s, op) && can_be_described(handle_of(r, op)));
@@ -102,8 +102,9 @@ static uint32_t find_inexact_store(const struct report *r, uint32_t op) {
       effect_at(s, found)->value != read->value ||
       !span_has(dominated_by(s, write), op) || !mirrors(s, write, op))
     return NONE;
-  return (read->access == NONE && is_user_op(r, op)) ||
-                 (effect_at(s, found)->access == NONE && is_user_op(r, write))
+  return (read->access == NONE && !is_cpp_op(&r->snapshot, op)) ||
+                 (effect_at(s, found)->access == NONE &&
+                  !is_cpp_op(&r->snapshot, write))
              ? write
              : NONE;
 }

@@ -215,9 +215,8 @@ static struct function_ops function_ops_for(const struct snapshot *s,
   uint32_t function = region_at(s, region_of(s, op))->function;
   MlirOperation handle = op_at(s, function)->handle;
   MlirAttribute type = bridge_op_attribute(handle, STR("function_type"));
-  if ((op_at(s, function)->flags & OP_FUNCTION) &&
-      bridge_op_info(handle).origin != ORIGIN_CPP && type.ptr &&
-      mlirAttributeIsAType(type) &&
+  if ((op_at(s, function)->flags & OP_FUNCTION) && !is_cpp_op(s, function) &&
+      type.ptr && mlirAttributeIsAType(type) &&
       mlirTypeIsAFunction(mlirTypeAttrGetValue(type)))
     SPAN_EACH (region_at(s, op_at(s, function)->first_region)->blocks, i) {
       const struct block *block = block_at(s, i);

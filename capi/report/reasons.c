@@ -158,7 +158,7 @@ static void explain_region(struct report *r, const struct refusal *refusal) {
     text_printf(text, " %s a graph region, whose ops have no order",
                 region->order == ORDER_UNKNOWN ? "may have" : "has");
   text = note_at(r, blocker);
-  if (is_user_op(r, blocker) && region->order != ORDER_GRAPH &&
+  if (!is_cpp_op(&r->snapshot, blocker) && region->order != ORDER_GRAPH &&
       !(name_of(s, blocker)->traits & OpfxTraitRecursive))
     text_printf(text,
                 "declare '%.*s' `recursive` if it runs its regions one at a "
@@ -214,7 +214,7 @@ static void explain_trap(struct report *r, const struct refusal *refusal) {
            may_skip ? STR("no test shows that it runs, and none can be built")
                     : STR("it could leave the loop if it came before this op"));
   uint32_t trapper = first_that_does(s, refusal->op, DOES_TRAP);
-  if (is_user_op(r, trapper) && refusal->change == CHANGE_HOIST)
+  if (!is_cpp_op(&r->snapshot, trapper) && refusal->change == CHANGE_HOIST)
     text_printf(text, "; or declare '%.*s' `speculatable` if it cannot trap",
                 OP_ARG(s, trapper));
 }

@@ -37,9 +37,9 @@ bool report_begin(struct report *r, MlirOperation root,
   return !refusal && run_begin(&r->run, context);
 }
 
-bool report_take_snapshot(struct report *r) {
+bool report_take_snapshot(struct report *r, enum snapshot_detail detail) {
   return mlirLogicalResultIsSuccess(opfxOperationVerify(r->root)) &&
-         snapshot_take(&r->snapshot, r->root, SNAPSHOT_DETAILED);
+         snapshot_take(&r->snapshot, r->root, detail);
 }
 
 MlirLogicalResult report_end(struct report *r, bool succeeded) {
@@ -141,14 +141,13 @@ bool is_call(const struct snapshot *s, uint32_t op) {
 bool is_undescribed(const struct snapshot *s, uint32_t op) {
   if (!(op_at(s, op)->own & DOES_UNKNOWN) || is_definition(s, op))
     return false;
-  MlirOperation handle = op_at(s, op)->handle;
-  const struct entry *entry = entry_of(handle);
+  const struct entry *entry = name_of(s, op)->by.user;
   if (entry &&
       (entry->providers[SLOT_EFFECTS] || entry->providers[SLOT_SIGNATURE]))
     return false;
   if (is_call(s, op))
     return false;
-  return !(bridge_op_info(handle).models & MODEL_EFFECTS) &&
+  return !(name_of(s, op)->native.models & MODEL_EFFECTS) &&
          !(name_of(s, op)->traits & OpfxTraitRecursive);
 }
 

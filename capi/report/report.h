@@ -41,7 +41,7 @@ bool report_begin(struct report *r, MlirOperation root,
                   const OpfxReportOptions *options, bool has_callback);
 
 /// Verifies the root, and takes its snapshot.
-bool report_take_snapshot(struct report *r);
+bool report_take_snapshot(struct report *r, enum snapshot_detail detail);
 
 /// Fails unless `succeeded`, memory lasted and no provider failed.
 MlirLogicalResult report_end(struct report *r, bool succeeded);
@@ -80,6 +80,10 @@ static inline MlirStringRef op_name_of(MlirOperation op) {
 
 /// The two arguments that "%.*s" takes for the name of a snapshot's op.
 #define OP_ARG(s, op) STR_ARG(mlirIdentifierStr(name_of(s, op)->identifier))
+
+static inline bool is_cpp_op(const struct snapshot *s, uint32_t op) {
+  return name_of(s, op)->native.origin == ORIGIN_CPP;
+}
 
 OpfxPlace place_at(MlirLocation location);
 

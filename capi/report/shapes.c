@@ -124,7 +124,7 @@ bool could_be_symbol_table(struct report *r, uint32_t op) {
   for (uint32_t at = op + 1; listed && at < op_at(s, op)->end;
        at = name_of(s, at)->traits & OpfxTraitSymbolTable ? op_at(s, at)->end
                                                           : at + 1)
-    if (bridge_op_info(op_at(s, at)->handle).origin == ORIGIN_CPP)
+    if (is_cpp_op(s, at))
       each_reference(op_at(s, at)->handle, look_up, &search);
   bool could = listed && !symbols.has_duplicates && !search.is_missing;
   symbols_free(&symbols);

@@ -139,7 +139,7 @@ static unsigned features_of_regions(struct report *r, uint32_t op) {
   MlirOperation handle = op_at(&r->snapshot, op)->handle;
   if (!mlirOperationGetNumRegions(handle))
     return HAS_SINGLE_BLOCKS;
-  bool is_unknown = bridge_op_info(handle).origin == ORIGIN_UNKNOWN;
+  bool is_unknown = name_of(&r->snapshot, op)->native.origin == ORIGIN_UNKNOWN;
   return HAS_REGIONS | (bridge_early_use(handle).ptr ? USES_EARLY : 0) |
          (has_single_blocks(&r->snapshot, op) ? HAS_SINGLE_BLOCKS : 0) |
          (is_unknown && bridge_misplaced_symbol(handle).ptr ? MUST_BE_TABLE
@@ -152,15 +152,14 @@ static unsigned features_of_regions(struct report *r, uint32_t op) {
 /// None for an op of a C++ dialect, whose traits no line changes.
 static unsigned features_of(struct report *r, uint32_t op) {
   MlirOperation handle = op_at(&r->snapshot, op)->handle;
-  MlirOperation parent = mlirOperationGetParentOperation(handle);
-  if (bridge_op_info(handle).origin == ORIGIN_CPP)
+  if (is_cpp_op(&r->snapshot, op))
     return mlirOperationGetNumRegions(handle) ? HAS_REGIONS : 0;
   unsigned features = features_of_regions(r, op);
   if (mlirOperationGetNumSuccessors(handle) || bridge_op_must_terminate(handle))
     features |= MUST_TERMINATE;
-  if (parent.ptr && !mlirOperationGetNextInBlock(handle).ptr)
+  if (op && !mlirOperationGetNextInBlock(handle).ptr)
     features |= mlirOperationGetNumResults(handle) ||
-                        bridge_op_info(parent).origin == ORIGIN_CPP
+                        is_cpp_op(&r->snapshot, parent_of(&r->snapshot, op))
                     ? IS_LAST
                     : IS_LAST | MAY_YIELD;
   if (!symbol_name_of(handle).data)
@@ -188,7 +187,7 @@ static bool always(const struct draft *draft, enum feature feature) {
 
 static bool wants_draft(const struct snapshot *s, uint32_t op) {
   const struct op *at = op_at(s, op);
-  bool is_native = bridge_op_info(at->handle).origin == ORIGIN_CPP;
+  bool is_native = is_cpp_op(s, op);
   if (is_definition(s, op))
     return !is_native && can_be_described(at->handle) &&
            !entry_is_described(entry_of(at->handle));
@@ -554,7 +553,7 @@ MlirLogicalResult opfxReportTemplate(MlirOperation op,
   struct drafts drafts = {0};
   struct text text = {0};
   bool done =
-      report_take_snapshot(&r) && gather(&r, &drafts) &&
+      report_take_snapshot(&r, SNAPSHOT_LEAN) && gather(&r, &drafts) &&
       (!drafts.index.count || mlirLogicalResultIsSuccess(opfxReportExplain(
                                   op, NULL, take_remark, &drafts))) &&
       (!r.options.lowering || lower_drafts(&r, &drafts));

@@ -173,10 +173,12 @@ def _report(op: OperationLike, kind: str, **options: Any) -> list[Any]:
 def _remarks(raw: list[Any]) -> list[Remark]:
     """In order of place. `raw` is sorted in place, so that it stays parallel to the result."""
     raw.sort(key=itemgetter(0))
-    return [
-        Remark(Place(*at), name, op, message, tuple([Note(Place(*p), o, m) for p, o, m in notes]))
-        for at, name, op, message, notes, _ in raw
-    ]
+    new = tuple.__new__  # A named tuple's own constructor takes several times as long.
+    remarks = []
+    for at, name, op, message, raw_notes, _ in raw:
+        notes = tuple([new(Note, (new(Place, p), o, m)) for p, o, m in raw_notes])
+        remarks.append(new(Remark, (new(Place, at), name, op, message, notes)))
+    return remarks
 
 
 def _positive(number: int | None, what: str) -> int:

@@ -65,6 +65,8 @@ enum op_flag {
 struct op_name {
   MlirIdentifier identifier;
   struct describers by;
+  /// What MLIR itself knows of them.
+  struct name_info native;
   /// OpfxTrait bits, as traits_of gives them.
   uint32_t traits;
   /// A bit for each slot whose interface somebody may answer.

@@ -14,7 +14,7 @@ uint32_t number_name(struct snapshot *s, MlirOperation op) {
     if (s->names.items[i].identifier.ptr == identifier.ptr)
       return i;
   struct op_name name = {.identifier = identifier, .by = describers_of(op)};
-  struct name_info native = bridge_op_info(op);
+  struct name_info native = name.native = bridge_op_info(op);
   const struct entry *user = name.by.user;
   name.traits = traits_of(op, &name.by);
   name.has_uniform_groups = native.origin == ORIGIN_IRDL;

@@ -74,28 +74,25 @@ def write_lines(lines: Iterable[str]) -> None:
     _output.write(None, "".join([f"{line}\n" for line in lines]).encode(errors="surrogateescape"))
 
 
-def write_json(records: Sequence[object]) -> None:
-    """Writes a list with one record on each line."""
-    import json
-
-    encode = json.JSONEncoder(check_circular=False).encode
-    write_lines(["[", ",\n".join(map(encode, records)), "]"] if records else ["[]"])
+def write_json(records: Sequence[str]) -> None:
+    """Writes a list with one encoded record on each line."""
+    write_lines(["[", ",\n".join(records), "]"] if records else ["[]"])
 
 
-def remark_as_json(remark: Remark) -> dict[str, object]:
-    file, line, column = remark.place
-    return {
-        "name": remark.name,
-        "op_name": remark.op_name,
-        "file": file,
-        "line": line,
-        "column": column,
-        "message": remark.message,
-        "notes": [
-            {"op_name": op_name, "file": at[0], "line": at[1], "column": at[2], "message": message}
-            for at, op_name, message in remark.notes
-        ],
-    }
+def remarks_as_json(remarks: Iterable[Remark]) -> Iterator[str]:
+    """Each as an object. A report may be long, and this is quicker than `json.dumps`."""
+    from json.encoder import encode_basestring_ascii as quote
+
+    def fields(place: Place, op_name: str, message: str) -> str:
+        file, line, column = place
+        return (
+            f'"op_name": {quote(op_name)}, "file": {quote(file)}, "line": {line}, '
+            f'"column": {column}, "message": {quote(message)}'
+        )
+
+    for place, name, op_name, message, notes in remarks:
+        listed = ", ".join([f"{{{fields(*note)}}}" for note in notes])
+        yield f'{{"name": {quote(name)}, {fields(place, op_name, message)}, "notes": [{listed}]}}'
 
 
 class RemarkPrinter:
@@ -128,29 +125,29 @@ def _cause(remark: Remark) -> tuple[str, str]:
     return remark.name, blamed or remark.op_name
 
 
-def _choose(remarks: Sequence[Remark]) -> list[Remark]:
-    """A few, in order: the first of each cause before the second of any."""
-    seen: Counter[tuple[str, str]] = Counter()
+def _choose(causes: Sequence[tuple[str, str]]) -> list[int]:
+    """The indices of a few remarks, in order: the first of each cause before the second of any."""
+    seen: dict[tuple[str, str], int] = {}
     turns = []
-    for index, remark in enumerate(remarks):
-        cause = _cause(remark)
-        seen[cause] += 1
-        if seen[cause] <= MOST_REMARKS:
-            turns.append((seen[cause], index))
-    return [remarks[index] for index in sorted(i for _, i in sorted(turns)[:MOST_REMARKS])]
+    for index, cause in enumerate(causes):
+        if (turn := seen.get(cause, 0)) < MOST_REMARKS:
+            seen[cause] = turn + 1
+            turns.append((turn, index))
+    return sorted(index for _, index in sorted(turns)[:MOST_REMARKS])
 
 
 def show_remarks(
     remarks: Sequence[Remark], printer: RemarkPrinter, noun: str, show_all: bool
 ) -> Iterator[str]:
-    shown = remarks if show_all or len(remarks) <= MOST_REMARKS else _choose(remarks)
-    for remark in shown:
-        yield from printer.show(remark)
+    all_causes = list(map(_cause, remarks))
+    shown = range(len(remarks)) if show_all else _choose(all_causes)
+    for index in shown:
+        yield from printer.show(remarks[index])
     if len(shown) == len(remarks):
         return
     yield ""
     yield f"{len(shown)} of {plural(len(remarks), noun)} shown; --all shows the rest. By cause:"
-    causes = Counter(map(_cause, remarks)).most_common()
+    causes = Counter(all_causes).most_common()
     for (name, op_name), count in causes[:MOST_REMARKS]:
         yield f"{count:>9,}  {name:<23}  {printable(shorten(op_name, 60))}"
     if rest := causes[MOST_REMARKS:]:

@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _as_json(remark: Remark, ops: int) -> dict[str, object]:
-    record = _report.remark_as_json(remark)
-    return {**record, "ops": ops} if remark.name in _ACCOUNTS else record
+def _as_json(remark: Remark, ops: int) -> str:
+    [record] = _report.remarks_as_json([remark])
+    return f'{record[:-1]}, "ops": {ops}}}' if remark.name in _ACCOUNTS else record
 
 
 def _summary(counted: Sequence[tuple[Remark, int]]) -> str:

@@ -101,7 +101,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.template:
         rows = _merge(file.map(effects))
         if arguments.json:
-            _report.write_json([row._asdict() for row in rows])
+            import json
+
+            _report.write_json([json.dumps(row._asdict()) for row in rows])
         else:
             _report.write_lines(_show(rows, arguments.all))
         return int(file.failed)

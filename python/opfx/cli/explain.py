@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
         parts = file.map(lambda module: explain(module, line=line, file=name))
         remarks = [remark for part in parts for remark in part]
         if arguments.json:
-            _report.write_json([_report.remark_as_json(remark) for remark in remarks])
+            _report.write_json(list(_report.remarks_as_json(remarks)))
         elif remarks:
             printer = _report.RemarkPrinter(file.source, "remark", _report.BLUE)
             _report.write_lines(_report.show_remarks(remarks, printer, "remark", arguments.all))
