@@ -146,6 +146,81 @@ def switch(size: int) -> Iterator[str]:
     yield function([*body, "^end:", "%x"])
 
 
+def switch_with_own_cells(size: int) -> Iterator[str]:
+    """Each case writes a cell of its own, and all are read where the cases join."""
+    count = size // 6
+    body = [f"%c{k} = arith.constant {k} : index" for k in range(count)]
+    body += [f"memref.store %x, %z[%c{k}] : {BUFFER}" for k in range(count)]
+    body.append("%flag = arith.index_cast %x : index to i32")
+    cases = "".join(f", {k}: ^case{k}" for k in range(count))
+    body += [
+        f"cf.switch %flag : i32, [default: ^case{count}{cases}]",
+        f"^case{count}:",
+        "cf.br ^end",
+    ]
+    for k in range(count):
+        body += [f"^case{k}:", f"memref.store %v0, %z[%c{k}] : {BUFFER}", "cf.br ^end"]
+    body.append("^end:")
+    for k in range(count):
+        body.append(f"%r{k} = memref.load %z[%c{k}] : {BUFFER}")
+        body.append(f"%v{k + 1} = arith.addi %v{k}, %r{k} : index")
+    yield function([*body, f"%v{count}"])
+
+
+def nested_cycles(size: int) -> Iterator[str]:
+    """One nest of counted cycles of blocks, with the same accumulator at each level."""
+    count = size // 8
+    body = ["%c1 = arith.constant 1 : index"]
+    for k in range(count):
+        body += [f"cf.br ^head{k}(%v0 : index)", f"^head{k}(%i{k}: index):"]
+        body.append(f"%go{k} = arith.cmpi slt, %i{k}, %x : index")
+        body += [f"cf.cond_br %go{k}, ^body{k}, ^exit{k}", f"^body{k}:", *accumulate(k, "%x")]
+    for k in reversed(range(count)):
+        body.append(f"%n{k} = arith.addi %i{k}, %c1 : index")
+        body += [f"cf.br ^head{k}(%n{k} : index)", f"^exit{k}:"]
+    yield function([*body, "%x"])
+
+
+def pointers(size: int) -> Iterator[str]:
+    """Each local variable holds the address of the next, and the chain is followed."""
+    count = size // 3
+    yield "llvm.func @f(%n: i64) -> !llvm.ptr {"
+    yield from (f"%p{k} = llvm.alloca %n x i64 : (i64) -> !llvm.ptr" for k in range(count + 1))
+    yield from (f"llvm.store %p{k + 1}, %p{k} : !llvm.ptr, !llvm.ptr" for k in range(count))
+    for k in range(count):
+        yield f"%q{k + 1} = llvm.load %{'q' if k else 'p'}{k} : !llvm.ptr -> !llvm.ptr"
+    yield f"llvm.return %q{count} : !llvm.ptr }}"
+
+
+def copies(size: int) -> Iterator[str]:
+    count, kind = size // 2, "memref<8xindex>"
+    body = [f"%m{k} = memref.alloc() : {kind}" for k in range(count + 1)]
+    body.append(f"memref.store %x, %m0[%x] : {kind}")
+    body += [f"memref.copy %m{k}, %m{k + 1} : {kind} to {kind}" for k in range(count)]
+    yield function([*body, f"%r = memref.load %m{count}[%v0] : {kind}", "%r"])
+
+
+def fields(size: int) -> Iterator[str]:
+    count = size // 2
+    yield f"!s = !llvm.struct<({', '.join(['i64'] * count)})>"
+    yield "llvm.func @f(%p: !llvm.ptr, %x: i64) {"
+    for k in range(count):
+        yield f"%q{k} = llvm.getelementptr inbounds %p[0, {k}] : (!llvm.ptr) -> !llvm.ptr, !s"
+        yield f"llvm.store %x, %q{k} : i64, !llvm.ptr"
+    yield "llvm.return }"
+
+
+def reads_of_all_states(size: int) -> Iterator[str]:
+    """Each state is written, and then an op that may read any of them comes twice."""
+    count = size // 4
+    body = []
+    for k in range(count):
+        body.append(f'"my.set{k}"(%v{k}) : (index) -> ()')
+        body += [f'%{name}{k} = "my.peek"() : () -> index' for name in "rs"]
+        body.append(f"%v{k + 1} = arith.addi %r{k}, %s{k} : index")
+    yield function([*body, f"%v{count}"])
+
+
 SHAPES = {
     "functions with globals": Shape(functions_with_globals, "func.func(opfx-optimize)"),
     "a chain of calls": Shape(lambda size: calls(size, False)),
@@ -163,4 +238,12 @@ SHAPES = {
     "nests that want guards": Shape(nests_to_guard),
     "cycles that want guards": Shape(cycles_to_guard),
     "a huge switch": Shape(switch),
+    "a switch with a cell for each case": Shape(switch_with_own_cells),
+    "one deep nest of cycles": Shape(nested_cycles),
+    "a chain of pointers": Shape(pointers),
+    "a chain of copies": Shape(copies),
+    "a struct of many fields": Shape(fields),
+    "reads of all states": Shape(
+        reads_of_all_states, declarations=lambda size: state_declarations(size) + "my.peek : read"
+    ),
 }

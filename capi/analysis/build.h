@@ -18,6 +18,8 @@ enum use {
   USE_MERGE = 1 << 3,
   /// This overrules the others.
   USE_CAPTURE = 1 << 4,
+  /// Beside that: the op does nothing with it but to store it.
+  USE_STORED = 1 << 5,
 };
 
 /// A view of a memref that maps subscripts to those of its source.

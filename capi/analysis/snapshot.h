@@ -22,15 +22,18 @@
 #include <signal.h>
 
 /// The effects of one sort, listed by buffer, by kind of buffer and by address.
-/// Each list is sorted by resource, then by position.
 struct effect_index {
   /// Lists of buffers come first, then those of addresses.
   uint32_t *starts, list_count;
   /// A bit for each kind of buffer whose list is not empty.
   uint32_t kinds;
-  uint32_t *entries;
-  /// For each entry, where the run of entries of its family starts.
-  uint32_t *runs;
+  /// The lists twice: sorted by position; and by resource, then by position.
+  /// With one resource, the two are the same arrays.
+  struct effect_lists {
+    uint32_t *entries;
+    /// For each entry, where the run of entries of its family starts.
+    uint32_t *runs;
+  } in_order, by_resource;
 };
 
 enum direction { BACKWARD, FORWARD };

@@ -165,10 +165,10 @@ public:
     return extent;
   }
 
-  /// The fields together, with no padding after them, and where the last
-  /// starts.
+  /// The fields together, with no padding after them. Adds where each starts to
+  /// `offsets`, as far as that is known.
   optional<Extent> measureFields(ArrayRef<Type> fields, bool isPacked,
-                                 uint64_t &lastOffset) {
+                                 SmallVectorImpl<int64_t> &offsets) {
     Extent all = {0, 1, 1};
     for (Type type : fields) {
       optional<Extent> field = measure(type);
@@ -180,13 +180,16 @@ public:
       optional<uint64_t> offset = field->alignedFrom(all.size);
       if (!offset)
         return nullopt;
-      lastOffset = *offset;
+      offsets.push_back(static_cast<int64_t>(*offset));
       all = {*offset + *stride,
              std::max(all.leastAlignment, field->leastAlignment),
              std::max(all.mostAlignment, field->mostAlignment)};
     }
     return all;
   }
+
+  /// Whether it has met an opaque struct, which may yet get a body.
+  bool isProvisional() const { return metOpaque; }
 
 private:
   optional<Extent> measureByKind(Type type) {
@@ -282,11 +285,11 @@ private:
   }
 
   optional<Extent> measureStruct(LLVM::LLVMStructType type) {
+    metOpaque |= type.isOpaque();
     if (type.isOpaque() || !findEntry(at, {Key::Aggregate}).empty())
       return nullopt;
-    uint64_t lastOffset;
-    return repeat(measureFields(type.getBody(), type.isPacked(), lastOffset),
-                  1);
+    SmallVector<int64_t> offsets;
+    return repeat(measureFields(type.getBody(), type.isPacked(), offsets), 1);
   }
 
   static optional<Extent> repeat(optional<Extent> one, uint64_t count) {
@@ -299,26 +302,26 @@ private:
   static constexpr unsigned MOST_DEPTH = 64;
   Operation *at;
   unsigned budget = 1 << 14, depth = 0;
+  bool metOpaque = false;
 };
 
 enum Question : int64_t { Size = -1, Stride = -2 };
 
-/// A question, or the number of a field for its offset. Negative if unknown.
-int64_t answer(MlirOperation at, Type type, int64_t question) {
+/// The answer to a question; or, for the number of a field, the offsets of all
+/// fields. Each is negative if unknown.
+SmallVector<int64_t> answer(Measurer &measurer, Type type, int64_t question) {
+  SmallVector<int64_t> answers;
   if (question >= 0) {
     auto structure = cast<LLVM::LLVMStructType>(type);
-    uint64_t last = 0;
-    return Measurer(at).measureFields(
-               structure.getBody().take_front(question + 1),
-               structure.isPacked(), last)
-               ? static_cast<int64_t>(last)
-               : -1;
+    measurer.measureFields(structure.getBody(), structure.isPacked(), answers);
+    answers.resize(structure.getBody().size(), -1);
+    return answers;
   }
-  optional<Extent> extent = Measurer(at).measure(type);
+  optional<Extent> extent = measurer.measure(type);
   optional<uint64_t> bytes = !extent            ? nullopt
                              : question == Size ? extent->size
                                                 : extent->stride();
-  return bytes ? static_cast<int64_t>(*bytes) : -1;
+  return {bytes ? static_cast<int64_t>(*bytes) : -1};
 }
 
 bool namesLayout(DictionaryAttr attributes) {
@@ -344,25 +347,29 @@ optional<DictionaryAttr> layoutAround(Operation *op) {
   return found;
 }
 
-/// An unknown answer is not kept, since an opaque struct may yet get a body.
 int64_t recall(MlirOperation at, Type type, int64_t question) {
   opfx::AnchorDialect *anchor = opfx::AnchorDialect::find(type.getContext());
   optional<DictionaryAttr> layout = layoutAround(unwrap(at));
-  if (!anchor || !layout)
-    return answer(at, type, question);
-  std::tuple key(layout->getAsOpaquePointer(), type.getAsOpaquePointer(),
-                 question);
-  {
+  auto key = [&](int64_t asked) {
+    return std::tuple(layout.value_or(nullptr).getAsOpaquePointer(),
+                      type.getAsOpaquePointer(), asked);
+  };
+  if (anchor && layout) {
     std::shared_lock guard(anchor->measureLock);
-    if (auto known = anchor->measures.find(key);
+    if (auto known = anchor->measures.find(key(question));
         known != anchor->measures.end())
       return known->second;
   }
-  int64_t bytes = answer(at, type, question);
-  std::unique_lock guard(anchor->measureLock);
-  if (bytes >= 0)
-    anchor->measures[key] = bytes;
-  return bytes;
+  Measurer measurer(at);
+  SmallVector<int64_t> answers = answer(measurer, type, question);
+  int64_t first = std::min<int64_t>(question, 0);
+  if (anchor && layout) {
+    std::unique_lock guard(anchor->measureLock);
+    for (auto [i, bytes] : llvm::enumerate(answers))
+      if (bytes >= 0 || !measurer.isProvisional())
+        anchor->measures[key(first + static_cast<int64_t>(i))] = bytes;
+  }
+  return answers[question - first];
 }
 
 } // namespace

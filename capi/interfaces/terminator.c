@@ -44,12 +44,14 @@ struct completion {
 
 /// Fills in the successors' operands from MLIR's model, if they are left out.
 static void complete(const void *part, void *user) {
+  // A switch's model goes through all its cases to find the operands of one.
+  enum { MOST_SUCCESSORS = 512 };
   struct completion *c = user;
   OpfxTerminator terminator = *(const OpfxTerminator *)part;
   intptr_t count = mlirOperationGetNumSuccessors(c->op);
   OpfxOperands room[8];
   VECTOR(OpfxOperands) successors = VECTOR_IN(room);
-  if (count && !terminator.numSuccessors) {
+  if (count && count <= MOST_SUCCESSORS && !terminator.numSuccessors) {
     c->out_of_memory = !VECTOR_RESERVE(&successors, count);
     if (!c->out_of_memory &&
         bridge_successor_operands(c->op, successors.items)) {

@@ -15,7 +15,9 @@ struct scoped_op {
 
 struct available {
   struct plan *plan;
-  bool merges, forwards, has_copies, has_replaced;
+  bool merges, forwards, has_replaced;
+  /// See source_of_copy. Null if nothing is copied.
+  uint32_t *redirected;
   struct table table;
   /// Innermost last. An op that dominates the rest of the root is not here.
   VECTOR(struct scoped_op) scopes;
@@ -70,20 +72,24 @@ static bool changes_nothing(const struct snapshot *s, uint32_t store,
 }
 
 /// Makes the op read what was copied, where it reads a copy.
-static bool skip_copies(struct plan *plan, uint32_t op) {
+static bool skip_copies(struct available *a, uint32_t op) {
+  struct plan *plan = a->plan;
   const struct snapshot *s = plan->s;
   SPAN_EACH (effects_of(s, op), i) {
     const struct effect *read = effect_at(s, i);
-    uint32_t source = source_of_copy(s, read), position = 0;
-    if (source == NONE)
+    const struct effect *source = source_of_copy(s, read, a->redirected);
+    if (!source)
       continue;
+    uint32_t position = 0;
     while (position < span_size(operands_of(s, op)) &&
            operand_of(s, op, position) != read->value)
       position++;
     if (position == span_size(operands_of(s, op)))
       continue;
     plan->counts[PASS_FORWARD]++;
-    if (!VECTOR_PUSH(&plan->rewrites, (struct rewrite){op, position, source}))
+    a->redirected[i] = source - s->effects.items + 1;
+    if (!VECTOR_PUSH(&plan->rewrites,
+                     (struct rewrite){op, position, source->value}))
       return false;
   }
   return true;
@@ -125,16 +131,24 @@ static bool visit(struct available *a, uint32_t op) {
   return !is_useful || make_available(a, (struct scoped_op){op, hash, earlier});
 }
 
+static bool has_copy(const struct snapshot *s) {
+  for (uint32_t i = 0; i < s->effects.count; i++)
+    if (effect_at(s, i)->is_whole && effect_at(s, i)->does == DOES_READ)
+      return true;
+  return false;
+}
+
 bool plan_reuse(struct plan *plan, bool merges, bool forwards) {
   const struct snapshot *s = plan->s;
   struct available a = {plan, merges, forwards};
-  for (uint32_t i = 0; forwards && i < s->effects.count; i++)
-    a.has_copies |=
-        effect_at(s, i)->is_whole && effect_at(s, i)->does == DOES_READ;
+  if (forwards && has_copy(s) &&
+      !(a.redirected = mem_calloc(s->effects.count, sizeof *a.redirected)))
+    return false;
   uint32_t op = 1;
   while (op < s->ops.count && !is_interrupted(s) && visit(&a, op) &&
-         (!a.has_copies || is_erased(s, op) || skip_copies(plan, op)))
+         (!a.redirected || is_erased(s, op) || skip_copies(&a, op)))
     op = is_erased(s, op) ? op_at(s, op)->end : op + 1;
+  mem_free(a.redirected);
   table_free(&a.table);
   VECTOR_FREE(&a.scopes);
   return op == s->ops.count;

@@ -90,8 +90,7 @@ struct driver {
   bool is_current, has_changed, prints_snapshots;
   /// Whether the unit's last change came from the sweep.
   bool has_swept;
-  /// How many of the unit's rounds have added ops.
-  int additions;
+
   /// When the time that no pass has been charged with began.
   int64_t clock;
   int64_t rounds, counts[PASS_COUNT], nanoseconds[PASS_COUNT];
@@ -100,10 +99,6 @@ struct driver {
 /// Lets the pass add to the plan. The first is charged with the snapshot's
 /// time.
 static bool decide(struct driver *d, struct plan *plan, enum pass pass) {
-  // This ends the rounds, whatever providers say.
-  enum { MOST_ADDITIONS = 64 };
-  if (stages[pass].adds_ops && d->additions == MOST_ADDITIONS)
-    return true;
   d->snapshot->derived->out_of_memory |= !stages[pass].decide(plan);
   int64_t now = clock_now();
   d->nanoseconds[pass] += now - d->clock;
@@ -153,7 +148,7 @@ static enum pass_outcome run_round(struct driver *d) {
   if (outcome == PASS_CHANGED) {
     plan_apply(&plan);
     d->has_changed = true;
-    d->additions += plan.counts[PASS_PROMOTE] || plan.counts[PASS_GUARD];
+
     for (int i = 0; i < PASS_COUNT; i++)
       d->counts[i] += plan.counts[i];
   }
@@ -171,15 +166,16 @@ static enum pass_outcome improve(struct improver *improver, struct snapshot *s,
   d->unit = op_at(s, 0)->handle;
   d->is_current = true;
   d->has_swept = false;
-  d->additions = 0;
-  // Decisions depend only on the IR, so a second run changes nothing.
+  // Decisions depend only on the IR, so a second run changes nothing, unless
+  // this one has run out of rounds. Real code takes fewer than ten.
+  enum { MOST_ROUNDS = 32 };
   bool repeats = d->pass == PASS_COUNT || stages[d->pass].adds_ops;
   int rounds = 0;
   enum pass_outcome outcome;
   do {
     outcome = run_round(d);
     rounds++;
-  } while (repeats && outcome == PASS_CHANGED);
+  } while (repeats && outcome == PASS_CHANGED && rounds < MOST_ROUNDS);
   if (outcome == PASS_UNCHANGED && rounds > 1)
     outcome = PASS_CHANGED;
   d->rounds = rounds > d->rounds ? rounds : d->rounds;

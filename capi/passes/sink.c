@@ -13,6 +13,10 @@ enum {
   MOST_EXITS = 8,
   /// They are tried against so many of the loops around them at a time.
   MOST_LEVELS = 8,
+  /// Each try looks at all accesses in the loop, so a loop with a deeper nest
+  /// in
+  /// it is not tried.
+  MOST_HEIGHT = 32,
   MOST_BLOCKS_OUTSIDE = 64,
 };
 
@@ -223,6 +227,8 @@ static bool rewrite_group(struct sinker *p, struct candidate c,
 static struct verdict sink(struct sinker *p, struct candidate c) {
   struct tracer *t = p->t;
   const struct snapshot *s = t->s;
+  if (loop_at(s, c.loop)->height > MOST_HEIGHT)
+    return refuse(REASON_BUDGET, NONE);
   struct verdict verdict = is_alone(t, c);
   if (!is_legal(verdict) || !is_legal(verdict = is_unseen(s, c)))
     return verdict;

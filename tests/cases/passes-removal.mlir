@@ -379,3 +379,81 @@ func.func @f(%x: i32) {
   async.await_all %h
   return
 }
+
+// -----
+
+// case: a chain of buffers, each kept only in the next, goes in one step
+// passes: opfx-dse
+// expect: llvm.store = 0
+// expect: llvm.alloca = 0
+llvm.func @f(%n: i64) {
+  %a = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  %b = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  %c = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  llvm.store %n, %a : i64, !llvm.ptr
+  llvm.store %a, %b : !llvm.ptr, !llvm.ptr
+  llvm.store %b, %c : !llvm.ptr, !llvm.ptr
+  "other.op"() : () -> ()
+  llvm.return
+}
+
+// -----
+
+// case: the chain stays if its last buffer is handed out
+// expect: llvm.store = 3
+llvm.func @f(%n: i64) {
+  %a = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  %b = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  %c = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  llvm.store %n, %a : i64, !llvm.ptr
+  llvm.store %a, %b : !llvm.ptr, !llvm.ptr
+  llvm.store %b, %c : !llvm.ptr, !llvm.ptr
+  "other.op"(%c) : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+// -----
+
+// case: a buffer keeps its contents when a load of its address is forwarded
+// expect: llvm.load = 0
+// expect: llvm.store = 1
+// expect: llvm.alloca = 1
+llvm.func @f(%n: i64) {
+  %a = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  %b = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  llvm.store %n, %a : i64, !llvm.ptr
+  llvm.store %a, %b : !llvm.ptr, !llvm.ptr
+  %p = llvm.load %b : !llvm.ptr -> !llvm.ptr
+  "other.op"(%p) : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+// -----
+
+// case: a write through a forwarded address is seen by a read by name
+// expect: llvm.store = 1
+llvm.func @f(%n: i64, %i: i64) -> i64 {
+  %a = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  %b = llvm.alloca %n x i64 : (i64) -> !llvm.ptr
+  llvm.store %a, %b : !llvm.ptr, !llvm.ptr
+  %p = llvm.load %b : !llvm.ptr -> !llvm.ptr
+  llvm.store %n, %p : i64, !llvm.ptr
+  %q = llvm.getelementptr %a[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  %v = llvm.load %q : !llvm.ptr -> i64
+  llvm.return %v : i64
+}
+
+// -----
+
+// case: a read through two copies stops at the one whose source has changed
+// expect: memref.copy = 1
+// expect: memref.store = 1
+func.func @f(%m: memref<8xi32>, %x: i32, %i: index, %j: index) -> i32 {
+  %a = memref.alloc() : memref<8xi32>
+  %b = memref.alloc() : memref<8xi32>
+  memref.copy %m, %a : memref<8xi32> to memref<8xi32>
+  memref.copy %a, %b : memref<8xi32> to memref<8xi32>
+  memref.store %x, %m[%j] : memref<8xi32>
+  %v = memref.load %b[%i] : memref<8xi32>
+  return %v : i32
+}

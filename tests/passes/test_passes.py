@@ -255,6 +255,30 @@ FAR = {
         ],
         {"gpu.barrier": 2},
     ),
+    "a chain of copies": (
+        [
+            *numbered("%t{k} = memref.alloc() : {M}"),
+            f"%t{N} = memref.alloc() : {M}",
+            f"memref.copy %m, %t0 : {M} to {M}",
+            *numbered("memref.copy %t{k}, %t{n} : {M} to {M}"),
+            f"%v = memref.load %t{N}[%i] : {M}",
+            SHOW,
+        ],
+        {"memref.copy": 0, "memref.alloc": 0},
+    ),
+    "a chain of pointers": (
+        [
+            *numbered("%p{k} = llvm.alloca %x x i64 : (i32) -> !llvm.ptr"),
+            f"%p{N} = llvm.alloca %x x i64 : (i32) -> !llvm.ptr",
+            *numbered("llvm.store %p{n}, %p{k} : !llvm.ptr, !llvm.ptr"),
+            f"llvm.store %x, %p{N} : i32, !llvm.ptr",
+            "%q0 = llvm.getelementptr %p0[0] : (!llvm.ptr) -> !llvm.ptr, i8",
+            *numbered("%q{n} = llvm.load %q{k} : !llvm.ptr -> !llvm.ptr"),
+            f"%v = llvm.load %q{N} : !llvm.ptr -> i32",
+            SHOW,
+        ],
+        {"llvm.load": 0, "llvm.alloca": 0},
+    ),
     "a deep nest": (
         [
             STORE,
@@ -293,3 +317,34 @@ def test_a_guard_may_be_of_a_dialect_that_the_input_does_not_use(context):
     module = optimized(function(loop, f"%m: {M}, %a: {M} {{llvm.noalias}}, %i: index, %n: index"))
     assert count_ops(module, "scf.if") == 1
     assert count_ops(module, "memref.load", "toy.for") == 0
+
+
+def test_rounds_are_limited_and_the_next_run_goes_on(my):
+    """Each link is private only once the last has gone, and only then can be forwarded."""
+    links = range(24)
+    lines = [f"%p{k} = llvm.alloca %x x i64 : (i32) -> !llvm.ptr" for k in range(25)]
+    lines += [f"llvm.store %p{k + 1}, %p{k} : !llvm.ptr, !llvm.ptr" for k in links]
+    lines.append("%q0 = llvm.getelementptr %p0[0] : (!llvm.ptr) -> !llvm.ptr, i8")
+    for k in links:
+        lines += [
+            '"other.op"() : () -> ()',
+            f"%q{k + 1} = llvm.load %q{k} : !llvm.ptr -> !llvm.ptr",
+        ]
+    module = optimized(function([*lines, '"other.op"(%q24) : (!llvm.ptr) -> ()']))
+    assert opfx.statistics()["opfx-optimize"]["rounds"] == 32
+    assert 0 < count_ops(module, "llvm.load") < 24
+    opfx.optimize(module)
+    assert count_ops(module, "llvm.load") == 0
+
+
+def test_a_state_with_many_parts_is_changed_by_each_and_by_no_other(context):
+    parts = range(40)
+    opfx.declare(
+        "state parts.all\nstate parts.other\nmy.get : read parts.all\nmy.set : write parts.other\n"
+        + "".join(f"state parts.s{k} in parts.all\nmy.set{k} : write parts.s{k}\n" for k in parts)
+    )
+    lines = []
+    for k in parts:
+        lines += [f'%a{k} = "my.get"() : () -> i32', f'"my.set"(%a{k}) : (i32) -> ()']
+        lines += [f'%b{k} = "my.get"() : () -> i32', f'"my.set{k}"(%b{k}) : (i32) -> ()']
+    assert count_ops(optimized(function(lines)), "my.get") == len(parts)

@@ -188,6 +188,20 @@ static void an_analysis_that_failed_knows_nothing(void) {
   mlirModuleDestroy(module);
 }
 
+static void an_analysis_may_outlive_its_context(void) {
+  struct fixture own;
+  fixture_open(&own, false);
+  MlirModule module = parse(&own, "func.func @f(%m: memref<i32>) {\n"
+                                  "  %v = memref.load %m[] : memref<i32>\n"
+                                  "  return\n"
+                                  "}\n");
+  OpfxAnalysis analysis = opfxAnalysisCreate(mlirModuleGetOperation(module));
+  CHECK(opfxAnalysisIsDead(analysis, find_op(module, "memref.load")));
+  mlirModuleDestroy(module);
+  fixture_close(&own);
+  opfxAnalysisDestroy(analysis);
+}
+
 static MlirStringRef name_at(const struct snapshot *s, uint32_t op) {
   return op == NONE ? ref("-") : mlirIdentifierStr(name_of(s, op)->identifier);
 }
@@ -271,6 +285,7 @@ int main(void) {
   RUN(an_interrupt_stops_the_passes_until_it_is_cleared);
   RUN(any_allocation_of_the_passes_may_fail);
   RUN(an_analysis_that_failed_knows_nothing);
+  RUN(an_analysis_may_outlive_its_context);
   RUN(refusals_name_the_reason_and_the_blocker);
   fixture_close(&f);
 }

@@ -5,7 +5,8 @@
 #include "analysis/build.h"
 #include "mlir-c/Opfx/Call.h"
 
-/// A cycle whose summaries still change after this many rounds has none.
+/// A cycle whose summaries still change after this many rounds has none. Its
+/// functions are improved at most as often.
 enum { MOST_ROUNDS = 8 };
 
 struct frame_of_calls {
@@ -74,7 +75,8 @@ static bool summarise_cycle(struct call_search *q, struct span members) {
 }
 
 static bool finish_cycle(struct call_search *q, struct span members) {
-  for (bool changed = true; changed;) {
+  bool changed = true;
+  for (int round = 0; changed && round < MOST_ROUNDS; round++) {
     if (!summarise_cycle(q, members))
       return false;
     changed = false;

@@ -197,8 +197,12 @@ static void number_forest(struct snapshot *s) {
   for (uint32_t i = s->loops.count; i-- > 0;) {
     struct loop *loop = editable_loop(s, i);
     loop->family.end++;
-    if (loop->parent != NONE)
-      editable_loop(s, loop->parent)->family.end += loop->family.end;
+    if (loop->parent == NONE)
+      continue;
+    struct loop *parent = editable_loop(s, loop->parent);
+    parent->family.end += loop->family.end;
+    if (parent->height <= loop->height)
+      parent->height = loop->height + 1;
   }
   // Until its loops are numbered, a family ends where the next of them starts.
   for (uint32_t i = 0; i < s->loops.count; i++) {

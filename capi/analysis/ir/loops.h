@@ -21,6 +21,8 @@ struct loop {
   uint32_t entry;
   /// The loop around it in its scope, or NONE; and as for regions.
   uint32_t parent, depth, jump;
+  /// How deeply loops are nested in it.
+  uint32_t height;
   /// The loops in it, itself first, in a preorder of the forest.
   struct span family;
   bool is_finite;

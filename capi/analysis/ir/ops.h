@@ -20,7 +20,7 @@ enum does {
   DOES_SYNC = 1 << 5,
   /// Something that matters even if its results are unused.
   DOES_MATTER = 1 << 6,
-  /// The same, even if nothing reads any buffer that has not escaped.
+  /// The same, even if nothing reads any buffer that `is_only_stored`.
   DOES_SHOW = 1 << 7,
   DOES_CONVERGE = 1 << 8,
   /// Not speculatable.

@@ -29,27 +29,32 @@ static bool only_reads_contents(const struct snapshot *s,
          !bridge_op_attribute(op_at(s, op)->handle, STR("alignment")).ptr;
 }
 
-uint32_t source_of_copy(const struct snapshot *s, const struct effect *read) {
+const struct effect *source_of_copy(const struct snapshot *s,
+                                    const struct effect *read,
+                                    const uint32_t *redirected) {
   if (read->does != DOES_READ || kind_of(s, read) != BUFFER_PRIVATE ||
       !is_ordered(s, op_at(s, read->op)->block))
-    return NONE;
+    return NULL;
   struct effect any = effect_on(read->buffer, read->op, DOES_READ);
   uint32_t found = last_overlap(s, &s->writers, &any, SAME_VALUES,
                                 effects_in(s, (struct span){0, read->op}));
   const struct effect *source =
       found == NONE ? NULL : read_of_copy(s, effect_at(s, found), read->value);
-  if (!source || source->buffer == read->buffer ||
+  if (!source)
+    return NULL;
+  uint32_t copy = source->op;
+  if (redirected[source - s->effects.items])
+    source = effect_at(s, redirected[source - s->effects.items] - 1);
+  if (source->buffer == read->buffer ||
       type_of(s, source->value).ptr != type_of(s, read->value).ptr ||
       source->resource != read->resource ||
-      !span_has(dominated_by(s, source->op), read->op) ||
+      !span_has(dominated_by(s, copy), read->op) ||
       !only_reads_contents(s, read))
-    return NONE;
+    return NULL;
   struct span own = effects_in(s, extent_of(s, read->op));
   const struct effect probes[] = {any, *source};
   for (size_t i = 0; i < 2; i++)
     if (last_overlap(s, &s->writers, &probes[i], SAME_VALUES, own) != NONE)
-      return NONE;
-  return is_legal(is_unchanged(s, probes, 2, source->op, read->op))
-             ? source->value
-             : NONE;
+      return NULL;
+  return is_legal(is_unchanged(s, probes, 2, copy, read->op)) ? source : NULL;
 }

@@ -5,9 +5,11 @@
 
 #include "analysis/legal/verdict.h"
 
-/// For an effect that reads through an operand: if that is a private buffer
-/// which holds an unchanged copy of a value of the same type, and the op may be
-/// given that value instead, the value. Otherwise NONE.
-uint32_t source_of_copy(const struct snapshot *s, const struct effect *read);
+/// If `read` is of a private buffer that holds a copy of another, and could
+/// read that one instead: the effect by which a copy read it. Otherwise null.
+/// `redirected` has, for each earlier effect, one more than what this gave.
+const struct effect *source_of_copy(const struct snapshot *s,
+                                    const struct effect *read,
+                                    const uint32_t *redirected);
 
 #endif

@@ -5,12 +5,16 @@ bool is_removable(const struct snapshot *s, uint32_t op) {
          !(op_at(s, op)->all & DOES_MATTER);
 }
 
+/// The last effect in an allocation's life that synchronises; or NONE.
+static uint32_t last_sync_in_life(const struct snapshot *s, uint32_t buffer) {
+  uint32_t allocation = value_at(s, buffer_at(s, buffer)->root)->owner;
+  return last_sync(s, effects_in(s, dominated_by(s, allocation)));
+}
+
 struct verdict may_drop_buffer(const struct snapshot *s, uint32_t buffer) {
-  const struct buffer *allocation = buffer_at(s, buffer);
-  if (allocation->kind != BUFFER_PRIVATE)
-    return refuse(REASON_ESCAPES, allocation->escape);
-  struct span life = dominated_by(s, value_at(s, allocation->root)->owner);
-  uint32_t found = last_sync(s, effects_in(s, life));
+  if (buffer_at(s, buffer)->kind != BUFFER_PRIVATE)
+    return refuse(REASON_ESCAPES, buffer_at(s, buffer)->escape);
+  uint32_t found = last_sync_in_life(s, buffer);
   return found == NONE ? LEGAL
                        : refuse(REASON_SYNCHRONISES, effect_at(s, found)->op);
 }
@@ -18,10 +22,10 @@ struct verdict may_drop_buffer(const struct snapshot *s, uint32_t buffer) {
 bool is_only_written(const struct snapshot *s, uint32_t buffer) {
   for (uint32_t i = s->readers.starts[buffer];
        i < s->readers.starts[buffer + 1]; i++)
-    if (effect_at(s, s->readers.entries[i])->does == DOES_READ)
+    if (effect_at(s, s->readers.in_order.entries[i])->does == DOES_READ)
       return false;
   SPAN_EACH (writers_of(s, buffer), i)
-    if (effect_at(s, s->writers.entries[i])->does == DOES_WRITE)
+    if (effect_at(s, s->writers.in_order.entries[i])->does == DOES_WRITE)
       return true;
   return false;
 }
@@ -42,8 +46,10 @@ static void mark(struct marking *m, uint32_t op) {
   m->pending[m->pending_count++] = op;
 }
 
+/// A buffer is taken as private until a store of its address is found live, so
+/// that a chain of buffers, each kept in the next, goes at once.
 static bool is_private(const struct snapshot *s, uint32_t buffer) {
-  return buffer != NONE && buffer_at(s, buffer)->kind == BUFFER_PRIVATE;
+  return buffer != NONE && buffer_at(s, buffer)->is_only_stored;
 }
 
 /// Whether the op allocates, views, writes or frees a private buffer.
@@ -67,7 +73,8 @@ static bool is_needed(const struct marking *m, uint32_t op) {
 
 static void mark_writers(struct marking *m, uint32_t buffer, uint32_t does) {
   SPAN_EACH (writers_of(m->s, buffer), i) {
-    const struct effect *effect = effect_at(m->s, m->s->writers.entries[i]);
+    const struct effect *effect =
+        effect_at(m->s, m->s->writers.in_order.entries[i]);
     if (effect->does & does)
       mark(m, effect->op);
   }
@@ -77,6 +84,20 @@ static void mark_read(struct marking *m, uint32_t buffer) {
   if (!m->read[buffer])
     mark_writers(m, buffer, DOES_WRITE);
   m->read[buffer] = true;
+}
+
+/// Anyone may read a buffer whose address the op stores, or is about to get in
+/// place of one that it loaded.
+static void mark_escapes(struct marking *m, uint32_t op) {
+  const struct snapshot *s = m->s;
+  SPAN_EACH (operands_of(s, op), i) {
+    uint32_t operand = s->operands.items[i];
+    uint32_t buffer = value_at(s, resolve(s, operand))->buffer;
+    if (is_private(s, buffer) && buffer_at(s, buffer)->kind == BUFFER_ESCAPED &&
+        ((op_at(s, op)->own & DOES_WRITE) ||
+         buffer != value_at(s, operand)->buffer))
+      mark_read(m, buffer);
+  }
 }
 
 static void mark_needs(struct marking *m, uint32_t op) {
@@ -94,6 +115,7 @@ static void mark_needs(struct marking *m, uint32_t op) {
   }
   if (!(m->dispensable & UNREAD_BUFFERS))
     return;
+  mark_escapes(m, op);
   SPAN_EACH (effects_of(s, op), i) {
     const struct effect *effect = effect_at(s, i);
     if (!is_private(s, effect->buffer))
@@ -118,7 +140,7 @@ bool *find_live_ops(const struct snapshot *s, uint32_t dispensable) {
     mark(&m, 0);
     if (dispensable & UNREAD_BUFFERS)
       for (uint32_t i = BUFFER_KIND_COUNT; i < s->buffers.count; i++)
-        if (is_private(s, i) && !is_legal(may_drop_buffer(s, i)))
+        if (is_private(s, i) && last_sync_in_life(s, i) != NONE)
           mark_read(&m, i);
     while (m.pending_count)
       mark_needs(&m, m.pending[--m.pending_count]);

@@ -10,7 +10,9 @@
 enum dispensable {
   /// An op that at most reads, and allocates its own results.
   UNUSED_OPS = 1 << 0,
-  /// The allocation, views, writes and frees of a buffer that has not escaped.
+  /// The allocation, views, writes and frees of a buffer that nothing live
+  /// reads
+  /// or lets escape.
   UNREAD_BUFFERS = 1 << 1,
 };
 

@@ -81,6 +81,8 @@ uint32_t buffer_allocate(struct snapshot *s, uint32_t result) {
     buffer->escape = op;
     buffer->escape_from = 0;
     buffer->is_kept = true;
+  } else if (value->buffer != NONE) {
+    buffer_at(s, value->buffer)->is_only_stored = true;
   }
   return value->buffer;
 }
@@ -191,21 +193,23 @@ static void note_use(struct snapshot *s, uint32_t op, struct buffer *buffer,
                      uint8_t use) {
   const struct region *used = region_at(s, region_of(s, op));
   uint32_t home = buffer->root == NONE ? NONE : position_of(s, buffer->root);
+  bool is_at_home = home == NONE || !home ||
+                    used->domain == region_at(s, region_of(s, home))->domain;
   uint32_t escape = op;
   if (is_harmless(s, op, use)) {
-    if (home == NONE || !home ||
-        used->domain == region_at(s, region_of(s, home))->domain)
+    if (is_at_home)
       return;
     escape = region_at(s, used->domain)->op;
   }
-  buffer->is_kept = escape != op || !is_return(s, op);
+  buffer->is_only_stored &= is_at_home && (use & USE_STORED);
+  buffer->is_kept |= escape != op || !is_return(s, op);
   if (buffer->escape == NONE)
     buffer->escape = escape;
 }
 
 static bool may_escape(const struct buffer *buffer) {
-  return !buffer->is_kept && buffer->kind != BUFFER_POINTEE &&
-         buffer->kind != BUFFER_CHOICE &&
+  return (!buffer->is_kept || buffer->is_only_stored) &&
+         buffer->kind != BUFFER_POINTEE && buffer->kind != BUFFER_CHOICE &&
          (buffer->root != NONE || buffer->symbol != NONE);
 }
 
@@ -217,6 +221,7 @@ static void settle_buffer(const struct builder *b, struct buffer *buffer) {
       (!position_of(s, buffer->root) ||
        region_at(s, region_of(s, position_of(s, buffer->root)))->in_kernel ||
        bridge_type_has_memory_space(type_of(s, buffer->root)));
+  buffer->is_only_stored &= !b->has_second_return;
   if (b->has_second_return && buffer->kind == BUFFER_PRIVATE &&
       buffer->escape == NONE)
     buffer->escape = value_at(s, buffer->root)->owner;

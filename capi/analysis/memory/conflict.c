@@ -4,7 +4,11 @@
 #include "registry/resource.h"
 #include "support/search.h"
 
-enum { MOST_NEAR_MISSES = 256 };
+enum {
+  MOST_NEAR_MISSES = 256,
+  /// A resource with more relatives is looked for among the effects on all.
+  MOST_RELATIVES = 16,
+};
 
 #define KIND(name) (1u << BUFFER_##name)
 
@@ -158,9 +162,10 @@ static bool is_in_the_way(const struct search *q, uint32_t number) {
          !are_apart(s, q->probe, &planned, q->same_before);
 }
 
-/// `entries` are of one resource, and so sorted by position.
-static void search_entries(struct search *q, struct span entries) {
-  const uint32_t *all = q->index->entries;
+/// `entries` are sorted by position.
+static void search_entries(struct search *q, const struct effect_lists *lists,
+                           struct span entries) {
+  const uint32_t *all = lists->entries;
   if (all[entries.first] >= q->effects.end ||
       all[entries.end - 1] < q->effects.first)
     return;
@@ -170,7 +175,7 @@ static void search_entries(struct search *q, struct span entries) {
     at--;
     if (misses < MOST_NEAR_MISSES) {
       if (q->family != NONE && effect_at(q->s, all[at])->family == q->family) {
-        at = q->index->runs[at];
+        at = lists->runs[at];
         continue;
       }
       if (!is_in_the_way(q, all[at]))
@@ -184,7 +189,7 @@ static void search_entries(struct search *q, struct span entries) {
 
 static void search_resource(struct search *q, struct span list,
                             uint32_t resource) {
-  const uint32_t *all = q->index->entries;
+  const uint32_t *all = q->index->by_resource.entries;
   struct span found;
   PARTITION_POINT(found.first, list.first, list.end,
                   effect_at(q->s, all[found.first])->resource < resource);
@@ -192,37 +197,31 @@ static void search_resource(struct search *q, struct span list,
                   effect_at(q->s, all[found.end])->resource == resource);
   if (span_size(found) &&
       resources_overlap(q->s, q->probe, effect_at(q->s, all[found.first])))
-    search_entries(q, found);
+    search_entries(q, &q->index->by_resource, found);
 }
 
 static void search_list(struct search *q, uint32_t number) {
   const struct snapshot *s = q->s;
-  const uint32_t *all = q->index->entries;
   struct span list = {q->index->starts[number], q->index->starts[number + 1]};
+  uint32_t own = q->probe->resource;
   if (!span_size(list))
     return;
-  const struct effect *first = effect_at(s, all[list.first]);
-  if (s->resources.count == 1 ||
-      effect_at(s, all[list.end - 1])->resource == first->resource) {
-    if (resources_overlap(s, q->probe, first))
-      search_entries(q, list);
-    return;
-  }
-  uint32_t own = q->probe->resource;
-  if (own) {
+  struct span relatives = {0, 0};
+  if (own)
+    relatives =
+        (struct span){s->relative_starts[own], s->relative_starts[own + 1]};
+  if (own && span_size(relatives) <= MOST_RELATIVES) {
     search_resource(q, list, 0);
-    for (uint32_t i = s->relative_starts[own]; i < s->relative_starts[own + 1];
-         i++)
+    SPAN_EACH (relatives, i)
       search_resource(q, list, s->relatives[i]);
     return;
   }
-  while (span_size(list) &&
-         !(number == BUFFER_STATE && is_on_buffer(q->probe))) {
-    uint32_t resource = effect_at(s, all[list.first])->resource;
-    search_resource(q, list, resource);
-    PARTITION_POINT(list.first, list.first, list.end,
-                    effect_at(s, all[list.first])->resource == resource);
-  }
+  // Without a resource of its own, the probe is apart from a whole list or from
+  // none of it.
+  const struct effect_lists *lists = &q->index->in_order;
+  if (own ||
+      resources_overlap(s, q->probe, effect_at(s, lists->entries[list.first])))
+    search_entries(q, lists, list);
 }
 
 uint32_t last_overlap(const struct snapshot *s,
@@ -293,47 +292,56 @@ static size_t lists_of(const struct snapshot *s, const struct effect *effect,
   return count;
 }
 
-static void find_runs(const struct snapshot *s, struct effect_index *index,
-                      uint32_t count) {
-  uint32_t previous = NONE;
-  for (uint32_t at = 0; at < count; at++) {
-    uint32_t family = effect_at(s, index->entries[at])->family;
-    index->runs[at] = at && family == previous ? index->runs[at - 1] : at;
+/// `order` lists the effects as they are to come in each list; null for by
+/// position.
+static bool fill_lists(struct snapshot *s, const struct effect_index *index,
+                       uint32_t does, const uint32_t *order,
+                       struct effect_lists *lists) {
+  uint32_t *starts = index->starts, in[3];
+  uint32_t total = starts[index->list_count];
+  // Runs are looked up only in the lists of buffers.
+  uint32_t with_runs = starts[s->buffers.count];
+  lists->entries = ARENA_NEW(&s->arena, uint32_t, total);
+  lists->runs = ARENA_NEW(&s->arena, uint32_t, with_runs);
+  if (!lists->entries || !lists->runs)
+    return false;
+  for (uint32_t i = 0; i < s->effects.count; i++) {
+    uint32_t effect = order ? order[i] : i;
+    if (effect_at(s, effect)->does & does)
+      for (size_t k = lists_of(s, effect_at(s, effect), in); k-- > 0;)
+        lists->entries[starts[in[k]]++] = effect;
+  }
+  // Each start has moved on to the next.
+  memmove(starts + 1, starts, index->list_count * sizeof *starts);
+  starts[0] = 0;
+  for (uint32_t at = 0, previous = NONE; at < with_runs; at++) {
+    uint32_t family = effect_at(s, lists->entries[at])->family;
+    lists->runs[at] = at && family == previous ? lists->runs[at - 1] : at;
     previous = family;
   }
+  return true;
 }
 
 /// `order` lists the effects by resource; null if there is only one.
 static bool build_index(struct snapshot *s, struct effect_index *index,
                         uint32_t does, const uint32_t *order) {
   size_t list_count = s->buffers.count + s->derived->addresses.count;
-  uint32_t *starts = ARENA_NEW(&s->arena, uint32_t, list_count + 2), lists[3];
+  uint32_t *starts = ARENA_NEW(&s->arena, uint32_t, list_count + 1), in[3];
   if (!starts)
     return false;
   for (uint32_t i = 0; i < s->effects.count; i++)
     if (effect_at(s, i)->does & does)
-      for (size_t k = lists_of(s, effect_at(s, i), lists); k-- > 0;)
-        starts[lists[k] + 2]++;
+      for (size_t k = lists_of(s, effect_at(s, i), in); k-- > 0;)
+        starts[in[k] + 1]++;
   for (size_t i = 0; i < list_count; i++)
-    starts[i + 2] += starts[i + 1];
-  uint32_t total = starts[list_count + 1];
-  // Runs are looked up only in the lists of buffers.
-  uint32_t with_runs = starts[s->buffers.count + 1];
-  *index = (struct effect_index){starts, list_count, 0,
-                                 ARENA_NEW(&s->arena, uint32_t, total),
-                                 ARENA_NEW(&s->arena, uint32_t, with_runs)};
-  if (!index->entries || !index->runs)
-    return false;
-  for (uint32_t i = 0; i < s->effects.count; i++) {
-    uint32_t effect = order ? order[i] : i;
-    if (effect_at(s, effect)->does & does)
-      for (size_t k = lists_of(s, effect_at(s, effect), lists); k-- > 0;)
-        index->entries[starts[lists[k] + 1]++] = effect;
-  }
+    starts[i + 1] += starts[i];
+  *index = (struct effect_index){starts, list_count};
   for (int kind = 0; kind < BUFFER_KIND_COUNT; kind++)
     index->kinds |= (uint32_t)(starts[kind] < starts[kind + 1]) << kind;
-  find_runs(s, index, with_runs);
-  return true;
+  if (!fill_lists(s, index, does, NULL, &index->in_order))
+    return false;
+  index->by_resource = index->in_order;
+  return !order || fill_lists(s, index, does, order, &index->by_resource);
 }
 
 /// Notes each resource beside each of its ancestors, and those beside it. With

@@ -32,7 +32,8 @@ uint32_t last_conflict(const struct snapshot *s, const struct effect *probe,
 /// The last of `effects` that synchronises, or NONE.
 uint32_t last_sync(const struct snapshot *s, struct span effects);
 
-/// The places in `s->writers.entries` of the writes and frees of an allocation.
+/// The places in `s->writers.in_order.entries` of the writes and frees of an
+/// allocation.
 struct span writers_of(const struct snapshot *s, uint32_t buffer);
 
 #endif

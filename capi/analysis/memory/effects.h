@@ -61,6 +61,9 @@ struct buffer {
   uint32_t function;
   /// It escapes other than by being returned.
   bool is_kept;
+  /// It is an allocation that escapes, if at all, only as the value of exact
+  /// stores. If those all go, nothing else can refer to it.
+  bool is_only_stored;
   bool is_external;
 };
 

@@ -301,7 +301,10 @@ bool reply_record(struct reply *r) {
     return false;
   op_at(s, r->op + 1)->first_effect = s->effects.count;
   if (r->access.kind == OpfxAccessKindStore)
-    r->uses[r->access.value] |= USE_CAPTURE;
+    r->uses[r->access.value] |=
+        USE_CAPTURE |
+        (span_size(effects_of(s, r->op)) == 1 && !r->origins.count ? USE_STORED
+                                                                   : 0);
   // What a load gives was in memory, and so has escaped.
   if (r->access.kind != OpfxAccessKindLoad &&
       !(op_at(s, r->op)->flags & OP_CALL))

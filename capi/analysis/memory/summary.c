@@ -14,7 +14,7 @@ static void weigh_effect(struct snapshot *s, const struct effect *effect) {
   if (effect->does == DOES_READ || is_own_allocation)
     return;
   op->own |= DOES_MATTER;
-  if (buffer->kind != BUFFER_PRIVATE)
+  if (!buffer->is_only_stored)
     op->own |= DOES_SHOW;
   // Whether a call may stop is known from its callee.
   if (!is_on_buffer(effect) && (effect->does & DOES_CHANGE) &&

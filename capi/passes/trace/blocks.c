@@ -4,6 +4,10 @@
 
 #include "analysis/ir/reach.h"
 
+/// An argument costs an operand on each way in. So a block with more ways in
+/// than this gets no more arguments than this.
+enum { WIDE_JOIN = 32 };
+
 static uint32_t trace_edge(struct tracer *t, const struct sought *sought,
                            uint32_t number, bool is_unseen) {
   const struct snapshot *s = t->s;
@@ -68,6 +72,9 @@ static uint32_t merge_edges(struct tracer *t, struct sought sought,
                    number, &m))
     return m.ref;
   uint32_t count = span_size(block->predecessors);
+  if (count > WIDE_JOIN &&
+      span_size(block->arguments) + t->new_arguments[number] >= WIDE_JOIN)
+    return search_fail(t, REASON_BUDGET, NONE);
   t->steps -= count;
   m.ref =
       search_may_step(t) ? add_merge(t, &sought, number, NONE, count) : NONE;
@@ -83,6 +90,7 @@ static uint32_t merge_edges(struct tracer *t, struct sought sought,
                             ? trace_edge(t, &sought, edge, is_unseen)
                             : search_fail(t, REASON_CANNOT_CARRY, last));
   }
+  t->new_arguments[number] += is_done;
   return end_merge(t, &m, is_done);
 }
 

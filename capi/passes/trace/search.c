@@ -31,7 +31,9 @@ bool tracer_begin(struct tracer *t, const struct snapshot *s,
   t->s = s;
   t->a = a;
   t->spare_steps = (int64_t)SPARE_STEPS * s->ops.count;
-  s->derived->out_of_memory |= !locations_find(&t->locations, s, gives_value);
+  t->new_arguments = ARENA_NEW(&a->arena, uint32_t, s->blocks.count);
+  s->derived->out_of_memory |=
+      !t->new_arguments || !locations_find(&t->locations, s, gives_value);
   return !s->derived->out_of_memory;
 }
 

@@ -52,6 +52,8 @@ struct tracer {
   /// The memos that have been answered, in order.
   VECTOR(uint32_t) answered;
   struct table memo_numbers, constants;
+  /// For each block, how many arguments have been planned for it.
+  uint32_t *new_arguments;
   /// The steps that searches may take past their own share.
   int64_t spare_steps;
   /// The one type that this plan adds to uniform groups; or null.
