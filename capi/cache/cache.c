@@ -13,11 +13,11 @@ struct cache_entry {
   _Atomic(struct build *) settled;
   /// Null while the entry is initial. Holds a reference.
   struct build *attempt;
-  /// An entry beyond the limit is a guest. It is listed while it has users, so
-  /// that they share one build, and a build that asks for it is noticed.
-  bool is_guest;
+  /// An entry beyond the limit is temporary. It is listed while it has users,
+  /// so that they share one build, and a build that asks for it is noticed.
+  bool is_temporary;
   size_t users;
-  struct cache_entry *next_guest;
+  struct cache_entry *next_temporary;
 };
 
 /// Open addressing, at most half full. A slot is written once.
@@ -37,7 +37,7 @@ struct cache {
   /// Guards all that changes. Of the callbacks, only `matches` runs under it.
   pthread_mutex_t lock;
   size_t count;
-  struct cache_entry *guests;
+  struct cache_entry *temporaries;
 };
 
 /// One thread's way through a miss.
@@ -103,11 +103,11 @@ static bool keep(struct cache *cache, struct cache_entry *entry) {
 /// Under the lock.
 static struct cache_entry *find_any(const struct cache_query *query) {
   struct cache *cache = query->cache;
-  for (struct cache_entry *guest = cache->guests; guest;
-       guest = guest->next_guest)
-    if (guest->hash == query->hash &&
-        cache->ops.matches(guest->key, query->probe, cache->user))
-      return guest;
+  for (struct cache_entry *entry = cache->temporaries; entry;
+       entry = entry->next_temporary)
+    if (entry->hash == query->hash &&
+        cache->ops.matches(entry->key, query->probe, cache->user))
+      return entry;
   return find_kept(cache, query->hash, query->probe);
 }
 
@@ -136,12 +136,12 @@ static bool enter(struct cache_query *query) {
   pthread_mutex_lock(&cache->lock);
   struct cache_entry *found = find_any(query);
   if (!found && !keep(cache, fresh)) {
-    fresh->is_guest = true;
-    fresh->next_guest = cache->guests;
-    cache->guests = fresh;
+    fresh->is_temporary = true;
+    fresh->next_temporary = cache->temporaries;
+    cache->temporaries = fresh;
   }
   query->entry = found ? found : fresh;
-  query->entry->users += query->entry->is_guest;
+  query->entry->users += query->entry->is_temporary;
   pthread_mutex_unlock(&cache->lock);
   if (found)
     free_entry(cache, fresh);
@@ -151,15 +151,15 @@ static bool enter(struct cache_query *query) {
 static void leave(struct cache_query *query) {
   struct cache *cache = query->cache;
   struct cache_entry *entry = query->entry;
-  if (!entry || !entry->is_guest)
+  if (!entry || !entry->is_temporary)
     return;
   pthread_mutex_lock(&cache->lock);
   bool last = !--entry->users;
   if (last) {
-    struct cache_entry **link = &cache->guests;
+    struct cache_entry **link = &cache->temporaries;
     while (*link != entry)
-      link = &(*link)->next_guest;
-    *link = entry->next_guest;
+      link = &(*link)->next_temporary;
+    *link = entry->next_temporary;
   }
   pthread_mutex_unlock(&cache->lock);
   if (last)
@@ -313,7 +313,7 @@ void cache_start(struct cache *cache, uint64_t hash, const void *probe) {
                               NULL};
   if (query.entry && atomic_load(&query.entry->settled))
     return;
-  if (enter(&query) && !query.entry->is_guest)
+  if (enter(&query) && !query.entry->is_temporary)
     join(&query);
   if (query.build)
     build_release(query.build);

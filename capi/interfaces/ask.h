@@ -64,7 +64,8 @@ static inline enum answer ask_describer(MlirOperation op,
              : ask_provider(op, entry, provider, sink, user);
 }
 
-/// The first who answers.
+/// Asks the user's provider, the built-in description and MLIR's model, until
+/// one answers.
 enum answer ask_in_order(MlirOperation op, const struct describers *by,
                          enum slot slot, part_sink sink, void *user);
 

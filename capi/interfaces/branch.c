@@ -23,7 +23,8 @@ static const char *check_branch(MlirOperation op, void *part) {
     return "a branch, but the op has no region";
   if (branch->hasCondition) {
     if (!is_condition(op, branch->condition))
-      return "a condition that is no operand of type i1";
+      return "a condition that is no operand of type i1; a branch may leave "
+             "its condition out";
     if (regions > 2)
       return "a condition, but the op has more than two regions";
     branch->isExhaustive = regions == 2;

@@ -10,7 +10,7 @@ static bool has_body(MlirOperation op) {
   return mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0)).ptr;
 }
 
-/// How many a declaration has is not known.
+/// The parameters of a function with no body cannot be counted.
 static bool are_parameters(MlirOperation op, intptr_t count,
                            const intptr_t *parameters) {
   for (intptr_t i = 0; i < count; i++)

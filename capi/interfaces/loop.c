@@ -62,7 +62,8 @@ static const char *check_loop(MlirOperation op, void *part) {
   if (mlirOperationGetNumRegions(op) != 1 + loop->isWhile)
     return loop->isWhile
                ? "a `while` loop, but the op does not have two regions"
-               : "a loop, but the op does not have one region";
+               : "a loop, but the op does not have one region; `recursive` "
+                 "fits any number";
   if (!loop->guard.length != !loop->guardTerminator.length)
     return "a guard with no terminator, or a terminator with no guard";
   loop->carries |= loop->carried.count > 0;

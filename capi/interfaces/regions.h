@@ -3,7 +3,7 @@
 #ifndef OPFX_INTERFACES_REGIONS_H
 #define OPFX_INTERFACES_REGIONS_H
 
-#include "mlir-c/IR.h"
+#include "interfaces/types.h"
 
 static inline MlirBlock entry_block(MlirOperation op, intptr_t region) {
   return mlirRegionGetFirstBlock(mlirOperationGetRegion(op, region));
@@ -12,9 +12,5 @@ static inline MlirBlock entry_block(MlirOperation op, intptr_t region) {
 /// The terminator of a region of one block, if a user described it as one that
 /// only yields. Otherwise null, since it may leave in another way.
 MlirOperation described_yield(MlirOperation op, intptr_t region);
-
-static inline bool have_one_type(MlirValue a, MlirValue b) {
-  return mlirValueGetType(a).ptr == mlirValueGetType(b).ptr;
-}
 
 #endif

@@ -43,7 +43,7 @@ struct completion {
 };
 
 /// Fills in the successors' operands from MLIR's model, if they are left out.
-static void complete(const void *part, void *user) {
+static void add_successor_operands(const void *part, void *user) {
   // A switch's model goes through all its cases to find the operands of one.
   enum { MOST_SUCCESSORS = 512 };
   struct completion *c = user;
@@ -76,7 +76,8 @@ static enum answer query_terminator(MlirOperation op,
                                     const struct describers *by, part_sink sink,
                                     void *user) {
   struct completion c = {op, sink, user};
-  enum answer answer = ask_in_order(op, by, SLOT_TERMINATOR, complete, &c);
+  enum answer answer =
+      ask_in_order(op, by, SLOT_TERMINATOR, add_successor_operands, &c);
   return c.out_of_memory ? fail_for_memory(op) : answer;
 }
 

@@ -26,6 +26,10 @@ uint32_t traits_of_type(MlirType type) {
              : traits_named(mlirTypeGetContext(type), bridge_type_text(type));
 }
 
+bool is_memref(MlirValue value) {
+  return bridge_type_is_memref(mlirValueGetType(value));
+}
+
 bool is_memory_space(MlirContext context, MlirStringRef attribute) {
   return str_starts_with(attribute, STR("#")) &&
          (traits_named(context, attribute) & TYPE_MEMORY_SPACE);

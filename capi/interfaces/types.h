@@ -19,6 +19,13 @@ enum type_trait {
 /// The `type_trait` bits of a type. A number, and a vector of them, is plain.
 uint32_t traits_of_type(MlirType type);
 
+/// Whether the value is a ranked or unranked memref.
+bool is_memref(MlirValue value);
+
+static inline bool have_one_type(MlirValue a, MlirValue b) {
+  return mlirValueGetType(a).ptr == mlirValueGetType(b).ptr;
+}
+
 /// Whether the attribute, as MLIR prints it, is a declared memory space.
 bool is_memory_space(MlirContext context, MlirStringRef attribute);
 

@@ -5,6 +5,7 @@
 #include "mlir/guards.h"
 
 #include "interfaces/effects.h"
+#include "interfaces/types.h"
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/Opfx/Call.h"
 #include "mlir/placement.h"
@@ -14,10 +15,6 @@
 static enum answer ask_aliases(MlirOperation op, part_sink sink, void *user) {
   struct describers by = describers_of(op);
   return ask(op, &by, SLOT_ALIASING, sink, user);
-}
-
-static bool is_memref(MlirValue value) {
-  return bridge_type_is_memref(mlirValueGetType(value));
 }
 
 typedef bool (*op_test)(MlirOperation op, const void *user);
@@ -37,7 +34,8 @@ static MlirWalkResult search_step(MlirOperation op, void *user) {
 }
 
 /// The first op in `root`, itself included, that passes `test`; or null.
-static MlirOperation find(MlirOperation root, op_test test, const void *user) {
+static MlirOperation find_op(MlirOperation root, op_test test,
+                             const void *user) {
   struct op_search search = {test, user, {NULL}};
   mlirOperationWalk(root, search_step, &search, MlirWalkPreOrder);
   return search.found;
@@ -108,7 +106,8 @@ static bool returns_unexplained_memref(MlirOperation op) {
   return false;
 }
 
-/// MLIR would keep the buffers of such a function on its stack.
+/// MLIR does not see that such an op returns, and would put a buffer that it
+/// returns on the stack.
 static bool ends_described_function(MlirOperation op) {
   MlirOperation parent = mlirOperationGetParentOperation(op);
   const struct entry *entry = parent.ptr ? entry_of(parent) : NULL;
@@ -138,7 +137,7 @@ static bool passes_buffer_on(MlirOperation op, const void *unused) {
 }
 
 static MlirOperation guard_lifetimes(MlirOperation root) {
-  return find(root, passes_buffer_on, NULL);
+  return find_op(root, passes_buffer_on, NULL);
 }
 
 static bool makes_memref(MlirOperation op, const void *unused) {
@@ -151,12 +150,12 @@ static bool makes_memref(MlirOperation op, const void *unused) {
 
 /// The pass takes a loop-like op to be sequential, and to carry no buffer.
 static bool shares_buffer_if_hoisted(MlirOperation op, const void *unused) {
-  return passes_buffer_on(op, NULL) ||
-         (bridge_op_has_external_loop(op) && find(op, makes_memref, NULL).ptr);
+  return passes_buffer_on(op, NULL) || (bridge_op_has_external_loop(op) &&
+                                        find_op(op, makes_memref, NULL).ptr);
 }
 
 static MlirOperation guard_buffer_hoisting(MlirOperation root) {
-  return find(root, shares_buffer_if_hoisted, NULL);
+  return find_op(root, shares_buffer_if_hoisted, NULL);
 }
 
 //===----------------------------------------------------------------------===//
@@ -277,11 +276,11 @@ static bool may_be_invariant_access(MlirOperation op, const void *induction) {
 }
 
 static MlirOperation hoisting_obstacle(MlirOperation loop) {
-  return find(loop,
-              bridge_affine_hoisting_asks_effects()
-                  ? has_hidden_access
-                  : has_hidden_or_described_access,
-              NULL);
+  return find_op(loop,
+                 bridge_affine_hoisting_asks_effects()
+                     ? has_hidden_access
+                     : has_hidden_or_described_access,
+                 NULL);
 }
 
 static bool has_hoisting_obstacle(MlirOperation loop, const void *unused) {
@@ -289,12 +288,12 @@ static bool has_hoisting_obstacle(MlirOperation loop, const void *unused) {
     return false;
   MlirValue induction = mlirBlockGetArgument(
       mlirRegionGetFirstBlock(mlirOperationGetRegion(loop, 0)), 0);
-  return find(loop, may_be_invariant_access, &induction).ptr &&
+  return find_op(loop, may_be_invariant_access, &induction).ptr &&
          hoisting_obstacle(loop).ptr;
 }
 
 static MlirOperation guard_affine_hoisting(MlirOperation root) {
-  MlirOperation loop = find(root, has_hoisting_obstacle, NULL);
+  MlirOperation loop = find_op(root, has_hoisting_obstacle, NULL);
   return loop.ptr ? hoisting_obstacle(loop) : loop;
 }
 
@@ -313,12 +312,12 @@ static MlirOperation fusion_obstacle(MlirOperation first,
   while ((second = mlirOperationGetNextInBlock(second)).ptr &&
          !is_named(second, fusion->loop))
     if (fusion->moves_loops && !found.ptr)
-      found = find(second, has_hidden_access, NULL);
+      found = find_op(second, has_hidden_access, NULL);
   if (!second.ptr)
     return second;
   if (!found.ptr)
-    found = find(first, depends_on_order, NULL);
-  return found.ptr ? found : find(second, depends_on_order, NULL);
+    found = find_op(first, depends_on_order, NULL);
+  return found.ptr ? found : find_op(second, depends_on_order, NULL);
 }
 
 static bool has_fusion_obstacle(MlirOperation op, const void *fusion) {
@@ -326,7 +325,7 @@ static bool has_fusion_obstacle(MlirOperation op, const void *fusion) {
 }
 
 static MlirOperation guard_fusion(MlirOperation root, struct fusion fusion) {
-  MlirOperation loop = find(root, has_fusion_obstacle, &fusion);
+  MlirOperation loop = find_op(root, has_fusion_obstacle, &fusion);
   return loop.ptr ? fusion_obstacle(loop, &fusion) : loop;
 }
 
@@ -360,7 +359,7 @@ static bool exits_with_values(MlirOperation op, const void *root) {
 }
 
 static MlirOperation guard_propagation(MlirOperation root) {
-  return find(root, exits_with_values, &root);
+  return find_op(root, exits_with_values, &root);
 }
 
 /// Whether the op would have to change with the type of a native function.
@@ -376,7 +375,7 @@ static bool calls_or_returns(MlirOperation op, const void *unused) {
 }
 
 static MlirOperation guard_signatures(MlirOperation root) {
-  return find(root, calls_or_returns, NULL);
+  return find_op(root, calls_or_returns, NULL);
 }
 
 static bool may_call(MlirOperation op) {
@@ -401,7 +400,7 @@ static bool passes_values_on(MlirOperation op, const void *unused) {
 }
 
 static MlirOperation guard_dead_values(MlirOperation root) {
-  return find(root, passes_values_on, NULL);
+  return find_op(root, passes_values_on, NULL);
 }
 
 /// Older versions of symbol-dce empty a table that is inside an op that is no
@@ -423,7 +422,7 @@ static bool is_symbol_out_of_reach(MlirOperation op, const void *root) {
 }
 
 static MlirOperation guard_symbols(MlirOperation root) {
-  return find(root, is_symbol_out_of_reach, &root);
+  return find_op(root, is_symbol_out_of_reach, &root);
 }
 
 /// The inliner crashes where it cannot list the uses of symbols.
@@ -432,7 +431,7 @@ static bool may_be_unknown_table(MlirOperation op, const void *unused) {
 }
 
 static MlirOperation guard_unknown_tables(MlirOperation root) {
-  return find(root, may_be_unknown_table, NULL);
+  return find_op(root, may_be_unknown_table, NULL);
 }
 
 /// A caller of `setjmp` must keep its own frame, or the second return would
@@ -450,7 +449,7 @@ static bool returns_twice(MlirOperation op, const void *unused) {
 }
 
 static MlirOperation guard_frames(MlirOperation root) {
-  return find(root, returns_twice, NULL);
+  return find_op(root, returns_twice, NULL);
 }
 
 //===----------------------------------------------------------------------===//

@@ -45,10 +45,6 @@ static void translate(const void *part, void *user) {
   }
 }
 
-static void note_kind(const void *effect, void *kinds) {
-  *(unsigned *)kinds |= 1u << ((const struct effect_instance *)effect)->kind;
-}
-
 /// The kinds of effect that the ops in the regions of `op` have; once they
 /// write, reading and writing. MLIR asks again at each level, so the depth is
 /// bounded to keep its work from becoming cubic.
@@ -64,9 +60,10 @@ static unsigned nested_kinds(MlirOperation op, int depth) {
         OpfxSync sync;
         struct describers by = for_mlir(describers_of(nested));
         if (depth == DEEPEST ||
-            ask_own_effects(nested, &by,
-                            &(struct effect_sinks){note_kind, .user = &kinds},
-                            &sync) != ANSWER_KNOWN ||
+            ask_own_effects(
+                nested, &by,
+                &(struct effect_sinks){note_effect_kind, .user = &kinds},
+                &sync) != ANSWER_KNOWN ||
             sync.maxScope)
           return READS | WRITES;
         if (leaves_parent(nested, &by))

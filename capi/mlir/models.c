@@ -51,7 +51,7 @@ static bool branch_flow(MlirOperation op, struct flow_info *flow) {
   return true;
 }
 
-struct jump_reply {
+struct jump_flow_reply {
   struct flow_info *flow;
   OpfxOperands *ranges;
   bool has_ranges;
@@ -59,7 +59,7 @@ struct jump_reply {
 
 static void take_jump(const void *part, void *user) {
   const OpfxTerminator *terminator = part;
-  struct jump_reply *reply = user;
+  struct jump_flow_reply *reply = user;
   reply->flow->condition =
       terminator->hasCondition ? terminator->condition : -1;
   reply->has_ranges = terminator->numSuccessors;
@@ -70,7 +70,7 @@ static void take_jump(const void *part, void *user) {
 static bool jump_flow(MlirOperation op, struct flow_info *flow,
                       OpfxOperands *ranges) {
   struct describers by = describers_of(op);
-  struct jump_reply reply = {flow, ranges};
+  struct jump_flow_reply reply = {flow, ranges};
   if (ask(op, &by, SLOT_TERMINATOR, take_jump, &reply) != ANSWER_KNOWN)
     return false;
   // Where no successor has arguments, it is known what they are passed.

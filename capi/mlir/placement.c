@@ -28,7 +28,7 @@ bool is_in_sealed_region(MlirOperation op) {
   return parent.ptr && constraints_of(parent).isSealed;
 }
 
-static void note_effect_kind(const void *effect, void *kinds) {
+void note_effect_kind(const void *effect, void *kinds) {
   *(unsigned *)kinds |= 1u << ((const struct effect_instance *)effect)->kind;
 }
 

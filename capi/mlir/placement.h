@@ -18,6 +18,9 @@ OpfxConstraints constraints_of(MlirOperation op);
 /// Whether `op` stands directly in a sealed region.
 bool is_in_sealed_region(MlirOperation op);
 
+/// A part_sink that adds `1 << kind` to the unsigned at `kinds`.
+void note_effect_kind(const void *effect, void *kinds);
+
 /// A set of effect kinds, as `1 << kind`, or EFFECTS_UNKNOWN. An op that
 /// synchronises or is convergent counts as unknown.
 unsigned own_effect_kinds(MlirOperation op);

@@ -14,8 +14,24 @@ static MlirWalkResult check_native_signature(MlirOperation op, void *valid) {
   return MlirWalkResultAdvance;
 }
 
+/// MLIR's own error for such an op does not say what to do.
+static MlirWalkResult explain_irdl_terminator(MlirOperation op, void *unused) {
+  if (mlirOperationGetNextInBlock(op).ptr || entry_is_described(entry_of(op)) ||
+      !bridge_op_must_terminate(op) || bridge_op_info(op).origin != ORIGIN_IRDL)
+    return MlirWalkResultAdvance;
+  MlirStringRef name = mlirIdentifierStr(mlirOperationGetName(op));
+  emit_error(mlirOperationGetLocation(op),
+             "IRDL cannot say that '%.*s' is a terminator; if it is one, "
+             "declare `%.*s : terminator`. Without the IRDL, `opfx effects "
+             "--template` drafts such lines",
+             STR_ARG(name), STR_ARG(name));
+  return MlirWalkResultInterrupt;
+}
+
 static bool verify_in(const struct run *run, MlirOperation op) {
   bool valid = mlirOperationVerify(op);
+  if (!valid)
+    mlirOperationWalk(op, explain_irdl_terminator, NULL, MlirWalkPreOrder);
   if (valid && run->registry && run->registry->has_native_signatures)
     mlirOperationWalk(op, check_native_signature, &valid, MlirWalkPreOrder);
   return valid;

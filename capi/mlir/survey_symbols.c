@@ -32,7 +32,8 @@ static void add_stand_in(struct survey *s, struct stand_in stand_in, char sigil,
                                        (uint32_t)s->stand_ins.count - 1));
 }
 
-static void keep(struct survey *s, struct stand_in stand_in, char sigil) {
+static void keep_as_stand_in(struct survey *s, struct stand_in stand_in,
+                             char sigil) {
   const char *at = stand_in.text.data, *end = at + stand_in.text.length;
   for (size_t i = 0; i < stand_in.hole_count; i++) {
     MlirStringRef hole = s->holes.items[stand_in.first_hole + i];
@@ -78,8 +79,9 @@ static uint32_t place_in(struct survey *s, struct name_set *set,
                                                       : 0;
 }
 
-/// Different texts with one body are numbered from 0, and a layout is another
-/// attribute than its text is elsewhere.
+/// Different texts whose stand-ins have one body are numbered from 0. The
+/// lowest bit marks a layout, since the same text elsewhere is another
+/// attribute.
 void survey_number_stand_ins(struct survey *s) {
   size_t count = s->stand_ins.count;
   struct name_set texts = {0}, bodies = {0};
@@ -219,7 +221,7 @@ void survey_keep_verbatim(struct survey *s, MlirStringRef text, char sigil) {
   struct stand_in stand_in = {.text = text, .verbatim = true};
   survey_nest(s, (struct ir_token){IR_SYMBOL, text.data, text.data + 1});
   take_holes(s, &stand_in, text.data);
-  keep(s, stand_in, sigil);
+  keep_as_stand_in(s, stand_in, sigil);
   s->has_newer = s->needs_generic_form = s->needs_text = true;
 }
 
@@ -245,7 +247,7 @@ static enum stand_in_role find_role(struct survey *s,
 
 /// Whether a foreign symbol needs a stand-in for `role`. Notes the roles in
 /// which MLIR's verifiers or its bytecode cannot cope with one.
-static bool opaque_cannot_be(struct survey *s, enum stand_in_role role) {
+static bool role_needs_stand_in(struct survey *s, enum stand_in_role role) {
   bool cannot = role == ROLE_LAYOUT || role == ROLE_MEMORY_SPACE;
   s->needs_text |= cannot;
   s->has_newer |= role == ROLE_LAYOUT || role == ROLE_VECTOR_ELEMENT;
@@ -306,9 +308,9 @@ void survey_symbol(struct survey *s, struct ir_lexer *lexer,
   if (kind == DIALECT_FOREIGN || refused) {
     lexer->at = end;
     take_holes(s, &stand_in, symbol.end);
-    if (opaque_cannot_be(s, stand_in.role) || refused || stand_in.hole_count ||
-        str_equal(dialect, STR(STAND_IN_DIALECT)))
-      keep(s, stand_in, *symbol.begin);
+    if (role_needs_stand_in(s, stand_in.role) || refused ||
+        stand_in.hole_count || str_equal(dialect, STR(STAND_IN_DIALECT)))
+      keep_as_stand_in(s, stand_in, *symbol.begin);
     if (refused && !s->first_refused.data)
       s->first_refused = stand_in.text;
     if (refused)
@@ -333,15 +335,16 @@ void survey_alias(struct survey *s, const struct ir_lexer *lexer,
   struct ir_token symbol = alias->value;
   struct stand_in *stand_in = find_stand_in(s, symbol.begin);
   if (stand_in) {
-    opaque_cannot_be(s, role);
+    role_needs_stand_in(s, role);
     if (stand_in->role != ROLE_LAYOUT)
       stand_in->role = role;
   } else if (survey_dialect(s, dialect_of(symbol)) == DIALECT_FOREIGN &&
-             opaque_cannot_be(s, role)) {
+             role_needs_stand_in(s, role)) {
     struct ir_lexer whole =
         ir_lexer_on(symbol.begin, s->text.data + s->text.length);
     MlirStringRef text =
         ir_span(symbol.begin, ir_symbol_end(&whole, ir_next(&whole)));
-    keep(s, (struct stand_in){.text = text, .role = role}, *symbol.begin);
+    keep_as_stand_in(s, (struct stand_in){.text = text, .role = role},
+                     *symbol.begin);
   }
 }

@@ -70,7 +70,7 @@ static void hoist_aliases(struct text *text) {
   *text = mended;
 }
 
-static bool fits(MlirOperation op) {
+static bool is_usable(MlirOperation op) {
   return context_fits(op.ptr ? mlirOperationGetContext(op)
                              : (MlirContext){NULL});
 }
@@ -81,8 +81,9 @@ static bool has_memory(MlirOperation op, const struct text *text) {
   return !text->failed;
 }
 
-static bool print(MlirOperation op, MlirOpPrintingFlags flags, bool resources,
-                  MlirStringCallback callback, void *user) {
+static bool print_with_kept_text(MlirOperation op, MlirOpPrintingFlags flags,
+                                 bool resources, MlirStringCallback callback,
+                                 void *user) {
   bool may_misplace = bridge_may_misplace_aliases(op, flags);
   if (!may_misplace && !bridge_needs_text(op)) {
     bridge_print(op, flags, resources, callback, user);
@@ -103,9 +104,10 @@ MlirLogicalResult opfxOperationPrint(MlirOperation op,
                                      MlirOpPrintingFlags flags,
                                      MlirStringCallback callback,
                                      void *userData) {
-  return result_of(fits(op) &&
-                   print(op, flags, !mlirOperationGetParentOperation(op).ptr,
-                         callback, userData));
+  return result_of(
+      is_usable(op) &&
+      print_with_kept_text(op, flags, !mlirOperationGetParentOperation(op).ptr,
+                           callback, userData));
 }
 
 static bool write_as_text(MlirOperation op, int64_t version,
@@ -115,7 +117,8 @@ static bool write_as_text(MlirOperation op, int64_t version,
   mlirOpPrintingFlagsEnableDebugInfo(flags, true, false);
   struct text text = {0};
   bool written =
-      print(op, flags, true, text_sink, &text) && has_memory(op, &text) &&
+      print_with_kept_text(op, flags, true, text_sink, &text) &&
+      has_memory(op, &text) &&
       bridge_write_envelope(op, text_get(&text), version, callback, user);
   text_free(&text);
   mlirOpPrintingFlagsDestroy(flags);
@@ -126,7 +129,7 @@ MlirLogicalResult opfxOperationWriteBytecode(MlirOperation op, int64_t version,
                                              MlirStringCallback callback,
                                              void *userData) {
   return result_of(
-      fits(op) &&
+      is_usable(op) &&
       (bridge_needs_text(op)
            ? write_as_text(op, version, callback, userData)
            : bridge_write_bytecode(op, version, callback, userData)));

@@ -145,7 +145,7 @@ void note_escape(struct report *r, const struct effect *effect,
   text_add(text, STR(" escapes here, which lets other ops reach it"));
 }
 
-static bool is_vague(const struct buffer *buffer) {
+static bool has_unclear_origin(const struct buffer *buffer) {
   return buffer->kind == BUFFER_POINTEE || buffer->kind == BUFFER_CHOICE;
 }
 
@@ -194,9 +194,9 @@ void advise_on_alias(struct report *r, struct text *text,
   const struct snapshot *s = &r->snapshot;
   const struct buffer *ours = buffer_at(s, pair.ours->buffer);
   const struct buffer *theirs = buffer_at(s, pair.theirs->buffer);
-  const struct buffer *vague = is_vague(theirs) ? theirs
-                               : is_vague(ours) ? ours
-                                                : NULL;
+  const struct buffer *vague = has_unclear_origin(theirs) ? theirs
+                               : has_unclear_origin(ours) ? ours
+                                                          : NULL;
   if (vague && vague->root == NONE) {
     text_add(text, STR("nothing says what memory the callee uses"));
   } else if (vague && vague->kind == BUFFER_CHOICE) {
@@ -238,6 +238,58 @@ void advise_on_untargeted(struct report *r, struct text *text,
                 OP_ARG(&r->snapshot, vague->op), verb_of(vague));
 }
 
+/// The dictionary of the attributes that a step of an address depends on; or
+/// null.
+static MlirAttribute attributes_of_step(const struct address *step) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): such a key is an attribute
+  MlirAttribute key = {step->step == STEP_CONTEXT ? (void *)step->key : NULL};
+  return key.ptr && mlirAttributeIsADictionary(key) ? key
+                                                    : (MlirAttribute){NULL};
+}
+
+/// An attribute that keeps the subscripts of two addresses from being compared,
+/// since it differs; its data is null if there is none.
+static MlirStringRef find_differing_attribute(const struct snapshot *s,
+                                              uint32_t a, uint32_t b) {
+  MlirStringRef none = {NULL, 0};
+  while (a != b && a != NONE && b != NONE &&
+         address_at(s, a)->parent != address_at(s, b)->parent) {
+    uint32_t *deeper =
+        address_at(s, a)->depth > address_at(s, b)->depth ? &a : &b;
+    *deeper = address_at(s, *deeper)->parent;
+  }
+  if (a == NONE || b == NONE)
+    return none;
+  MlirAttribute sides[] = {attributes_of_step(address_at(s, a)),
+                           attributes_of_step(address_at(s, b))};
+  for (int side = 0; side < 2; side++)
+    for (intptr_t i = 0; sides[0].ptr && sides[1].ptr &&
+                         i < mlirDictionaryAttrGetNumElements(sides[side]);
+         i++) {
+      MlirNamedAttribute one = mlirDictionaryAttrGetElement(sides[side], i);
+      MlirStringRef name = mlirIdentifierStr(one.name);
+      if (mlirDictionaryAttrGetElementByName(sides[!side], name).ptr !=
+          one.attribute.ptr)
+        return name;
+    }
+  return none;
+}
+
+static void advise_on_subscripts(const struct snapshot *s, struct text *text,
+                                 struct effect_pair pair) {
+  MlirStringRef name =
+      find_differing_attribute(s, pair.ours->address, pair.theirs->address);
+  text_add(text, STR("this may be the same element; "));
+  if (name.data)
+    text_printf(text,
+                "the addresses differ in the attribute '%.*s', so declare "
+                "`ignore .%.*s` if that is no part of an address",
+                STR_ARG(name), STR_ARG(name));
+  else
+    text_add(text,
+             STR("only addresses that differ by a constant are told apart"));
+}
+
 void advise_on_same_buffer(struct report *r, struct text *text,
                            struct effect_pair pair) {
   const struct snapshot *s = &r->snapshot;
@@ -251,9 +303,7 @@ void advise_on_same_buffer(struct report *r, struct text *text,
                                      location_of(s, pair.theirs)))
     text_add(text, STR("this is the same element"));
   else if (exact)
-    text_add(text,
-             STR("this may be the same element; only addresses that differ "
-                 "by a constant are told apart"));
+    advise_on_subscripts(s, text, pair);
   else
     text_printf(text, "this may %s any part of it",
                 pair.theirs->does & DOES_WRITE ? "write" : "read");

@@ -1,4 +1,5 @@
-// Descriptions that are probably wrong, as one op or its name shows.
+// Descriptions that are probably wrong, as one op shows; and the order of the
+// checks.
 
 #include "report/check.h"
 
@@ -249,69 +250,6 @@ static void check_op(struct checker *c, uint32_t op, const uint8_t *done_to) {
       !(entry->native.models & MODEL_EFFECTS))
     check_speculation(c, op);
   check_against_native(c, op);
-}
-
-//===----------------------------------------------------------------------===//
-// Names
-//===----------------------------------------------------------------------===//
-
-/// The edit distance within which a name counts as misspelt. Names in one
-/// dialect share a prefix, so only the part after the dot counts as length.
-static size_t edits_allowed(MlirStringRef name) {
-  const char *dot = memchr(name.data, '.', name.length);
-  return dot && name.data + name.length - dot > 10 ? 2 : 1;
-}
-
-static void check_name(struct checker *c, uint32_t op,
-                       const struct entry **unused, size_t count) {
-  MlirOperation handle = op_at(c->s, op)->handle;
-  struct nearest nearest = {.word = op_name_of(handle), .best = STR("")};
-  nearest.distance = edits_allowed(nearest.word) + 1;
-  const struct entry *meant = NULL;
-  for (size_t i = 0; i < count; i++)
-    if (nearest_offer(&nearest, unused[i]->name))
-      meant = unused[i];
-  if (!meant)
-    return;
-  text_printf(remark_begin(c->r, "misspelt-name", handle),
-              "'%.*s' is not described, but '%.*s' is, and matches no op",
-              STR_ARG(nearest.word), STR_ARG(meant->name));
-  c->author = author_of(main_provider(meant), (MlirOperation){NULL});
-  end_finding(c, "correct the name, if the two are one op");
-}
-
-static void check_names(struct checker *c) {
-  const struct snapshot *s = c->s;
-  struct table used = {0};
-  VECTOR(uint32_t) undescribed = {0};
-  VECTOR(const struct entry *) unused = {0};
-  bool ok = table_reserve(&used, s->names.count);
-  // Names are numbered as they first appear.
-  for (uint32_t op = 0; ok && op < s->ops.count; op++) {
-    if (op_at(s, op)->name < used.count)
-      continue;
-    const struct entry *entry = entry_of(op_at(s, op)->handle);
-    table_insert(&used,
-                 hash_pointer(entry ? (const void *)entry : op_at(s, op)), op);
-    if (!entry_is_described(entry) && is_undescribed(s, op))
-      ok = VECTOR_PUSH(&undescribed, op);
-  }
-  MlirContext context = mlirOperationGetContext(c->r->root);
-  const struct entry *entry;
-  for (size_t i = 0; ok && (entry = registry_entry_at(context, i)); i++) {
-    // A name that a dialect defines is spelt right.
-    bool suspect =
-        main_provider(entry) && entry->native.origin == ORIGIN_UNKNOWN;
-    TABLE_EACH (&used, hash_pointer(entry), op)
-      suspect &= entry_of(op_at(s, op)->handle) != entry;
-    ok = !suspect || VECTOR_PUSH(&unused, entry);
-  }
-  for (size_t i = 0; report_has(c->r, ok) && i < undescribed.count; i++)
-    check_name(c, undescribed.items[i], unused.items, unused.count);
-  report_has(c->r, ok);
-  table_free(&used);
-  VECTOR_FREE(&undescribed);
-  VECTOR_FREE(&unused);
 }
 
 static void check_descriptions(struct report *r) {

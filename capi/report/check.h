@@ -31,6 +31,9 @@ void check_against_native(struct checker *c, uint32_t op);
 /// Looks for loops and early exits that are not described as such.
 void check_control(struct checker *c);
 
+/// Looks for misspelt names of ops and attributes.
+void check_names(struct checker *c);
+
 /// Holds descriptions against what the options' lowering makes of the ops.
 /// False, with an error emitted, on failure.
 bool check_lowering(struct report *r);

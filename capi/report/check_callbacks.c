@@ -88,17 +88,17 @@ struct sampling {
 };
 
 /// Asks again, and reports the callback if its answer is no longer `before`.
-static void ask_again(struct sampling *h, struct sample *sample,
+static void ask_again(struct sampling *sampling, struct sample *sample,
                       MlirOperation op, struct digest before) {
   enum slot interface = sample->provider->interface->slot;
   struct digest now =
       before.answer == ANSWER_FAILED ? before : digest_of(op, sample->provider);
-  h->provider_failed |= now.answer == ANSWER_FAILED;
-  if (h->provider_failed ||
+  sampling->provider_failed |= now.answer == ANSWER_FAILED;
+  if (sampling->provider_failed ||
       (now.answer == before.answer && now.sum == before.sum))
     return;
   sample->reported = true;
-  struct text *text = remark_begin(h->r, "unstable-answer", op);
+  struct text *text = remark_begin(sampling->r, "unstable-answer", op);
   add_author(text, author_of(sample->provider, op));
   text_printf(text, " gave two different answers about the %s of this '%.*s'",
               descriptors[interface]->topic, STR_ARG(op_name_of(op)));
@@ -109,24 +109,25 @@ static void ask_again(struct sampling *h, struct sample *sample,
     add_summary(text, interface, now);
   }
   text_add(text, STR("; an answer must depend on the op alone"));
-  remark_end(h->r);
+  remark_end(sampling->r);
 }
 
-static struct sample *sample_for(struct sampling *h,
+static struct sample *sample_for(struct sampling *sampling,
                                  const struct provider *provider) {
-  uint32_t hash = hash_pointer(provider), number = h->samples.count;
-  TABLE_EACH (&h->index, hash, i)
-    if (h->samples.items[i].provider == provider)
-      return &h->samples.items[i];
-  return report_has(h->r, VECTOR_PUSH(&h->samples,
-                                      (struct sample){.provider = provider}) &&
-                              table_insert(&h->index, hash, number))
-             ? &h->samples.items[number]
+  uint32_t hash = hash_pointer(provider), number = sampling->samples.count;
+  TABLE_EACH (&sampling->index, hash, i)
+    if (sampling->samples.items[i].provider == provider)
+      return &sampling->samples.items[i];
+  return report_has(sampling->r,
+                    VECTOR_PUSH(&sampling->samples,
+                                (struct sample){.provider = provider}) &&
+                        table_insert(&sampling->index, hash, number))
+             ? &sampling->samples.items[number]
              : NULL;
 }
 
 static MlirWalkResult sample_op(MlirOperation op, void *user) {
-  struct sampling *h = user;
+  struct sampling *sampling = user;
   const struct entry *entry = entry_of(op);
   if (is_hidden_symbol(op, entry))
     entry = NULL;
@@ -134,30 +135,31 @@ static MlirWalkResult sample_op(MlirOperation op, void *user) {
     const struct provider *provider = entry->providers[slot];
     if (!is_callback(provider))
       continue;
-    struct sample *sample = sample_for(h, provider);
-    if (!sample || h->provider_failed)
+    struct sample *sample = sample_for(sampling, provider);
+    if (!sample || sampling->provider_failed)
       return MlirWalkResultInterrupt;
     if (!sample->reported) {
       struct digest first = digest_of(op, provider);
       if (!sample->op.ptr)
         *sample = (struct sample){provider, op, first, false};
-      ask_again(h, sample, op, first);
+      ask_again(sampling, sample, op, first);
     }
   }
   return MlirWalkResultAdvance;
 }
 
 bool check_callbacks(struct report *r) {
-  struct sampling h = {.r = r};
+  struct sampling sampling = {.r = r};
   announce_questions(r->root);
-  mlirOperationWalk(r->root, sample_op, &h, MlirWalkPreOrder);
+  mlirOperationWalk(r->root, sample_op, &sampling, MlirWalkPreOrder);
   // An answer may also depend on what was asked in between.
-  for (size_t i = 0; i < h.samples.count && !h.provider_failed; i++) {
-    struct sample *sample = &h.samples.items[i];
+  for (size_t i = 0; i < sampling.samples.count && !sampling.provider_failed;
+       i++) {
+    struct sample *sample = &sampling.samples.items[i];
     if (!sample->reported && sample->op.ptr)
-      ask_again(&h, sample, sample->op, sample->digest);
+      ask_again(&sampling, sample, sample->op, sample->digest);
   }
-  VECTOR_FREE(&h.samples);
-  table_free(&h.index);
-  return !h.provider_failed;
+  VECTOR_FREE(&sampling.samples);
+  table_free(&sampling.index);
+  return !sampling.provider_failed;
 }

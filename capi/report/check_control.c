@@ -3,7 +3,8 @@
 #include "report/check.h"
 #include "report/shapes.h"
 
-/// With `finite` or effects of its own, its author has thought of it as more.
+/// An op that is `finite`, or has effects of its own, is `recursive` on
+/// purpose.
 static void check_loop(struct checker *c, uint32_t op) {
   const struct snapshot *s = c->s;
   const struct region *region = region_at(s, op_at(s, op)->first_region);

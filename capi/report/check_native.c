@@ -14,8 +14,9 @@ static const uint8_t does_of_kind[] = {[EFFECT_ALLOCATE] = DOES_ALLOCATE,
                                        [EFFECT_READ] = DOES_READ,
                                        [EFFECT_WRITE] = DOES_WRITE};
 
-/// To say where an effect with no target is, is to say more and not less. Such
-/// an effect is also how a dialect keeps an op in place, as any other does too.
+/// A description may give a target to a native effect that has none. A dialect
+/// may also use such an effect only to keep the op in place, which an effect on
+/// state does as well.
 static bool covers_native(const struct snapshot *s, const struct effect *claim,
                           const struct effect *native) {
   if (native->value == NONE)

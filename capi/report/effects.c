@@ -30,33 +30,33 @@ struct effects_table {
 };
 
 /// Counts the phrase, once for each op, and empties it.
-static void tally(struct effects_table *c, uint32_t op, enum column column) {
-  uint32_t row = op_at(&c->r->snapshot, op)->name;
-  __typeof__(c->rows->columns[0]) *tallies = &c->rows[row].columns[column];
-  MlirStringRef phrase = text_get(&c->phrase);
+static void tally(struct effects_table *t, uint32_t op, enum column column) {
+  uint32_t row = op_at(&t->r->snapshot, op)->name;
+  __typeof__(t->rows->columns[0]) *tallies = &t->rows[row].columns[column];
+  MlirStringRef phrase = text_get(&t->phrase);
   uint32_t hash = hash_word(hash_bytes(phrase.data, phrase.length), row);
-  TABLE_EACH (&c->index, hash, i) {
-    struct tally_cell *cell = &c->cells.items[i];
+  TABLE_EACH (&t->index, hash, i) {
+    struct tally_cell *cell = &t->cells.items[i];
     if (cell->row == row && cell->column == column &&
         str_equal(tallies->items[cell->index].text, phrase)) {
       tallies->items[cell->index].count += cell->op != op;
       cell->op = op;
-      c->phrase.length = 0;
+      t->phrase.length = 0;
       return;
     }
   }
-  OpfxTally fresh = {report_keep(c->r, &c->phrase), 1};
-  report_has(c->r, VECTOR_PUSH(tallies, fresh) &&
-                       VECTOR_PUSH(&c->cells,
+  OpfxTally fresh = {report_keep(t->r, &t->phrase), 1};
+  report_has(t->r, VECTOR_PUSH(tallies, fresh) &&
+                       VECTOR_PUSH(&t->cells,
                                    (struct tally_cell){
                                        row, column, tallies->count - 1, op}) &&
-                       table_insert(&c->index, hash, c->cells.count - 1));
+                       table_insert(&t->index, hash, t->cells.count - 1));
 }
 
-static void tally_word(struct effects_table *c, uint32_t op, enum column column,
+static void tally_word(struct effects_table *t, uint32_t op, enum column column,
                        const char *word) {
-  text_add(&c->phrase, mlirStringRefCreateFromCString(word));
-  tally(c, op, column);
+  text_add(&t->phrase, mlirStringRefCreateFromCString(word));
+  tally(t, op, column);
 }
 
 static void add_clause(struct text *text, const struct effect *effect,
@@ -94,36 +94,36 @@ static bool has_view(const struct snapshot *s, uint32_t op) {
   return false;
 }
 
-static void tally_effects(struct effects_table *c, uint32_t op) {
-  const struct snapshot *s = &c->r->snapshot;
+static void tally_effects(struct effects_table *t, uint32_t op) {
+  const struct snapshot *s = &t->r->snapshot;
   const struct op *at = op_at(s, op);
   bool recursive = name_of(s, op)->traits & OpfxTraitRecursive;
   if (at->own & DOES_UNKNOWN) {
-    tally_word(c, op, COLUMN_EFFECTS,
+    tally_word(t, op, COLUMN_EFFECTS,
                is_definition(s, op) ? "definition" : "unknown");
     return;
   }
   if (!(at->own & DOES_EFFECT) && !recursive)
-    tally_word(c, op, COLUMN_EFFECTS, "none");
+    tally_word(t, op, COLUMN_EFFECTS, "none");
   SPAN_EACH (effects_of(s, op), i) {
     const struct effect_instance *instance = instance_of(s, effect_at(s, i));
     if (instance) {
-      add_clause(&c->phrase, effect_at(s, i), instance);
-      tally(c, op, COLUMN_EFFECTS);
+      add_clause(&t->phrase, effect_at(s, i), instance);
+      tally(t, op, COLUMN_EFFECTS);
     }
   }
   if (at->own & DOES_SYNC) {
-    add_sync_clause(&c->phrase, at->handle);
-    tally(c, op, COLUMN_EFFECTS);
+    add_sync_clause(&t->phrase, at->handle);
+    tally(t, op, COLUMN_EFFECTS);
   } else if (at->own & DOES_CONVERGE) {
-    tally_word(c, op, COLUMN_EFFECTS, "convergent");
+    tally_word(t, op, COLUMN_EFFECTS, "convergent");
   }
   if (at->own & DOES_THROW)
-    tally_word(c, op, COLUMN_EFFECTS, "may not return");
+    tally_word(t, op, COLUMN_EFFECTS, "may not return");
   if (has_view(s, op))
-    tally_word(c, op, COLUMN_EFFECTS, "view");
+    tally_word(t, op, COLUMN_EFFECTS, "view");
   if (recursive)
-    tally_word(c, op, COLUMN_EFFECTS, "recursive");
+    tally_word(t, op, COLUMN_EFFECTS, "recursive");
 }
 
 /// The built-in description's provider, if its line bears on what the table
@@ -144,8 +144,8 @@ static const struct provider *built_in_source(const struct snapshot *s,
   return NULL;
 }
 
-static void tally_sources(struct effects_table *c, uint32_t op) {
-  const struct snapshot *s = &c->r->snapshot;
+static void tally_sources(struct effects_table *t, uint32_t op) {
+  const struct snapshot *s = &t->r->snapshot;
   MlirOperation handle = op_at(s, op)->handle;
   const struct entry *entry = name_of(s, op)->by.user;
   const struct provider *built_in = built_in_source(s, op);
@@ -155,12 +155,12 @@ static void tally_sources(struct effects_table *c, uint32_t op) {
                        : (native.models & MODEL_EFFECTS) &&
                              !(entry && entry->providers[SLOT_EFFECTS]);
   if (is_call(s, op) && !main_provider(entry)) {
-    tally_word(c, op, COLUMN_SOURCES, "callee");
+    tally_word(t, op, COLUMN_SOURCES, "callee");
   } else if (built_in) {
-    text_add(&c->phrase, built_in->source);
-    tally(c, op, COLUMN_SOURCES);
+    text_add(&t->phrase, built_in->source);
+    tally(t, op, COLUMN_SOURCES);
   } else if (is_native || !main_provider(entry)) {
-    tally_word(c, op, COLUMN_SOURCES,
+    tally_word(t, op, COLUMN_SOURCES,
                is_native                ? "native"
                : entry && entry->traits ? "traits"
                                         : "unknown");
@@ -171,8 +171,8 @@ static void tally_sources(struct effects_table *c, uint32_t op) {
       continue;
     struct author author = author_of(entry->providers[k], handle);
     if (author.name.data != last.name.data || author.line != last.line) {
-      add_author(&c->phrase, author);
-      tally(c, op, COLUMN_SOURCES);
+      add_author(&t->phrase, author);
+      tally(t, op, COLUMN_SOURCES);
     }
     last = author;
   }
@@ -212,28 +212,28 @@ static void deliver(const struct row *row, OpfxOpSummaryCallback callback,
 static void summarise(struct report *r, OpfxOpSummaryCallback callback,
                       void *user) {
   const struct snapshot *s = &r->snapshot;
-  struct effects_table c = {
+  struct effects_table t = {
       .r = r, .rows = ARENA_NEW(&r->arena, struct row, s->names.count)};
-  if (!report_has(r, c.rows))
+  if (!report_has(r, t.rows))
     return;
   for (uint32_t op = 0; op < s->ops.count && !r->out_of_memory; op++) {
-    struct row *row = &c.rows[op_at(s, op)->name];
+    struct row *row = &t.rows[op_at(s, op)->name];
     row->name = mlirIdentifierStr(name_of(s, op)->identifier);
     row->count++;
     row->speculatable |= speculatable_of(s, op);
-    tally_effects(&c, op);
-    tally_sources(&c, op);
+    tally_effects(&t, op);
+    tally_sources(&t, op);
   }
-  qsort(c.rows, s->names.count, sizeof *c.rows, compare_rows);
+  qsort(t.rows, s->names.count, sizeof *t.rows, compare_rows);
   for (size_t i = 0; i < s->names.count; i++) {
     if (!r->out_of_memory)
-      deliver(&c.rows[i], callback, user);
+      deliver(&t.rows[i], callback, user);
     for (size_t k = 0; k < COLUMN_COUNT; k++)
-      VECTOR_FREE(&c.rows[i].columns[k]);
+      VECTOR_FREE(&t.rows[i].columns[k]);
   }
-  VECTOR_FREE(&c.cells);
-  table_free(&c.index);
-  text_free(&c.phrase);
+  VECTOR_FREE(&t.cells);
+  table_free(&t.index);
+  text_free(&t.phrase);
 }
 
 MlirLogicalResult opfxReportEffects(MlirOperation op,

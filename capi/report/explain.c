@@ -93,9 +93,9 @@ static bool is_unsurprising(const struct snapshot *s,
 
 static void take_refusal(const struct snapshot *s,
                          const struct refusal *refusal, void *user) {
-  struct explainer *q = user;
-  if (q->r->options.line || !is_unsurprising(s, refusal))
-    report_has(q->r, VECTOR_PUSH(&q->refusals, *refusal));
+  struct explainer *e = user;
+  if (e->r->options.line || !is_unsurprising(s, refusal))
+    report_has(e->r, VECTOR_PUSH(&e->refusals, *refusal));
 }
 
 /// MLIR takes an unregistered op to be isolated from above, in case it is.
@@ -111,16 +111,16 @@ static bool is_assumed_isolated(const struct snapshot *s, uint32_t region) {
 /// because its effects are unknown, or because the later op is in the region of
 /// an undescribed op. `scopes` are the regions' scopes as the passes saw them;
 /// null if those are the ones in the snapshot.
-static void add_missed_redundancies(struct explainer *q,
+static void add_missed_redundancies(struct explainer *e,
                                     const uint32_t *scopes) {
-  const struct snapshot *s = &q->r->snapshot;
+  const struct snapshot *s = &e->r->snapshot;
   struct repeats repeats = {s};
   for (uint32_t op = 1; op < s->ops.count; op++) {
     struct verdict verdict = may_move(s, op);
     bool reads = is_legal(verdict) && (op_at(s, op)->own & DOES_READ);
     if (verdict.reason != REASON_UNKNOWN_EFFECTS && !(scopes && reads))
       continue;
-    uint32_t earlier = find_repeated(q->r, &repeats, op);
+    uint32_t earlier = find_repeated(e->r, &repeats, op);
     if (earlier == NONE)
       continue;
     if (reads &&
@@ -129,17 +129,17 @@ static void add_missed_redundancies(struct explainer *q,
                        region_at(s, scopes[region_of(s, op)])->op);
     if (!is_legal(verdict))
       take_refusal(
-          s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict, NONE}, q);
+          s, &(struct refusal){CHANGE_MERGE, op, earlier, verdict, NONE}, e);
   }
   table_free(&repeats.latest);
 }
 
 /// Runs add_missed_redundancies as if undescribed ops were not isolated, then
 /// restores the snapshot's scopes.
-static void look_into_undescribed_regions(struct explainer *q) {
-  struct snapshot *s = &q->r->snapshot;
-  uint32_t *scopes = ARENA_NEW(&q->r->arena, uint32_t, s->regions.count + 1);
-  if (!report_has(q->r, scopes))
+static void look_into_undescribed_regions(struct explainer *e) {
+  struct snapshot *s = &e->r->snapshot;
+  uint32_t *scopes = ARENA_NEW(&e->r->arena, uint32_t, s->regions.count + 1);
+  if (!report_has(e->r, scopes))
     return;
   bool any = false;
   for (uint32_t i = 0; i < s->regions.count; i++) {
@@ -150,7 +150,7 @@ static void look_into_undescribed_regions(struct explainer *q) {
     if (assumed || region->scope != i)
       region->scope = region_at(s, region->parent)->scope;
   }
-  add_missed_redundancies(q, any ? scopes : NULL);
+  add_missed_redundancies(e, any ? scopes : NULL);
   for (uint32_t i = 0; i < s->regions.count; i++)
     region_at(s, i)->scope = scopes[i];
 }
@@ -191,31 +191,31 @@ static int compare_refusals(const void *left, const void *right) {
 }
 
 /// The first refusal of `op` or of a later op.
-static size_t first_refusal(const struct explainer *q, uint32_t op) {
+static size_t first_refusal(const struct explainer *e, uint32_t op) {
   size_t at;
-  PARTITION_POINT(at, 0, q->refusals.count, q->refusals.items[at].op < op);
+  PARTITION_POINT(at, 0, e->refusals.count, e->refusals.items[at].op < op);
   return at;
 }
 
-/// A descriptor or a record is mostly read inexactly on purpose.
+/// An op that loads a descriptor or a record mostly lacks `load` on purpose.
 static bool is_kept_inexact(const struct snapshot *s, uint32_t op,
                             struct miss miss) {
   return miss.kind == MISS_ACCESS_CLAUSE &&
          may_refer_to_memory(type_of(s, op_at(s, op)->first_result));
 }
 
-static void explain_all(struct explainer *q) {
-  const struct snapshot *s = &q->r->snapshot;
+static void explain_all(struct explainer *e) {
+  const struct snapshot *s = &e->r->snapshot;
   size_t next = 0;
   for (uint32_t op = 1; op < s->ops.count; op++) {
-    while (next < q->refusals.count && q->refusals.items[next].op < op)
+    while (next < e->refusals.count && e->refusals.items[next].op < op)
       next++;
     if (is_unused_unknown(s, op))
-      explain_unused(q->r, op);
-    else if (next < q->refusals.count && q->refusals.items[next].op == op)
-      explain_refusal(q->r, &q->refusals.items[next]);
-    else if (q->misses[op].kind && !is_kept_inexact(s, op, q->misses[op]))
-      explain_miss(q->r, op, q->misses[op]);
+      explain_unused(e->r, op);
+    else if (next < e->refusals.count && e->refusals.items[next].op == op)
+      explain_refusal(e->r, &e->refusals.items[next]);
+    else if (e->misses[op].kind && !is_kept_inexact(s, op, e->misses[op]))
+      explain_miss(e->r, op, e->misses[op]);
   }
 }
 
@@ -223,15 +223,15 @@ static void explain_all(struct explainer *q) {
 // One line
 //===----------------------------------------------------------------------===//
 
-static bool is_queried(const struct explainer *q, OpfxPlace place) {
-  const OpfxReportOptions *options = &q->r->options;
+static bool is_queried(const struct explainer *e, OpfxPlace place) {
+  const OpfxReportOptions *options = &e->r->options;
   return place.line == options->line &&
          (!options->file.length || names_file(options->file, place.file)) &&
-         !(q->skips_source && str_equal(place.file, options->sourceName));
+         !(e->skips_source && str_equal(place.file, options->sourceName));
 }
 
 static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
-  struct explainer *q = user;
+  struct explainer *e = user;
   OpfxPlace place = place_of(op);
   MlirOperation parent = mlirOperationGetParentOperation(op);
   // A terminator that the parser added has the location of its parent.
@@ -239,8 +239,8 @@ static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
                   !mlirOperationGetNumOperands(op) &&
                   !mlirOperationGetNumResults(op) &&
                   mlirOperationGetLocation(parent).ptr == place.location.ptr;
-  if (is_queried(q, place) && !implicit)
-    report_has(q->r, VECTOR_PUSH(&q->queried,
+  if (is_queried(e, place) && !implicit)
+    report_has(e->r, VECTOR_PUSH(&e->queried,
                                  (struct queried_op){
                                      op, mlirOperationGetBlock(op),
                                      place.location, .name = op_name_of(op)}));
@@ -248,25 +248,25 @@ static MlirWalkResult find_queried_op(MlirOperation op, void *user) {
 }
 
 /// A pass may replace an op by a copy, which keeps only the location.
-static void tag_queried_ops(struct explainer *q) {
-  for (size_t i = 0; i < q->queried.count; i++) {
-    struct queried_op *asked = &q->queried.items[i];
+static void tag_queried_ops(struct explainer *e) {
+  for (size_t i = 0; i < e->queried.count; i++) {
+    struct queried_op *asked = &e->queried.items[i];
     MlirContext context = mlirOperationGetContext(asked->handle);
     MlirLocation parts[] = {asked->location};
     asked->tag = mlirLocationFusedGet(
         context, 1, parts,
         mlirIntegerAttrGet(mlirIndexTypeGet(context), (int64_t)i));
-    if (report_has(q->r,
-                   table_insert(&q->tags, hash_pointer(asked->tag.ptr), i)))
+    if (report_has(e->r,
+                   table_insert(&e->tags, hash_pointer(asked->tag.ptr), i)))
       bridge_op_set_location(asked->handle, asked->tag);
   }
 }
 
 static MlirWalkResult find_survivor(MlirOperation op, void *user) {
-  struct explainer *q = user;
+  struct explainer *e = user;
   MlirLocation location = mlirOperationGetLocation(op);
-  TABLE_EACH (&q->tags, hash_pointer(location.ptr), i) {
-    struct queried_op *asked = &q->queried.items[i];
+  TABLE_EACH (&e->tags, hash_pointer(location.ptr), i) {
+    struct queried_op *asked = &e->queried.items[i];
     if (asked->tag.ptr != location.ptr)
       continue;
     bridge_op_set_location(op, asked->location);
@@ -288,9 +288,9 @@ static bool has_moved(const struct snapshot *s, struct queried_op asked,
           mlirOperationGetLocation(parent).ptr != asked.location.ptr);
 }
 
-static void explain_queried_op(struct explainer *q, struct queried_op asked,
+static void explain_queried_op(struct explainer *e, struct queried_op asked,
                                const struct hoisting *h) {
-  struct report *r = q->r;
+  struct report *r = e->r;
   const struct snapshot *s = &r->snapshot;
   uint32_t op = snapshot_find_op(s, asked.survivor);
   bool moved = op != NONE && has_moved(s, asked, op);
@@ -317,57 +317,57 @@ static void explain_queried_op(struct explainer *q, struct queried_op asked,
   bool explained = op && is_unused_unknown(s, op);
   if (explained)
     explain_unused(r, op);
-  for (size_t i = first_refusal(q, op);
-       i < q->refusals.count && q->refusals.items[i].op == op; i++) {
-    explain_refusal(r, &q->refusals.items[i]);
+  for (size_t i = first_refusal(e, op);
+       i < e->refusals.count && e->refusals.items[i].op == op; i++) {
+    explain_refusal(r, &e->refusals.items[i]);
     explained = true;
   }
-  if (q->misses[op].kind && !(explained && q->misses[op].kind == MISS_LOOP))
-    explain_miss(r, op, q->misses[op]);
+  if (e->misses[op].kind && !(explained && e->misses[op].kind == MISS_LOOP))
+    explain_miss(r, op, e->misses[op]);
   else if (!explained && !moved)
     explain_need(r, op, h);
 }
 
-static void explain_line(struct explainer *q) {
-  struct report *r = q->r;
+static void explain_line(struct explainer *e) {
+  struct report *r = e->r;
   struct hoisting unmoved = {
       &r->snapshot, ARENA_NEW(&r->arena, uint32_t, r->snapshot.ops.count)};
-  for (size_t i = 0; report_has(r, unmoved.homes) && i < q->queried.count; i++)
-    explain_queried_op(q, q->queried.items[i], &unmoved);
+  for (size_t i = 0; report_has(r, unmoved.homes) && i < e->queried.count; i++)
+    explain_queried_op(e, e->queried.items[i], &unmoved);
 }
 
-static bool explain_copy(struct explainer *q, MlirOperation copy) {
-  struct report *r = q->r;
+static bool explain_copy(struct explainer *e, MlirOperation copy) {
+  struct report *r = e->r;
   if (r->options.line)
-    mlirOperationWalk(copy, find_queried_op, q, MlirWalkPreOrder);
-  if (r->options.line && !q->queried.count)
+    mlirOperationWalk(copy, find_queried_op, e, MlirWalkPreOrder);
+  if (r->options.line && !e->queried.count)
     return true;
-  tag_queried_ops(q);
+  tag_queried_ops(e);
   if (passes_rehearse(copy) == PASS_FAILED)
     return false;
-  if (q->queried.count)
-    mlirOperationWalk(copy, find_survivor, q, MlirWalkPreOrder);
+  if (e->queried.count)
+    mlirOperationWalk(copy, find_survivor, e, MlirWalkPreOrder);
   if (!snapshot_take(&r->snapshot, copy, SNAPSHOT_DETAILED) ||
-      !passes_explain(&r->snapshot, take_refusal, q))
+      !passes_explain(&r->snapshot, take_refusal, e))
     return false;
-  look_into_undescribed_regions(q);
-  if (q->refusals.count)
-    qsort(q->refusals.items, q->refusals.count, sizeof *q->refusals.items,
+  look_into_undescribed_regions(e);
+  if (e->refusals.count)
+    qsort(e->refusals.items, e->refusals.count, sizeof *e->refusals.items,
           compare_refusals);
-  if (!(q->misses = find_misses(r)))
+  if (!(e->misses = find_misses(r)))
     return false;
-  (r->options.line ? explain_line : explain_all)(q);
+  (r->options.line ? explain_line : explain_all)(e);
   return snapshot_is_sound(&r->snapshot);
 }
 
 /// Destroys the copy.
 static bool explain_once(struct report *r, struct copy copy,
                          bool skips_source) {
-  struct explainer q = {r, skips_source};
-  bool done = explain_copy(&q, copy.op);
-  VECTOR_FREE(&q.refusals);
-  VECTOR_FREE(&q.queried);
-  table_free(&q.tags);
+  struct explainer e = {r, skips_source};
+  bool done = explain_copy(&e, copy.op);
+  VECTOR_FREE(&e.refusals);
+  VECTOR_FREE(&e.queried);
+  table_free(&e.tags);
   symbols_free(&r->symbols);
   mlirOperationDestroy(copy.whole);
   return done;

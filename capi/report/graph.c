@@ -1,7 +1,7 @@
 // Choosing the nodes of a graph of dependences, and labelling it.
 
 #include "analysis/dependences/dependences.h"
-#include "mlir-c/BuiltinAttributes.h"
+#include "interfaces/conventions.h"
 #include "report/words.h"
 
 /// A node's label lists no more effects than this.
@@ -20,13 +20,6 @@ struct drawing {
   MlirStringRef *names;
   struct text text;
 };
-
-/// The op's symbol name; its data is null if it has none.
-static MlirStringRef symbol_of(MlirOperation op) {
-  MlirAttribute name = bridge_op_attribute(op, STR("sym_name"));
-  return name.ptr && mlirAttributeIsAString(name) ? mlirStringAttrGetValue(name)
-                                                  : (MlirStringRef){NULL, 0};
-}
 
 static void choose_in(struct drawing *d, uint32_t outer) {
   const struct snapshot *s = &d->r->snapshot;
@@ -51,7 +44,7 @@ static bool choose_ops(struct drawing *d) {
   bool found = false;
   for (uint32_t op = 0; op < s->ops.count; op++) {
     MlirStringRef name = regions_of(s, op).first < regions_of(s, op).end
-                             ? symbol_of(op_at(s, op)->handle)
+                             ? symbol_name_of(op_at(s, op)->handle)
                              : (MlirStringRef){NULL, 0};
     if (name.data && str_equal(name, nearest.word)) {
       found = true;
@@ -78,8 +71,8 @@ static MlirStringRef label_region(struct drawing *d, uint32_t number) {
   intptr_t count = mlirOperationGetNumRegions(op);
   MlirStringRef name = op_name_of(op);
   text_add(&d->text, name);
-  if (symbol_of(op).data)
-    text_printf(&d->text, " @%.*s", STR_ARG(symbol_of(op)));
+  if (symbol_name_of(op).data)
+    text_printf(&d->text, " @%.*s", STR_ARG(symbol_name_of(op)));
   if (region->is_alternative)
     text_add(&d->text, index ? STR(", else") : STR(", then"));
   else if (count > 1)

@@ -75,14 +75,14 @@ bool copy_at_input_lines(struct report *r, struct copy *copy) {
   if (!report_has(r, text) || !blank_locations(text, source.length))
     return false;
   MlirContext context = mlirOperationGetContext(r->root);
-  struct hush hush;
-  hush_begin(r, &hush);
+  struct muting muting;
+  mute_diagnostics(r, &muting);
   MlirModule module = opfxModuleCreateParse(
       context, (MlirStringRef){text, source.length}, r->options.sourceName);
   bool is_valid =
       module.ptr && mlirOperationVerify(mlirModuleGetOperation(module));
-  hush_end(r, &hush);
-  text_free(&hush.error);
+  unmute_diagnostics(r, &muting);
+  text_free(&muting.error);
   if (!module.ptr)
     return false;
   copy->whole = mlirModuleGetOperation(module);

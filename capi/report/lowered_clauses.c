@@ -2,28 +2,28 @@
 
 enum { MOST_VALUES = 64 };
 
-static const char *add_deed(struct lowered_clauses *clauses,
-                            const struct probe *probe,
-                            const struct deed *deed) {
-  if (deed->kind == DEED_UNKNOWN)
+static const char *add_action(struct lowered_clauses *clauses,
+                              const struct probe *probe,
+                              const struct action *action) {
+  if (action->kind == ACTION_UNKNOWN)
     return "it lowers to an op with unknown effects";
-  if (deed->kind == DEED_SYNCHRONISE)
+  if (action->kind == ACTION_SYNCHRONISE)
     return "it synchronises";
-  clauses->traps |= deed->kind == DEED_TRAP;
-  if (deed->kind > DEED_RETURN)
+  clauses->traps |= action->kind == ACTION_TRAP;
+  if (action->kind > ACTION_RETURN)
     return NULL;
-  for (uint64_t left = deed->of.direct; left; left &= left - 1) {
-    intptr_t operand = first_of(probe, left)->operand;
+  for (uint64_t left = action->of.direct; left; left &= left - 1) {
+    intptr_t operand = first_buffer_of(probe, left)->operand;
     if (operand < 0 || operand >= MOST_VALUES)
       return "it uses a buffer that has no label";
-    clauses->operands[deed->kind] |= (uint64_t)1 << operand;
+    clauses->operands[action->kind] |= (uint64_t)1 << operand;
   }
-  if (deed->kind <= DEED_FREE &&
-      (!deed->of.direct || deed->of.loaded || (deed->of.places & ~PLACE_LOCAL)))
-    clauses->untargeted |= 1u << deed->kind;
-  if (deed->kind != DEED_RETURN)
+  if (action->kind <= ACTION_FREE && (!action->of.direct || action->of.loaded ||
+                                      (action->of.places & ~PLACE_LOCAL)))
+    clauses->untargeted |= 1u << action->kind;
+  if (action->kind != ACTION_RETURN)
     return NULL;
-  struct provenance of = deed->of;
+  struct provenance of = action->of;
   if (!of.loaded && !of.direct && of.places == PLACE_LOCAL)
     clauses->allocations++;
   else if (!of.loaded && of.direct && !of.places)
@@ -39,8 +39,8 @@ void lowered_clauses_add(struct lowered_clauses *clauses,
                          const struct lowering_result *result) {
   const struct probe *probe = result->probe;
   const char *obstacle = result->obstacle;
-  for (size_t i = 0; !obstacle && i < result->deed_count; i++)
-    obstacle = add_deed(clauses, probe, &result->deeds[i]);
+  for (size_t i = 0; !obstacle && i < result->action_count; i++)
+    obstacle = add_action(clauses, probe, &result->actions[i]);
   if (obstacle) {
     clauses->obstacle = clauses->obstacle ? clauses->obstacle : obstacle;
     return;
@@ -51,12 +51,13 @@ void lowered_clauses_add(struct lowered_clauses *clauses,
             mlirValueGetType(mlirOperationGetResult(probe->copy, i))))
       clauses->pointers |= i < MOST_VALUES ? (uint64_t)1 << i : UINT64_MAX;
   // A new buffer that holds pointers to operands keeps them.
-  for (size_t i = 0; i < result->deed_count; i++)
-    if (result->deeds[i].kind == DEED_ALLOCATE)
-      for (uint64_t left = result->deeds[i].of.direct; left; left &= left - 1)
-        if (first_of(probe, left)->operand >= 0)
-          clauses->operands[DEED_CAPTURE] |=
-              (uint64_t)1 << first_of(probe, left)->operand % MOST_VALUES;
+  for (size_t i = 0; i < result->action_count; i++)
+    if (result->actions[i].kind == ACTION_ALLOCATE)
+      for (uint64_t left = result->actions[i].of.direct; left; left &= left - 1)
+        if (first_buffer_of(probe, left)->operand >= 0)
+          clauses->operands[ACTION_CAPTURE] |=
+              (uint64_t)1 << first_buffer_of(probe, left)->operand %
+                                 MOST_VALUES;
 }
 
 /// The one label that stands for the one value in the set, and no other; or
@@ -93,15 +94,15 @@ const char *add_lowered_clauses(struct text *text,
                                 struct draft_labels operands,
                                 struct draft_labels results) {
   static const char *const verbs[] = {
-      [DEED_READ] = "read", [DEED_WRITE] = "write", [DEED_FREE] = "free"};
+      [ACTION_READ] = "read", [ACTION_WRITE] = "write", [ACTION_FREE] = "free"};
   const char *result = sole_label(results, clauses->pointers);
-  const char *base = sole_label(operands, clauses->operands[DEED_RETURN]);
+  const char *base = sole_label(operands, clauses->operands[ACTION_RETURN]);
   if (clauses->obstacle)
     return clauses->obstacle;
   if (clauses->allocations && (!result || clauses->views || clauses->others))
     return "it is not clear which of its results are new";
   size_t start = text->length;
-  for (enum deed_kind kind = DEED_READ; kind <= DEED_FREE; kind++) {
+  for (enum action_kind kind = ACTION_READ; kind <= ACTION_FREE; kind++) {
     add_for_each(text, start, verbs[kind], operands, clauses->operands[kind]);
     if (clauses->untargeted >> kind & 1)
       add_clause(text, start, verbs[kind], "");
@@ -113,6 +114,6 @@ const char *add_lowered_clauses(struct text *text,
   if (clauses->views && !clauses->others && result && base)
     text_printf(text, ", view %s of %s", result, base);
   add_for_each(text, start, "captures", operands,
-               clauses->operands[DEED_CAPTURE]);
+               clauses->operands[ACTION_CAPTURE]);
   return NULL;
 }

@@ -1,4 +1,4 @@
-// The clauses that an undescribed op has earned by what it lowers to.
+// The clauses that describe what an undescribed op lowers to.
 
 #ifndef OPFX_REPORT_LOWERED_CLAUSES_H
 #define OPFX_REPORT_LOWERED_CLAUSES_H
@@ -11,8 +11,8 @@ struct lowered_clauses {
   intptr_t count;
   /// Why the others have not; or null.
   const char *obstacle;
-  /// By deed_kind, up to DEED_RETURN.
-  uint64_t operands[DEED_RETURN + 1];
+  /// By action_kind, up to ACTION_RETURN.
+  uint64_t operands[ACTION_RETURN + 1];
   /// The same kinds as bits, for memory that no operand points into.
   unsigned untargeted;
   /// The results that may refer to memory.

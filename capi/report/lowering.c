@@ -29,7 +29,7 @@ struct lowerer {
   bool packs_globals, has_tried_globals;
   /// What the last attempt wrote, or the error in that.
   struct text output;
-  deed_list deeds;
+  action_list actions;
 };
 
 //===----------------------------------------------------------------------===//
@@ -106,20 +106,20 @@ static bool print_module(struct lowerer *w, struct span probes,
 /// Null, with the reason in `output`, if the text is no valid IR.
 static MlirModule read_output(struct lowerer *w) {
   MlirContext context = mlirOperationGetContext(w->r->root);
-  struct hush hush;
-  hush_begin(w->r, &hush);
+  struct muting muting;
+  mute_diagnostics(w->r, &muting);
   MlirModule module =
       opfxModuleCreateParse(context, text_get(&w->output), STR("<lowered>"));
   if (module.ptr && !mlirOperationVerify(mlirModuleGetOperation(module))) {
     mlirModuleDestroy(module);
     module.ptr = NULL;
   }
-  hush_end(w->r, &hush);
+  unmute_diagnostics(w->r, &muting);
   w->output.length = 0;
   if (!module.ptr)
     text_printf(&w->output, "its output cannot be read: %.*s",
-                STR_ARG(text_get(&hush.error)));
-  text_free(&hush.error);
+                STR_ARG(text_get(&muting.error)));
+  text_free(&muting.error);
   return module;
 }
 
@@ -150,8 +150,9 @@ static OpfxLoweringOutcome attempt(struct lowerer *w, struct span probes,
              : OpfxLoweringOutcomeFailed;
 }
 
-/// Before any op takes the blame for a refusal, whose message it keeps.
-static bool expect_to_work(struct lowerer *w, uint32_t probe) {
+/// A lowering that refuses everything must not be taken to refuse each op.
+/// Leaves the message of the last refusal in `output`.
+static bool works_on_empty_module(struct lowerer *w, uint32_t probe) {
   if (w->is_working)
     return true;
   MlirModule module;
@@ -173,8 +174,9 @@ static bool expect_to_work(struct lowerer *w, uint32_t probe) {
 
 /// A lowering may look up a global that no attribute names, such as the table
 /// of a type. So after a refusal they all go along, if they lower.
-static OpfxLoweringOutcome attempt_anyhow(struct lowerer *w, struct span probes,
-                                          MlirModule *module) {
+static OpfxLoweringOutcome attempt_with_globals(struct lowerer *w,
+                                                struct span probes,
+                                                MlirModule *module) {
   OpfxLoweringOutcome outcome = attempt(w, probes, module);
   if (outcome != OpfxLoweringOutcomeRefused || w->has_tried_globals ||
       !w->symbols.ops.count)
@@ -204,9 +206,9 @@ static bool deliver_one(struct lowerer *w, struct lowered *l, uint32_t number) {
           ? "the lowering drops or renames its function"
       : !(op_at(&l->s, function)->flags & OP_FUNCTION)
           ? "its function lowers to an op that is not known to be one"
-          : find_deeds(l, probe, function, &w->deeds);
-  result.deeds = w->deeds.items;
-  result.deed_count = result.obstacle ? 0 : w->deeds.count;
+          : find_actions(l, probe, function, &w->actions);
+  result.actions = w->actions.items;
+  result.action_count = result.obstacle ? 0 : w->actions.count;
   w->is_working = record_of(w, number)->has_lowered = true;
   return !w->r->out_of_memory && snapshot_is_sound(&l->s) &&
          w->sink(&result, w->user);
@@ -245,7 +247,7 @@ static bool give_up(struct lowerer *w, struct span probes, const char *obstacle,
   return true;
 }
 
-/// Between two names, if there are two.
+/// Where to halve the probes: between two op names if possible.
 static uint32_t middle_of(const struct lowerer *w, struct span probes) {
   uint32_t middle = probes.first + span_size(probes) / 2;
   for (uint32_t away = 0; away <= span_size(probes) / 2; away++)
@@ -274,10 +276,10 @@ static bool lower(struct lowerer *w, struct span probes) {
     return give_up(w, probes, "it is not tried, since other uses do not lower",
                    STR(""));
   MlirModule module;
-  OpfxLoweringOutcome outcome = attempt_anyhow(w, probes, &module);
+  OpfxLoweringOutcome outcome = attempt_with_globals(w, probes, &module);
   if (outcome != OpfxLoweringOutcomeRefused)
     return outcome == OpfxLoweringOutcomeLowered && deliver(w, probes, module);
-  if (!expect_to_work(w, probes.first))
+  if (!works_on_empty_module(w, probes.first))
     return false;
   if (span_size(probes) == 1) {
     record->failures++;
@@ -308,6 +310,6 @@ bool lower_probes(struct probes *p, lowering_sink sink, void *user) {
     w.packs_globals = w.has_tried_globals = false;
   }
   text_free(&w.output);
-  VECTOR_FREE(&w.deeds);
+  VECTOR_FREE(&w.actions);
   return going;
 }

@@ -4,7 +4,7 @@
 #ifndef OPFX_REPORT_LOWERING_H
 #define OPFX_REPORT_LOWERING_H
 
-#include "report/deeds.h"
+#include "report/actions.h"
 
 /// What became of one probe.
 struct lowering_result {
@@ -14,8 +14,8 @@ struct lowering_result {
   const char *obstacle;
   MlirStringRef message;
   const struct snapshot *lowered;
-  const struct deed *deeds;
-  size_t deed_count;
+  const struct action *actions;
+  size_t action_count;
 };
 
 /// Returns false, with an error emitted, to stop.

@@ -23,6 +23,15 @@ static bool may_be_loop(const struct report *r, const struct region *region) {
          (is_undescribed(s, op) && can_be_described(handle_of(r, op)));
 }
 
+/// Whether the value is a constant, the address of a global or the like, which
+/// would leave any loop.
+static bool comes_from_nothing(const struct snapshot *s, uint32_t value) {
+  const struct value *v = value_at(s, value);
+  return !v->is_argument && !op_at(s, v->owner)->all &&
+         !span_size(operands_of(s, v->owner)) &&
+         !span_size(regions_of(s, v->owner));
+}
+
 /// The op that may be a loop, and that `op` would leave if it were; or NONE.
 static uint32_t find_possible_loop(const struct report *r, uint32_t op) {
   const struct snapshot *s = &r->snapshot;
@@ -40,7 +49,8 @@ static uint32_t find_possible_loop(const struct report *r, uint32_t op) {
     return NONE;
   struct span around = {nest->op + 1, op_at(s, nest->op)->end};
   SPAN_EACH (operands_of(s, op), i)
-    if (span_has(around, position_of(s, s->operands.items[i])))
+    if (span_has(around, position_of(s, s->operands.items[i])) &&
+        !comes_from_nothing(s, s->operands.items[i]))
       return NONE;
   // With a write of its own buffer in the way, no clause would help.
   SPAN_EACH (effects_of(s, op), i) {

@@ -10,7 +10,7 @@
 enum {
   SEPARATOR_WIDTH = 23,
   /// How long a chain of ops may come along to make one operand.
-  MOST_MAKERS = 3,
+  MOST_DEFINERS = 3,
 };
 
 bool is_separator(MlirType type) {
@@ -19,10 +19,11 @@ bool is_separator(MlirType type) {
 
 /// The op that comes along to make the value, or NONE. A lowering may need to
 /// see the constant, or the op behind a dialect's shape or field.
-static uint32_t maker_of(const struct probes *p, uint32_t value, int depth) {
+static uint32_t copied_definer_of(const struct probes *p, uint32_t value,
+                                  int depth) {
   const struct snapshot *s = &p->s;
   const struct value *v = value_at(s, value);
-  if (v->is_argument || v->owner == NONE || depth == MOST_MAKERS)
+  if (v->is_argument || v->owner == NONE || depth == MOST_DEFINERS)
     return NONE;
   const struct op *op = op_at(s, v->owner);
   if ((op->own & DOES_EFFECT) || span_size(regions_of(s, v->owner)) ||
@@ -41,7 +42,7 @@ static uint32_t maker_of(const struct probes *p, uint32_t value, int depth) {
 //===----------------------------------------------------------------------===//
 
 /// Constants of one type count as the same.
-// NOLINTNEXTLINE(misc-no-recursion): MOST_MAKERS deep.
+// NOLINTNEXTLINE(misc-no-recursion): MOST_DEFINERS deep.
 static uint64_t hash_use(const struct probes *p, uint32_t op, int depth) {
   const struct snapshot *s = &p->s;
   uint64_t hash = hash_word(1, op_at(s, op)->name);
@@ -50,9 +51,11 @@ static uint64_t hash_use(const struct probes *p, uint32_t op, int depth) {
   SPAN_EACH (results_of(s, op), result)
     hash = hash_word(hash, (uintptr_t)type_of(s, result).ptr);
   SPAN_EACH (operands_of(s, op), i) {
-    uint32_t value = s->operands.items[i], maker = maker_of(p, value, depth);
+    uint32_t value = s->operands.items[i],
+             definer = copied_definer_of(p, value, depth);
     hash = hash_word(hash, (uintptr_t)type_of(s, value).ptr);
-    hash = hash_word(hash, maker == NONE ? 0 : hash_use(p, maker, depth + 1));
+    hash =
+        hash_word(hash, definer == NONE ? 0 : hash_use(p, definer, depth + 1));
   }
   SPAN_EACH (regions_of(s, op), region)
     SPAN_EACH (region_at(s, region)->blocks, i) {
@@ -153,18 +156,19 @@ static MlirValue add_parameter(struct wrapper *w, MlirType type,
 }
 
 /// Adds a copy of the op to the body, after the ops that come along with it.
-// NOLINTNEXTLINE(misc-no-recursion): MOST_MAKERS deep.
+// NOLINTNEXTLINE(misc-no-recursion): MOST_DEFINERS deep.
 static MlirOperation add_copy(struct wrapper *w, uint32_t op, int depth) {
   const struct snapshot *s = &w->p->s;
   MlirOperation copy = mlirOperationClone(op_at(s, op)->handle);
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(copy); i++) {
-    uint32_t value = operand_of(s, op, i), maker = maker_of(w->p, value, depth);
+    uint32_t value = operand_of(s, op, i),
+             definer = copied_definer_of(w->p, value, depth);
     mlirOperationSetOperand(
         copy, i,
-        maker == NONE
+        definer == NONE
             ? add_parameter(w, type_of(s, value), depth ? -1 : i)
-            : mlirOperationGetResult(add_copy(w, maker, depth + 1),
-                                     value - op_at(s, maker)->first_result));
+            : mlirOperationGetResult(add_copy(w, definer, depth + 1),
+                                     value - op_at(s, definer)->first_result));
   }
   mlirBlockAppendOwnedOperation(w->body, copy);
   return copy;
@@ -264,12 +268,12 @@ static bool wrap(struct probes *p, size_t number) {
   text_free(&name);
   if (!report_has(p->r, made))
     return false;
-  struct hush hush;
-  hush_begin(p->r, &hush);
+  struct muting muting;
+  mute_diagnostics(p->r, &muting);
   if (!mlirOperationVerify(probe->function))
     probe->obstacle = "it is not valid by itself in a function";
-  hush_end(p->r, &hush);
-  text_free(&hush.error);
+  unmute_diagnostics(p->r, &muting);
+  text_free(&muting.error);
   if (probe->obstacle) {
     mlirOperationDestroy(probe->function);
     probe->function.ptr = NULL;

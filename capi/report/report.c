@@ -105,16 +105,16 @@ static MlirLogicalResult keep_first_error(MlirDiagnostic diagnostic,
   return mlirLogicalResultSuccess();
 }
 
-void hush_begin(struct report *r, struct hush *hush) {
-  *hush = (struct hush){0};
-  hush->handler = mlirContextAttachDiagnosticHandler(
-      mlirOperationGetContext(r->root), keep_first_error, &hush->error, NULL);
+void mute_diagnostics(struct report *r, struct muting *muting) {
+  *muting = (struct muting){0};
+  muting->handler = mlirContextAttachDiagnosticHandler(
+      mlirOperationGetContext(r->root), keep_first_error, &muting->error, NULL);
 }
 
-void hush_end(struct report *r, struct hush *hush) {
+void unmute_diagnostics(struct report *r, struct muting *muting) {
   mlirContextDetachDiagnosticHandler(mlirOperationGetContext(r->root),
-                                     hush->handler);
-  report_has(r, !str_ends_with(text_get(&hush->error), STR("out of memory")));
+                                     muting->handler);
+  report_has(r, !str_ends_with(text_get(&muting->error), STR("out of memory")));
 }
 
 OpfxPlace place_at(MlirLocation location) {
@@ -155,11 +155,6 @@ bool may_refer_to_memory(MlirType type) {
   if (mlirTypeIsATensor(type))
     type = mlirShapedTypeGetElementType(type);
   return !(traits_of_type(type) & TYPE_PLAIN);
-}
-
-bool is_memref(MlirValue value) {
-  MlirType type = mlirValueGetType(value);
-  return mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);
 }
 
 struct text *remark_begin_at(struct report *r, const char *name,

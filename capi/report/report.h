@@ -5,6 +5,7 @@
 
 #include "analysis/ir/changes.h"
 #include "analysis/memory/effects.h"
+#include "interfaces/types.h"
 #include "mlir-c/Diagnostics.h"
 #include "mlir-c/Opfx/Report.h"
 #include "registry/run.h"
@@ -66,13 +67,13 @@ bool copy_in_place(struct report *r, MlirOperation op, struct copy *copy);
 
 /// Keeps the context's diagnostics from its other handlers, and the first
 /// error's message for the caller to free. A lack of memory is still noted.
-struct hush {
+struct muting {
   MlirDiagnosticHandlerID handler;
   struct text error;
 };
 
-void hush_begin(struct report *r, struct hush *hush);
-void hush_end(struct report *r, struct hush *hush);
+void mute_diagnostics(struct report *r, struct muting *muting);
+void unmute_diagnostics(struct report *r, struct muting *muting);
 
 static inline MlirStringRef op_name_of(MlirOperation op) {
   return mlirIdentifierStr(mlirOperationGetName(op));
@@ -103,9 +104,6 @@ bool is_undescribed(const struct snapshot *s, uint32_t op);
 
 /// False for a plain type, and a tensor of one.
 bool may_refer_to_memory(MlirType type);
-
-/// Whether the value is a ranked or unranked memref.
-bool is_memref(MlirValue value);
 
 // These return the message to fill in.
 

@@ -4,10 +4,6 @@
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 
-static bool same_type(MlirValue a, MlirValue b) {
-  return mlirValueGetType(a).ptr == mlirValueGetType(b).ptr;
-}
-
 static bool has_counter(MlirOperation op, MlirBlock body) {
   if (mlirOperationGetNumOperands(op) < 2 ||
       mlirBlockGetNumArguments(body) == mlirOperationGetNumOperands(op) ||
@@ -15,11 +11,12 @@ static bool has_counter(MlirOperation op, MlirBlock body) {
     return false;
   MlirValue counter = mlirBlockGetArgument(body, 0);
   return bridge_integer_width(mlirValueGetType(counter)) > 1 &&
-         same_type(counter, mlirOperationGetOperand(op, 0)) &&
-         same_type(counter, mlirOperationGetOperand(op, 1));
+         have_one_type(counter, mlirOperationGetOperand(op, 0)) &&
+         have_one_type(counter, mlirOperationGetOperand(op, 1));
 }
 
-/// An op that just hands its operands to its region may run that once.
+/// Asks for one more operand, such as a count: an op that only hands its
+/// operands to its region may well run it once.
 static bool carries_values(MlirOperation op, MlirBlock body) {
   intptr_t count = mlirOperationGetNumResults(op);
   intptr_t operands = mlirOperationGetNumOperands(op) - count;
@@ -29,8 +26,8 @@ static bool carries_values(MlirOperation op, MlirBlock body) {
     return false;
   for (intptr_t i = 0; i < count; i++) {
     MlirValue result = mlirOperationGetResult(op, i);
-    if (!same_type(result, mlirOperationGetOperand(op, operands + i)) ||
-        !same_type(result, mlirBlockGetArgument(body, arguments + i)))
+    if (!have_one_type(result, mlirOperationGetOperand(op, operands + i)) ||
+        !have_one_type(result, mlirBlockGetArgument(body, arguments + i)))
       return false;
   }
   return true;

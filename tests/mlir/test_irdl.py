@@ -31,6 +31,13 @@ def test_a_refused_dialect_can_be_loaded_once_mended(constraint, message):
     opfx.declare("calc.neg(x) -> r : pure")
 
 
+def test_an_op_that_ends_a_block_is_told_how_to_become_a_terminator():
+    load()
+    text = 'func.func @f(%x: i32) { "calc.neg"(%x) : (i32) -> i32 }'
+    with pytest.raises(ir.MLIRError, match="declare `calc.neg : terminator`"):
+        opfx.effects(ir.Module.parse(text, verify=False))
+
+
 def test_a_base_may_be_of_a_dialect_that_is_not_loaded_yet():
     load('irdl.base "!llvm.ptr"')
     text = 'func.func @f(%x: T) { "calc.neg"(%x) : (T) -> T\n return }'

@@ -8,6 +8,9 @@ static void each_mistake(void) {
   static const struct {
     const char *text, *place, *message, *hint;
   } rows[] = {
+      {"// calc\nirdl.dialect @calc {\n  irdl.operation @neg {}\n}", "2:1",
+       "this is MLIR", "--irdl"},
+      {"func.func @f() {\n  return\n}", "1:1", "this is MLIR", "reads like"},
       {"my.a : puer", "1:8", "unknown clause 'puer'", "did you mean 'pure'?"},
       {"my.a : alloc", "1:8", "unknown clause", "did you mean 'allocate'?"},
       {"my.a : fence", "1:8", "unknown clause", "the nearest clause is"},

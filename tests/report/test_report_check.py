@@ -151,6 +151,31 @@ def test_a_misspelt_name():
     assert check('"my.log"() : () -> ()') == []
 
 
+@pytest.mark.parametrize(
+    "attribute, line, wrong, right",
+    [
+        ("is_volatile", "d.op(a) when .{} : unknown\nd.op(a) : write a", "volatile", "is_volatile"),
+        ("weak", "d.op(a) when .{} : unknown\nd.op(a) : write a", "waek", "atomic"),
+        ("callee = @f", "d.op(a) : call .{}", "name", "callee"),
+    ],
+)
+def test_a_misspelt_attribute(attribute, line, wrong, right):
+    op = f'"d.op"(%m) {{{attribute}}} : (!m) -> ()'
+    [found] = opfx.check(parse(function(op), "\n" + line.format(wrong)))
+    assert (found.name, found.place.line, found.notes[0].place.line) == ("misspelt-name", 2, 2)
+    assert f"'{wrong}'" in found.message and f"'{attribute.split()[0]}'" in found.message
+    assert check(op, line.format(right)) == []
+
+
+@pytest.mark.parametrize("wrong", ["scf.iff", "d.iff"])
+def test_a_misspelt_guard(wrong):
+    loop = '"d.loop"() ({; fill %m; "my.yield"() : () -> (); }) : () -> ()'
+    lines = "dialect d : guard {} with scf.yield\nd.loop : loop\nd.if(c) : branch on c"
+    [found] = opfx.check(parse(function(loop), lines.format(wrong)))
+    assert found.name == "misspelt-name" and f"'{wrong}'" in found.message
+    assert check(loop, lines.format(wrong[:-1])) == []
+
+
 def test_signatures_that_do_not_fit_do_not_hide_other_findings():
     body = '%a = "my.sum"(%m, %n) : (!m, !m) -> i32; print %a; '
     body += '"my.free"() : () -> (); free %m; fill %m'

@@ -106,6 +106,22 @@ def test_reason(reason, body, line, blocker, change):
     assert reason not in [remark.name for remark in explain(body.replace(*change))]
 
 
+def test_an_operand_that_would_leave_too_does_not_hide_a_possible_loop():
+    constant = "%k = arith.constant 3 : index"
+    body = f'"other.task"() ({{; {constant}; %a = load %m[%k]; print %a; }}) : () -> ()'
+    assert ("may-be-loop", 4) in summary(explain(body))
+
+
+def test_an_attribute_that_keeps_two_fields_together_is_named():
+    field = '%{0} = "d.field"(%m) {{name = "{0}", index = {1}}} : (!m) -> !m'
+    fields = f"{field.format('p', 0)}; {field.format('q', 1)}"
+    text = function(f"{fields}; store %p[%i]; put %q[%i]; %a = load %p[%i]; print %a")
+    line = "d.field(p) -> q : pure, view q of p[.index]"
+    [remark] = opfx.explain(parse(text, line))
+    assert "`ignore .name`" in remark.notes[0].message
+    assert opfx.explain(parse(text, line + ", ignore .name")) == []
+
+
 def test_a_search_that_is_cut_short_says_so():
     def remarks(count):
         operands, types = ", ".join(["%m"] * count), ", ".join(["!m"] * count)

@@ -97,6 +97,8 @@ CASES = [
     (use("%x", "!m"), "$r = memref.alloc() : !m", "allocate mem", {"read io": "a new buffer"}),
     (use("%m", "!m"), "$r = memref.cast $0 : !m to !m", "pure, view mem2 of mem",
      {"allocate mem2, read mem": "returns a view of operand 0"}),
+    (use("%m %n", "!m"), "$r = memref.cast $1 : !m to !m", "pure, view mem3 of mem2",
+     {"pure, view mem3 of mem": "returns a view of operand 1"}),
     (use("%p", "i32"), CHASE, "read ptr, read", {"write io": "reads operand 0"}),
     (use("%i %x", "i32"),
      "%t = memref.alloca() : !m; memref.store $1, %t[$0] : !m; $r = memref.load %t[$0] : !m",
@@ -128,6 +130,22 @@ def test_the_lowered_op_is_the_note():
     assert found.notes[0].op_name == "memref.load"
     assert "memref.load %arg1[%arg3]" in found.notes[0].message
     assert found.notes[1].place[:2] == ("d.opfx", 2)
+
+
+@pytest.mark.parametrize(
+    "op, then, partial, whole",
+    [
+        (use("%m %n %i"), "%v = arith.constant 1 : i32; memref.store %v, %s[$2] : !m",
+         "d.op(a, b, i) : write a", "d.op(a, b, i) : write a, write b"),
+        (use("%m %n %i", "!m"), "$r = memref.cast %s : !m to !m",
+         "d.op(a, b, i) -> r : pure, view r of a", "d.op(a, b, i) -> r : read"),
+    ],
+)  # fmt: skip
+def test_a_choice_between_operands_is_not_taken_for_the_described_one(op, then, partial, whole):
+    choose = "%c = arith.index_cast $2 : index to i1; %s = arith.select %c, $0, $1 : !m; "
+    [found] = opfx.check(module(partial, op), lowering=expanding(choose + then))
+    assert found.name == "not-checked" and "other than the one described" in found.message
+    assert opfx.check(module(whole, op), lowering=expanding(choose + then)) == []
 
 
 def test_a_memref_is_followed_into_its_descriptor():

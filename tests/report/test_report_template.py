@@ -149,6 +149,18 @@ def test_the_structure_of_a_dialect_is_drafted():
     ]
 
 
+def test_a_symbol_and_a_successor_get_advice():
+    text = """func.func @f() {
+      "d.call"() {target = @f} : () -> ()
+      "d.br"()[^next] : () -> ()
+    ^next:
+      return
+    }"""
+    template = opfx.effects_template(parse(text))
+    assert re.search(r"`\.target` names a symbol: `call .*\n# d\.call", template)
+    assert re.search(r"`jumps .*\n# d\.br", template)
+
+
 def test_a_call_keeps_its_callees_effects():
     text = "func.func private @g()\nfunc.func @f() { call @g() : () -> ()\nreturn }"
     assert "\n# " not in opfx.effects_template(parse(text))

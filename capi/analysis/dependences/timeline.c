@@ -41,7 +41,7 @@ uint32_t outermost_without(const struct timeline *t, uint32_t inner,
 // cycle is then passed in one step, so that an edge is followed only once.
 
 /// A block, with the cycle that it heads.
-struct group {
+struct block_group {
   /// The header of the cycle around it; or NONE.
   uint32_t header;
   /// Leads towards the header of the outermost cycle that is known to have it.
@@ -56,7 +56,7 @@ struct group {
 struct cycle_finder {
   const struct snapshot *s;
   /// By block.
-  struct group *groups;
+  struct block_group *groups;
   /// By edge: the next in its list, or NONE.
   uint32_t *next;
 };
@@ -82,8 +82,8 @@ static uint32_t pop_edge(struct cycle_finder *f, uint32_t *list) {
 static void group_block(struct cycle_finder *f, uint32_t number) {
   const struct snapshot *s = f->s;
   const struct block *block = block_at(s, number);
-  struct group *group = &f->groups[number];
-  *group = (struct group){NONE, number, NONE, count_slots(s, block->ops)};
+  struct block_group *group = &f->groups[number];
+  *group = (struct block_group){NONE, number, NONE, count_slots(s, block->ops)};
   SPAN_EACH (block->successors, edge) {
     uint32_t to = edge_at(s, edge)->to;
     if (to > number && block->reachable)
@@ -99,7 +99,7 @@ static void group_block(struct cycle_finder *f, uint32_t number) {
     push_edge(f, &pending, s->entries.items[i]);
   }
   while (pending != NONE) {
-    struct group *inner =
+    struct block_group *inner =
         &f->groups[leader_of(f, edge_at(s, pop_edge(f, &pending))->from)];
     if (inner == group)
       continue;
@@ -133,11 +133,12 @@ static bool enter(struct timeline *t, uint32_t *around,
 }
 
 /// `around` is the repetition that all of the region is in.
-static bool place_blocks(struct timeline *t, struct group *groups,
+static bool place_blocks(struct timeline *t, struct block_group *groups,
                          struct span blocks, uint32_t vacant, uint32_t around) {
   SPAN_EACH (blocks, block) {
-    struct group *group = &groups[block];
-    struct group *outer = group->header == NONE ? NULL : &groups[group->header];
+    struct block_group *group = &groups[block];
+    struct block_group *outer =
+        group->header == NONE ? NULL : &groups[group->header];
     uint32_t *next = outer ? &outer->vacant : &vacant;
     struct span slots = {*next, *next + group->size};
     *next = slots.end;

@@ -28,7 +28,7 @@ struct cached {
 
 /// What the cache gets as its probe.
 struct cached_lookup {
-  struct probe probe;
+  struct key_probe probe;
   /// Where to note that the provider was asked.
   bool *missed;
 };
@@ -111,7 +111,7 @@ static struct answer_status call_provider(const struct cached *self,
 static void build_answer(struct build *build, const void *pointer, void *user) {
   const struct cached *self = user;
   const struct cached_lookup *lookup = pointer;
-  const struct probe *probe = &lookup->probe;
+  const struct key_probe *probe = &lookup->probe;
   *lookup->missed = true;
   count(self->misses);
   struct record *record =

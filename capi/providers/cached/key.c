@@ -10,7 +10,7 @@ struct key {
   const void *parts[];
 };
 
-bool probe_begin(struct probe *probe, const struct key_shape *shape,
+bool probe_begin(struct key_probe *probe, const struct key_shape *shape,
                  MlirOperation op) {
   intptr_t operands = mlirOperationGetNumOperands(op);
   intptr_t results = mlirOperationGetNumResults(op);
@@ -42,12 +42,12 @@ bool probe_begin(struct probe *probe, const struct key_shape *shape,
   return true;
 }
 
-void probe_end(struct probe *probe) {
+void probe_end(struct key_probe *probe) {
   VECTOR_FREE(&probe->types);
   VECTOR_FREE(&probe->attributes);
 }
 
-struct key *key_create(const struct probe *probe) {
+struct key *key_create(const struct key_probe *probe) {
   size_t types = probe->types.count, attributes = probe->attributes.count;
   struct key *key =
       mem_alloc(sizeof *key + (types + attributes) * sizeof key->parts[0]);
@@ -64,7 +64,7 @@ struct key *key_create(const struct probe *probe) {
   return key;
 }
 
-bool key_matches(const struct key *key, const struct probe *probe) {
+bool key_matches(const struct key *key, const struct key_probe *probe) {
   size_t types = key->type_count;
   if (key->operand_count != probe->operand_count || types != probe->types.count)
     return false;

@@ -14,7 +14,7 @@ struct key_shape {
 };
 
 /// The signature of a live op. It points into itself, and cannot be moved.
-struct probe {
+struct key_probe {
   MlirOperation op;
   const struct key_shape *shape;
   uint64_t hash;
@@ -28,12 +28,12 @@ struct probe {
 };
 
 /// Takes no lock. False if memory ran out; end the probe anyway.
-bool probe_begin(struct probe *probe, const struct key_shape *shape,
+bool probe_begin(struct key_probe *probe, const struct key_shape *shape,
                  MlirOperation op);
-void probe_end(struct probe *probe);
+void probe_end(struct key_probe *probe);
 
 /// A key, to be freed with mem_free; null if memory ran out.
-struct key *key_create(const struct probe *probe);
-bool key_matches(const struct key *key, const struct probe *probe);
+struct key *key_create(const struct key_probe *probe);
+bool key_matches(const struct key *key, const struct key_probe *probe);
 
 #endif

@@ -5,7 +5,7 @@
 #include "mlir-c/Opfx/Function.h"
 
 /// Sets of clauses, as far as contradictions go.
-enum group {
+enum clause_group {
   GROUP_NONE,
   GROUP_UNKNOWN,
   GROUP_NATIVE,
@@ -29,7 +29,7 @@ struct need {
 
 struct clause {
   const char *keyword;
-  enum group group;
+  enum clause_group group;
   uint32_t topics, traits, flags;
   /// May be null.
   bool (*parse)(struct clauses *c, int variant);
@@ -228,7 +228,7 @@ static bool unknown_clause(struct parser *p, MlirStringRef word) {
 }
 
 /// Why a clause of group `a` rules out one of group `b`; null if it does not.
-static const char *exclusion(enum group a, enum group b) {
+static const char *exclusion(enum clause_group a, enum clause_group b) {
   static const char *const only_one[GROUP_COUNT] = {
       [GROUP_ACCESS] = ("an op has one exact access at most; describe the rest "
                         "with 'read' and 'write'"),
@@ -250,7 +250,7 @@ static const char *exclusion(enum group a, enum group b) {
   return NULL;
 }
 
-static const char *contradiction(enum group a, enum group b) {
+static const char *contradiction(enum clause_group a, enum clause_group b) {
   return exclusion(a, b) ? exclusion(a, b) : exclusion(b, a);
 }
 
@@ -293,7 +293,7 @@ static bool parse_clause(struct clauses *c, struct clause_checks *checks) {
   for (int group = 0; ok && group < GROUP_COUNT; group++) {
     if (!checks->first[group].data)
       continue;
-    const char *why = contradiction((enum group)group, clause->group);
+    const char *why = contradiction((enum clause_group)group, clause->group);
     if (why)
       ok = source_mistake(p->source, token.text,
                           "'%.*s' contradicts '%.*s'\n%s", STR_ARG(token.text),

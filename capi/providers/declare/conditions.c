@@ -275,7 +275,7 @@ static bool parse_comparison(struct parser *p, struct condition *condition,
 }
 
 /// `no` may be the word too, as in `when .answer has no :`.
-static bool accept_no(struct parser *p) {
+static bool accept_negating_no(struct parser *p) {
   struct token next = lexer_peek(p->lexer, 1);
   return (next.kind == TOKEN_STRING ||
           (next.kind == TOKEN_WORD && !token_is(next, "and") &&
@@ -304,7 +304,7 @@ static bool parse_test(struct parser *p, struct condition *condition) {
     condition->is_negated = parser_accept_word(p, "not");
     parsed = parse_alternatives(p, condition, parse_kind);
   } else if (parser_accept_word(p, "has")) {
-    condition->is_negated = accept_no(p);
+    condition->is_negated = accept_negating_no(p);
     parsed = parse_alternatives(p, condition, parse_word);
   } else {
     condition->is_negated = negated;

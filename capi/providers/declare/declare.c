@@ -103,8 +103,8 @@ static bool replace_qualifiers(struct op_changes *o, enum slot interface) {
       WORD_ARG(o->op->name), keyword_of_topics(lost), STR_ARG(place));
 }
 
-/// The traits of an op of a C++ dialect are fixed. These are asked for all the
-/// same, so that the lines are refused if they cannot be had.
+/// The traits of an op of a C++ dialect are fixed. Its lines are refused if
+/// they give it one of these that it lacks; other traits are ignored.
 static uint32_t required_traits(const struct op_changes *o) {
   const struct declaration *declaration = o->op->declaration;
   uint32_t traits = declaration->dialect ? OpfxTraitRecursive : UINT32_MAX;

@@ -5,7 +5,7 @@
 
 static const char *const side_names[] = {"operand", "result"};
 
-static MlirAttribute segments_of(MlirOperation op, enum side side) {
+MlirAttribute segment_sizes_of(MlirOperation op, enum side side) {
   // IRDL uses the second spelling in MLIR 19.
   bool results = side == SIDE_RESULTS;
   MlirAttribute sizes = bridge_op_attribute(
@@ -24,7 +24,8 @@ static bool allows(char arity, intptr_t size) {
 __attribute__((noinline)) static enum fit fit_segments(struct match *match,
                                                        enum side side) {
   const struct shape *shape = &match->line->shapes[side];
-  MlirAttribute sizes = match->segments[side] = segments_of(match->op, side);
+  MlirAttribute sizes = match->segments[side] =
+      segment_sizes_of(match->op, side);
   if (!sizes.ptr || !mlirAttributeIsADenseI32Array(sizes))
     return FIT_NO_SEGMENTS;
   if (mlirDenseArrayGetNumElements(sizes) != (intptr_t)shape->slots)

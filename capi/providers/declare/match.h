@@ -31,6 +31,9 @@ struct match {
 bool match_op(struct match *match, const struct declaration *declaration,
               MlirOperation op);
 
+/// The op's `operandSegmentSizes` or `resultSegmentSizes`, unchecked; or null.
+MlirAttribute segment_sizes_of(MlirOperation op, enum side side);
+
 /// Positions of operands or results.
 struct positions {
   intptr_t start, end;

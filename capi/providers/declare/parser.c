@@ -277,9 +277,29 @@ static void parse_statements(struct parser *p, bool definitions) {
   }
 }
 
+/// IR would have a mistake on every line, so it gets one for them all.
+static bool check_is_not_ir(struct parser *p) {
+  const MlirStringRef starts[] = {STR("irdl.dialect @"),
+                                  STR("func.func @"),
+                                  STR("module {"),
+                                  STR("module @"),
+                                  STR("module attributes {"),
+                                  STR("\"builtin.module\"() ({")};
+  for (MlirStringRef rest = p->source->text; rest.length;) {
+    MlirStringRef line = source_take_line(&rest);
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+      if (str_starts_with(line, starts[i]))
+        return source_mistake(p->source, lexer_start(line).token.text,
+                              "this is MLIR, not declarations\n%s",
+                              i ? STATEMENT_HINT
+                                : "load IRDL with --irdl, or opfx.load_irdl");
+  }
+  return true;
+}
+
 void parse_text(struct parser *p) {
   MlirSideEffectResource *cell = PARSER_NEW(p, MlirSideEffectResource);
-  if (!cell)
+  if (!cell || (p->context.ptr && !check_is_not_ir(p)))
     return;
   *cell = bridge_default_resource();
   p->default_resource = cell;

@@ -5,19 +5,19 @@
 #include <stdatomic.h>
 
 /// A list that only grows, at its head.
-static const struct definition *_Atomic newest;
+static const struct defined_interface *_Atomic newest;
 
-static const struct definition *find(const struct definition *list,
-                                     MlirStringRef name) {
+static const struct defined_interface *
+find(const struct defined_interface *list, MlirStringRef name) {
   while (list && !str_equal(list->interface.name, name))
     list = list->next;
   return list;
 }
 
 /// Takes over `fresh`, and returns the definition that holds for its name.
-static const struct definition *publish(struct definition *fresh,
-                                        struct text *why) {
-  const struct definition *head = newest, *old;
+static const struct defined_interface *publish(struct defined_interface *fresh,
+                                               struct text *why) {
+  const struct defined_interface *head = newest, *old;
   while (!(old = find(head, fresh->interface.name))) {
     fresh->next = head;
     if (atomic_compare_exchange_weak(&newest, &head, fresh))
@@ -33,8 +33,10 @@ OpfxInterface opfxInterfaceDefine(MlirStringRef name, intptr_t numMethods,
                                   MlirStringCallback onError, void *userData) {
   struct text why = {0};
   text_printf(&why, "cannot define the interface '%.*s': ", STR_ARG(name));
-  struct definition *fresh = definition_create(name, numMethods, methods, &why);
-  const struct definition *definition = fresh ? publish(fresh, &why) : NULL;
+  struct defined_interface *fresh =
+      definition_create(name, numMethods, methods, &why);
+  const struct defined_interface *definition =
+      fresh ? publish(fresh, &why) : NULL;
   if (!definition && onError)
     onError(text_get(&why), userData);
   text_free(&why);
@@ -46,7 +48,7 @@ OpfxInterface opfxInterfaceLookup(MlirStringRef name) {
 }
 
 intptr_t opfxInterfaceGetNumMethods(OpfxInterface iface) {
-  const struct definition *definition = definition_of(iface);
+  const struct defined_interface *definition = definition_of(iface);
   return definition ? (intptr_t)definition->interface.method_count : 0;
 }
 
@@ -57,7 +59,8 @@ OpfxMethod opfxInterfaceGetMethod(OpfxInterface iface, intptr_t pos) {
 
 OpfxMethod opfxInterfaceGetMethodByName(OpfxInterface iface,
                                         MlirStringRef name) {
-  const struct definition *definition = name.data ? definition_of(iface) : NULL;
+  const struct defined_interface *definition =
+      name.data ? definition_of(iface) : NULL;
   for (size_t i = 0; definition && i < definition->interface.method_count; i++)
     if (str_equal(definition->methods[i].signature.name, name))
       return (OpfxMethod){&definition->methods[i]};

@@ -114,8 +114,8 @@ static bool make_functions(struct closures *closures, struct method *method) {
   return method->fallback && method->forwarder;
 }
 
-static bool prepare_calls(struct definition *definition, struct method *method,
-                          struct text *why) {
+static bool prepare_calls(struct defined_interface *definition,
+                          struct method *method, struct text *why) {
   struct arena *arena = &definition->arena;
   OpfxMethodSignature *signature = &method->signature;
   unsigned count = (unsigned)signature->numParameters;
@@ -138,7 +138,7 @@ static bool prepare_calls(struct definition *definition, struct method *method,
   return true;
 }
 
-static bool fill_method(struct definition *definition, size_t index,
+static bool fill_method(struct defined_interface *definition, size_t index,
                         const OpfxMethodSignature *given, struct text *why) {
   struct method *method = &definition->methods[index];
   OpfxMethodSignature *signature = &method->signature;
@@ -159,7 +159,7 @@ static bool fill_method(struct definition *definition, size_t index,
          prepare_calls(definition, method, why);
 }
 
-static bool fill(struct definition *definition, size_t count,
+static bool fill(struct defined_interface *definition, size_t count,
                  const OpfxMethodSignature *given, struct text *why) {
   struct arena *arena = &definition->arena;
   const char **names = ARENA_NEW(arena, const char *, count + 1);
@@ -179,9 +179,9 @@ static bool fill(struct definition *definition, size_t count,
   return copy_string(arena, &definition->interface.name, why);
 }
 
-struct definition *definition_create(MlirStringRef name, intptr_t count,
-                                     const OpfxMethodSignature *methods,
-                                     struct text *why) {
+struct defined_interface *definition_create(MlirStringRef name, intptr_t count,
+                                            const OpfxMethodSignature *methods,
+                                            struct text *why) {
   if (!check_name(name, why))
     return NULL;
   if (count < 0 || (count && !methods)) {
@@ -189,7 +189,7 @@ struct definition *definition_create(MlirStringRef name, intptr_t count,
                           : "the methods are null");
     return NULL;
   }
-  struct definition *definition = mem_calloc(1, sizeof *definition);
+  struct defined_interface *definition = mem_calloc(1, sizeof *definition);
   if (!definition) {
     refuse(why, "out of memory");
     return NULL;
@@ -202,7 +202,7 @@ struct definition *definition_create(MlirStringRef name, intptr_t count,
   return NULL;
 }
 
-void definition_destroy(struct definition *definition) {
+void definition_destroy(struct defined_interface *definition) {
   closures_destroy(&definition->closures);
   arena_free(&definition->arena);
   mem_free(definition);
@@ -235,8 +235,9 @@ static void add_declaration(struct text *text,
   text_add(text, STR(")`"));
 }
 
-bool definition_matches(const struct definition *old,
-                        const struct definition *fresh, struct text *why) {
+bool definition_matches(const struct defined_interface *old,
+                        const struct defined_interface *fresh,
+                        struct text *why) {
   size_t count = old->interface.method_count;
   if (count != fresh->interface.method_count)
     return refuse(why, "it is already defined with %zu method%s, not %zu",

@@ -23,35 +23,37 @@ struct method {
   OpfxFunction fallback, forwarder;
 };
 
-struct definition {
+struct defined_interface {
   struct interface interface;
   struct method *methods;
   /// The one that was defined before.
-  const struct definition *next;
+  const struct defined_interface *next;
   struct arena arena;
   struct closures closures;
 };
 
 /// Null for a null or built-in interface.
-static inline const struct definition *definition_of(OpfxInterface iface) {
+static inline const struct defined_interface *
+definition_of(OpfxInterface iface) {
   const struct interface *interface = iface.ptr;
   return interface && interface->slot == NO_SLOT ? iface.ptr : NULL;
 }
 
 /// Checks and copies what opfxInterfaceDefine was given. Null, with the reason
 /// added to `why`, if it is no interface or memory ran out.
-struct definition *definition_create(MlirStringRef name, intptr_t count,
-                                     const OpfxMethodSignature *methods,
-                                     struct text *why);
+struct defined_interface *definition_create(MlirStringRef name, intptr_t count,
+                                            const OpfxMethodSignature *methods,
+                                            struct text *why);
 
-void definition_destroy(struct definition *definition);
+void definition_destroy(struct defined_interface *definition);
 
 /// The closure_body of a forwarder, whose data is its method.
 void dynamic_forward(ffi_cif *cif, void *result, void **arguments, void *data);
 
 /// Whether the two have the same methods. If not, adds the first difference to
 /// `why`.
-bool definition_matches(const struct definition *old,
-                        const struct definition *fresh, struct text *why);
+bool definition_matches(const struct defined_interface *old,
+                        const struct defined_interface *fresh,
+                        struct text *why);
 
 #endif

@@ -35,7 +35,8 @@ union field {
 };
 
 /// The struct that opfxAttach takes. Null if memory ran out.
-static union field *lay_out(const struct definition *definition, void *data) {
+static union field *lay_out(const struct defined_interface *definition,
+                            void *data) {
   size_t count = definition->interface.method_count;
   union field *fields = mem_calloc(count + 3, sizeof *fields);
   if (!fields)
@@ -61,7 +62,7 @@ MlirLogicalResult opfxDynamicAttach(MlirContext context, MlirStringRef opName,
                                     const OpfxAttachOptions *options) {
   if (!registry_may_change(context))
     return mlirLogicalResultFailure();
-  const struct definition *definition = definition_of(iface);
+  const struct defined_interface *definition = definition_of(iface);
   if (!definition)
     return refuse(context, opName,
                   "the interface is not from opfxInterfaceDefine");

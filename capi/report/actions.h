@@ -4,8 +4,8 @@
 // packs pointers into descriptors, where the analysis loses them, so values are
 // traced here to the parameters that they may come from.
 
-#ifndef OPFX_REPORT_DEEDS_H
-#define OPFX_REPORT_DEEDS_H
+#ifndef OPFX_REPORT_ACTIONS_H
+#define OPFX_REPORT_ACTIONS_H
 
 #include "report/probes.h"
 
@@ -23,29 +23,29 @@ enum place {
   PLACE_GLOBAL = 1 << 1,
   PLACE_CONSTANT = 1 << 2,
   /// What a global points to.
-  PLACE_FAR = 1 << 3,
+  PLACE_VIA_GLOBAL = 1 << 3,
   /// Memory in which the lowering passes a tensor or another plain value.
   PLACE_VALUE = 1 << 4,
 };
 
-enum deed_kind {
-  DEED_READ,
-  DEED_WRITE,
-  DEED_FREE,
+enum action_kind {
+  ACTION_READ,
+  ACTION_WRITE,
+  ACTION_FREE,
   /// The value is stored where others find it.
-  DEED_CAPTURE,
+  ACTION_CAPTURE,
   /// The value is a result.
-  DEED_RETURN,
+  ACTION_RETURN,
   /// A result is a new allocation, in which the value may be stored.
-  DEED_ALLOCATE,
-  DEED_SYNCHRONISE,
-  DEED_TRAP,
+  ACTION_ALLOCATE,
+  ACTION_SYNCHRONISE,
+  ACTION_TRAP,
   /// The op's effects are unknown.
-  DEED_UNKNOWN,
+  ACTION_UNKNOWN,
 };
 
-struct deed {
-  enum deed_kind kind;
+struct action {
+  enum action_kind kind;
   /// Of the lowered snapshot.
   uint32_t op;
   struct provenance of;
@@ -54,7 +54,7 @@ struct deed {
   bool is_doubtful;
 };
 
-typedef VECTOR(struct deed) deed_list;
+typedef VECTOR(struct action) action_list;
 
 /// The lowered module, and room to work in.
 struct lowered {
@@ -68,12 +68,12 @@ struct lowered {
 
 /// Lists what `function`, which has a body, does. Returns why that cannot be
 /// told, or null.
-const char *find_deeds(struct lowered *l, const struct probe *probe,
-                       uint32_t function, deed_list *deeds);
+const char *find_actions(struct lowered *l, const struct probe *probe,
+                         uint32_t function, action_list *actions);
 
 /// The first of a set of buffers that is not empty.
-static inline const struct probed_buffer *first_of(const struct probe *probe,
-                                                   uint64_t buffers) {
+static inline const struct probed_buffer *
+first_buffer_of(const struct probe *probe, uint64_t buffers) {
   return &probe->buffers[__builtin_ctzll(buffers)];
 }
 

@@ -1,4 +1,4 @@
-#include "report/deeds.h"
+#include "report/actions.h"
 
 #include "analysis/legal/speculation.h"
 #include "mlir-c/BuiltinAttributes.h"
@@ -12,7 +12,7 @@ struct tracing {
   /// What is stored in any local allocation, and passed to any block or region.
   struct provenance stored, passed;
   bool writes_local, changed;
-  deed_list *deeds;
+  action_list *actions;
 };
 
 static struct provenance join(struct provenance a, struct provenance b) {
@@ -96,7 +96,7 @@ static struct provenance contents_of(const struct tracing *t,
                                      struct provenance of) {
   struct provenance contents = {0, of.direct | of.loaded};
   if (of.places & ~PLACE_LOCAL)
-    contents.places = PLACE_FAR;
+    contents.places = PLACE_VIA_GLOBAL;
   return of.places & PLACE_LOCAL ? join(contents, t->stored) : contents;
 }
 
@@ -178,11 +178,11 @@ static void trace_op(struct tracing *t, uint32_t op) {
 }
 
 //===----------------------------------------------------------------------===//
-// Deeds
+// Actions
 //===----------------------------------------------------------------------===//
 
-static void add_deed(struct tracing *t, struct deed deed) {
-  report_has(t->l->r, VECTOR_PUSH(t->deeds, deed));
+static void add_action(struct tracing *t, struct action action) {
+  report_has(t->l->r, VECTOR_PUSH(t->actions, action));
 }
 
 static bool is_only(struct provenance of, uint8_t places) {
@@ -199,7 +199,7 @@ static void add_captures(struct tracing *t, const struct effect *write) {
   if (write->access != NONE || write->is_whole) {
     struct provenance kept = written_by(t, write);
     if (kept.direct)
-      add_deed(t, (struct deed){DEED_CAPTURE, write->op, {kept.direct}});
+      add_action(t, (struct action){ACTION_CAPTURE, write->op, {kept.direct}});
     return;
   }
   SPAN_EACH (operands_of(s, write->op), i) {
@@ -207,33 +207,33 @@ static void add_captures(struct tracing *t, const struct effect *write) {
     const struct buffer *buffer = buffer_at(s, value_at(s, value)->buffer);
     // The analysis also takes a result that may be an alias for an escape.
     if (buffer->escape == write->op && t->l->provenances[value].direct)
-      add_deed(t, (struct deed){DEED_CAPTURE,
-                                write->op,
-                                {t->l->provenances[value].direct},
-                                span_size(results_of(s, write->op)) > 0});
+      add_action(t, (struct action){ACTION_CAPTURE,
+                                    write->op,
+                                    {t->l->provenances[value].direct},
+                                    span_size(results_of(s, write->op)) > 0});
   }
 }
 
 static void add_effect(struct tracing *t, const struct effect *effect) {
-  struct deed deed = {effect->does == DOES_READ    ? DEED_READ
-                      : effect->does == DOES_WRITE ? DEED_WRITE
-                                                   : DEED_FREE,
-                      effect->op, target_of(t, effect)};
+  struct action action = {effect->does == DOES_READ    ? ACTION_READ
+                          : effect->does == DOES_WRITE ? ACTION_WRITE
+                                                       : ACTION_FREE,
+                          effect->op, target_of(t, effect)};
   if (is_sync(effect)) {
-    add_deed(t, (struct deed){DEED_SYNCHRONISE, effect->op});
+    add_action(t, (struct action){ACTION_SYNCHRONISE, effect->op});
     return;
   }
   if (effect->does == DOES_ALLOCATE || is_hint(t->s, effect) ||
-      is_only(deed.of, deed.kind == DEED_READ
-                           ? PLACE_LOCAL | PLACE_CONSTANT | PLACE_VALUE
-                           : PLACE_LOCAL))
+      is_only(action.of, action.kind == ACTION_READ
+                             ? PLACE_LOCAL | PLACE_CONSTANT | PLACE_VALUE
+                             : PLACE_LOCAL))
     return;
   // A callee that unpacks a descriptor seems to reach other memory.
-  deed.is_doubtful =
+  action.is_doubtful =
       (!has_target(effect) && (op_at(t->s, effect->op)->flags & OP_CALL)) ||
-      (deed.of.places & PLACE_VALUE);
-  add_deed(t, deed);
-  if (deed.kind == DEED_WRITE)
+      (action.of.places & PLACE_VALUE);
+  add_action(t, action);
+  if (action.kind == ACTION_WRITE)
     add_captures(t, effect);
 }
 
@@ -243,19 +243,19 @@ static void add_results(struct tracing *t, uint32_t exit) {
     struct provenance of = t->l->provenances[value];
     if (!is_pointer(t->s, value))
       continue;
-    add_deed(t, (struct deed){DEED_RETURN, exit, of});
+    add_action(t, (struct action){ACTION_RETURN, exit, of});
     uint32_t maker = exit;
     for (uint32_t op = exit; op-- > t->body.first;)
       if (op_at(t->s, op)->own & DOES_ALLOCATE)
         maker = op;
     if (of.places & PLACE_LOCAL)
-      add_deed(t,
-               (struct deed){DEED_ALLOCATE, maker, t->stored, t->writes_local});
+      add_action(t, (struct action){ACTION_ALLOCATE, maker, t->stored,
+                                    t->writes_local});
   }
 }
 
-/// Whether the value is a parameter or a constant, perhaps after casts, so that
-/// nothing has made it safe.
+/// Whether the value is a parameter or a constant, perhaps after casts. Other
+/// values may have been clamped so that the op cannot trap.
 static bool is_untested(const struct snapshot *s, uint32_t value) {
   while (!value_at(s, value)->is_argument) {
     uint32_t op = value_at(s, value)->owner;
@@ -314,28 +314,29 @@ static enum trapping trapping_of(const struct lowered *l, uint32_t op,
   return trapping == TRAPS && !is_plain ? TRAPS_PERHAPS : trapping;
 }
 
-static void add_deeds_of(struct tracing *t, uint32_t op) {
+static void add_actions_of(struct tracing *t, uint32_t op) {
   enum { MOST_CALLS = 32 };
   const struct snapshot *s = t->s;
   if (op_at(s, op)->own & DOES_UNKNOWN) {
-    add_deed(t, (struct deed){DEED_UNKNOWN, op, .is_doubtful = true});
+    add_action(t, (struct action){ACTION_UNKNOWN, op, .is_doubtful = true});
     return;
   }
   SPAN_EACH (effects_of(s, op), i)
     add_effect(t, effect_at(s, i));
   enum trapping trapping = trapping_of(t->l, op, &(int){MOST_CALLS});
   if (trapping != TRAPS_NOT)
-    add_deed(t, (struct deed){DEED_TRAP, op, .is_doubtful = trapping != TRAPS});
+    add_action(
+        t, (struct action){ACTION_TRAP, op, .is_doubtful = trapping != TRAPS});
   if (is_exit(t, op))
     add_results(t, op);
 }
 
-const char *find_deeds(struct lowered *l, const struct probe *probe,
-                       uint32_t function, deed_list *deeds) {
+const char *find_actions(struct lowered *l, const struct probe *probe,
+                         uint32_t function, action_list *actions) {
   const struct snapshot *s = &l->s;
   struct tracing t = {
-      l, s, {function + 1, op_at(s, function)->end}, .deeds = deeds};
-  deeds->count = 0;
+      l, s, {function + 1, op_at(s, function)->end}, .actions = actions};
+  actions->count = 0;
   SPAN_EACH (t.body, op)
     if (str_equal(op_name_of(op_at(s, op)->handle), op_name_of(probe->copy)))
       return "the lowering leaves it as it is";
@@ -349,6 +350,6 @@ const char *find_deeds(struct lowered *l, const struct probe *probe,
       trace_op(&t, op);
   } while (t.changed);
   SPAN_EACH (t.body, op)
-    add_deeds_of(&t, op);
+    add_actions_of(&t, op);
   return NULL;
 }
