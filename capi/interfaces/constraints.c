@@ -20,7 +20,7 @@ static void add_kernel(const void *part, void *user) {
 static enum answer query_constraints(MlirOperation op,
                                      const struct describers *by,
                                      part_sink sink, void *user) {
-  if (!mlirOperationGetNumRegions(op) || !is_marked_as_kernel(op))
+  if (!mlirOperationGetNumRegions(op) || !is_marked_as_kernel(op, by->built_in))
     return ask_in_order(op, by, SLOT_CONSTRAINTS, sink, user);
   struct constraints_reply reply = {sink, user};
   enum answer answer =

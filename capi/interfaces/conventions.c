@@ -178,13 +178,13 @@ uint32_t promises_in_attributes(MlirOperation op) {
              : promises;
 }
 
-/// A name with a dialect's prefix is never that of a property, and a search of
-/// the properties is slow.
-bool is_marked_as_kernel(MlirOperation op) {
+bool is_marked_as_kernel(MlirOperation op, bool is_cpp) {
   const MlirStringRef names[] = {STR("gpu.kernel"), STR("nvvm.kernel"),
                                  STR("rocdl.kernel")};
+  // No C++ op has such a property, and a search of the properties is slow.
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (mlirOperationGetDiscardableAttributeByName(op, names[i]).ptr)
+    if (is_cpp ? mlirOperationGetDiscardableAttributeByName(op, names[i]).ptr
+               : bridge_op_attribute(op, names[i]).ptr)
       return true;
   return false;
 }

@@ -49,7 +49,8 @@ bool must_be_tail_call(MlirOperation call);
 /// it ran.
 void drop_alias_promises(MlirOperation access);
 
-bool is_marked_as_kernel(MlirOperation op);
+/// It is quicker if the op is known to be of a C++ dialect.
+bool is_marked_as_kernel(MlirOperation op, bool is_cpp);
 
 /// Whether an attribute of a function or a call forbids inlining it.
 bool is_marked_no_inline(MlirOperation op);

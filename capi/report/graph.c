@@ -179,7 +179,8 @@ static void add_edge(struct drawing *d, const struct dependence *dependence) {
   report_has(d->r, VECTOR_PUSH(&d->edges, edge));
 }
 
-static void draw(struct drawing *d) {
+/// False if the user interrupted.
+static bool draw(struct drawing *d) {
   struct report *r = d->r;
   const struct snapshot *s = &r->snapshot;
   dependence_list dependences = {0};
@@ -188,11 +189,14 @@ static void draw(struct drawing *d) {
   report_has(r,
              d->places && d->names &&
                  find_dependences(s, d->ops.items, d->ops.count, &dependences));
-  for (size_t i = 0; !r->out_of_memory && i < d->ops.count; i++)
+  bool is_sound = snapshot_is_sound(s);
+  for (size_t i = 0; is_sound && !r->out_of_memory && i < d->ops.count; i++)
     add_node(d, d->ops.items[i]);
-  for (size_t i = 0; !r->out_of_memory && i < dependences.count; i++)
+  for (size_t i = 0; is_sound && !r->out_of_memory && i < dependences.count;
+       i++)
     add_edge(d, &dependences.items[i]);
   VECTOR_FREE(&dependences);
+  return is_sound;
 }
 
 MlirLogicalResult opfxReportGraph(MlirOperation op,
@@ -202,9 +206,8 @@ MlirLogicalResult opfxReportGraph(MlirOperation op,
   if (!report_begin(&r, op, options, callback))
     return mlirLogicalResultFailure();
   struct drawing d = {.r = &r};
-  bool done = report_take_snapshot(&r, SNAPSHOT_DETAILED) && choose_ops(&d);
-  if (done)
-    draw(&d);
+  bool done =
+      report_take_snapshot(&r, SNAPSHOT_DETAILED) && choose_ops(&d) && draw(&d);
   if (done && !r.out_of_memory)
     callback(&(OpfxGraph){(intptr_t)d.regions.count, (intptr_t)d.nodes.count,
                           (intptr_t)d.edges.count, d.regions.items,

@@ -122,6 +122,19 @@ def test_an_attribute_that_keeps_two_fields_together_is_named():
     assert opfx.explain(parse(text, line + ", ignore .name")) == []
 
 
+@pytest.mark.parametrize(
+    "mark", ["<{{sym_name = 'k', {}}}> {}", "<{{sym_name = 'k'}}> {1} {{{0}}}"]
+)
+def test_a_described_function_is_a_kernel_by_a_property_or_an_attribute(mark):
+    def remarks(name):
+        body = '({ "my.barrier"() : () -> () "d.return"() : () -> () })'
+        text = f'"d.func"() {mark.format(name, body)} : () -> ()'.replace("'", '"')
+        return opfx.explain(parse(text, "d.func : function\nd.return : pure, exits function"))
+
+    assert [remark.name for remark in remarks("other")] == ["orders-accesses"]
+    assert remarks("gpu.kernel") == []
+
+
 def test_a_search_that_is_cut_short_says_so():
     def remarks(count):
         operands, types = ", ".join(["%m"] * count), ", ".join(["!m"] * count)

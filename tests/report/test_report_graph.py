@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import opfx
 import pytest
-from helpers import ROOT
+from helpers import ROOT, run_python
 from opfx import ir
 from reporting import function, parse
 
@@ -229,3 +229,28 @@ def test_thousands_of_cycles_take_two_edges_a_block(entries):
     drawn = graph_of_blocks(["fill %m"] * 3000, jumps)
     assert reached(drawn, 1500) == set(range(1, 3000))
     assert sum(map(len, drawn)) <= 2 * 3000
+
+
+# Every load may follow every store: 16 million edges.
+INTERRUPTED = """
+import os, signal, threading, time, opfx
+from opfx import ir
+stores = (f"affine.store %x, %m[{k}] : memref<?xi32>" for k in range(4000))
+loads = (f"%v{k} = memref.load %m[%i] : memref<?xi32>" for k in range(4000))
+start = "func.func @f(%m: memref<?xi32>, %i: index, %x: i32) {"
+with ir.Context():
+    module = ir.Module.parse(" ".join([start, *stores, *loads, "return }"]))
+sent = []
+def interrupt():
+    sent.append(time.process_time())
+    os.kill(os.getpid(), signal.SIGINT)
+threading.Timer(0.2, interrupt).start()
+try:
+    opfx.graph(module, max_nodes=None)
+except KeyboardInterrupt:
+    print(time.process_time() - sent[0])
+"""
+
+
+def test_ctrl_c_stops_a_graph_with_very_many_edges():
+    assert float(run_python(INTERRUPTED).stdout) < 2

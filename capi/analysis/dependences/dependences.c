@@ -348,7 +348,8 @@ static void add_node(struct finder *f, uint32_t node) {
 static void sweep(struct finder *f,
                   void (*connect)(struct finder *, uint32_t)) {
   for (uint32_t slot = 0, last = 0;
-       slot < f->timeline.slot_count && !f->sets.out_of_memory;
+       slot < f->timeline.slot_count && !f->sets.out_of_memory &&
+       !is_interrupted(f->s);
        last = f->owners[slot++])
     if (f->owners[slot] && f->owners[slot] != last)
       connect(f, f->owners[slot] - 1);

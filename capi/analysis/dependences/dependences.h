@@ -19,7 +19,7 @@ typedef VECTOR(struct dependence) dependence_list;
 
 /// `nodes` are ops with effects, other than the root. Time and memory grow with
 /// the ops and the dependences, by a logarithmic factor. False if memory ran
-/// out.
+/// out. An interruption leaves the list unfinished, and the snapshot unsound.
 bool find_dependences(const struct snapshot *s, const uint32_t *nodes,
                       uint32_t count, dependence_list *found);
 
