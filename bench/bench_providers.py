@@ -55,11 +55,17 @@ def attach_python(cache: bool = False) -> None:
     Read.attach("my.read", cache=cache)
 
 
-PROVIDERS: dict[str, tuple[Callable[[], object], float]] = {
-    "declaration": (lambda: opfx.declare("my.pure : pure\nmy.read(m, i) -> v : read m"), 1.10),
-    "C callback": (lambda: opfx.load(program("c_provider.so")), 1.10),
-    "Python, cached": (partial(attach_python, cache=True), 1.15),
-    "Python, uncached": (attach_python, 1.35),
+PROVIDERS: dict[str, Callable[[], object]] = {
+    "declaration": lambda: opfx.declare("my.pure : pure\nmy.read(m, i) -> v : read m"),
+    "C callback": lambda: opfx.load(program("c_provider.so")),
+    "Python, cached": partial(attach_python, cache=True),
+    "Python, uncached": attach_python,
+}
+TARGETS = {
+    "declaration": 1.10,
+    "C callback": 1.10,
+    "Python, cached": 1.15,
+    "Python, uncached": 1.35,
 }
 
 
@@ -86,10 +92,10 @@ def bench_cse(session: Session) -> Iterator[Row]:
         runs = {
             "native": prepare(new_context(), inputs.function(inputs.chain(native, size)), "cse")
         }
-        for name, (attach, _) in PROVIDERS.items():
+        for name, attach in PROVIDERS.items():
             runs[name] = prepare(described(attach, custom), text, "cse")
         times = session.interleave(21, True, **runs)
-        for name, (_, target) in PROVIDERS.items():
+        for name, target in TARGETS.items():
             yield ratio(f"{kind} op: {name} / native", times[name], times["native"], at_most=target)
 
 
