@@ -15,9 +15,7 @@ OpfxAnalysis opfxAnalysisCreate(MlirOperation root) {
   if (!s)
     emit_error(mlirOperationGetLocation(root), "out of memory");
   bool taken = s && snapshot_take(s, root, SNAPSHOT_DETAILED);
-  // Forms must not outlive the context, and an analysis may.
-  if (taken)
-    forms_free(&s->derived->forms);
+
   if (run_end(&run) && taken)
     return (OpfxAnalysis){s};
   opfxAnalysisDestroy((OpfxAnalysis){s});

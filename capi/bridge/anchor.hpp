@@ -58,6 +58,8 @@ public:
 
 private:
   void watch();
+  /// See signature.h.
+  void registerAttributeCopies();
 
   std::vector<std::unique_ptr<void, void (*)(void *)>> owned;
 };

@@ -17,6 +17,7 @@ AnchorDialect::AnchorDialect(MLIRContext *context)
     : Dialect(getDialectNamespace(), context, TypeID::get<AnchorDialect>()) {
   // A pass may add its ops, and cannot load a dialect while it runs.
   context->getOrLoadDialect("arith");
+  registerAttributeCopies();
   watch();
 }
 

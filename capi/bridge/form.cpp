@@ -5,11 +5,6 @@
 
 using namespace mlir;
 
-struct bridge_properties {
-  OperationName name;
-  SmallVector<uint64_t, 0> storage;
-};
-
 bool bridge_op_form(MlirOperation op, form_key *key) {
   Operation *operation = unwrap(op);
   size_t count = 3 + operation->getNumOperands() + operation->getNumResults();
@@ -47,31 +42,4 @@ bool bridge_op_form(MlirOperation op, form_key *key) {
   }
   key->hash = hash >> 32;
   return true;
-}
-
-bridge_properties *bridge_properties_copy(MlirOperation op) {
-  Operation *operation = unwrap(op);
-  if (!operation->getPropertiesStorageSize())
-    return nullptr;
-  auto *copy = new bridge_properties{operation->getName(), {}};
-  copy->storage.resize(operation->getPropertiesStorageSize() /
-                       sizeof(uint64_t));
-  copy->name.initOpProperties(copy->storage.data(), nullptr);
-  copy->name.copyOpProperties(copy->storage.data(),
-                              operation->getPropertiesStorage());
-  return copy;
-}
-
-void bridge_properties_free(bridge_properties *copy) {
-  if (copy)
-    copy->name.destroyOpProperties(copy->storage.data());
-  delete copy;
-}
-
-bool bridge_op_has_properties(MlirOperation op, bridge_properties *copy) {
-  Operation *operation = unwrap(op);
-  if (!copy || !operation->getPropertiesStorageSize())
-    return !copy && !operation->getPropertiesStorageSize();
-  return copy->name.compareOpProperties(copy->storage.data(),
-                                        operation->getPropertiesStorage());
 }

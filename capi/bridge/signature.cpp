@@ -1,5 +1,7 @@
 #include "bridge/signature.h"
 
+#include "bridge/anchor.hpp"
+
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/Operation.h"
@@ -57,13 +59,15 @@ struct attribute_copy : StorageUniquer::BaseStorage {
   OpaqueProperties properties;
 };
 
-void bridge_attribute_copies_prepare(MlirContext context) {
-  unwrap(context)
+void opfx::AnchorDialect::registerAttributeCopies() {
+  getContext()
       ->getAttributeUniquer()
       .registerParametricStorageType<attribute_copy>(attribute_copy::id());
 }
 
 const attribute_copy *bridge_attributes_copy(MlirOperation op) {
+  if (!opfx::AnchorDialect::find(unwrap(op)->getContext()))
+    return nullptr;
   return unwrap(op)->getContext()->getAttributeUniquer().get<attribute_copy>(
       {}, attribute_copy::id(), unwrap(op));
 }

@@ -13,9 +13,7 @@ extern "C" {
 /// uniqued and belongs to the context.
 struct attribute_copy;
 
-/// Must precede bridge_attributes_copy, and not race with users of the context.
-void bridge_attribute_copies_prepare(MlirContext context);
-
+/// Null unless the context is prepared.
 const struct attribute_copy *bridge_attributes_copy(MlirOperation op);
 
 /// `op` has the name of the op that was copied. Takes no lock.

@@ -18,7 +18,7 @@ static const char *check_call(MlirOperation op, void *part) {
 }
 
 struct call_reply {
-  MlirOperation op;
+  struct call_marks marks;
   part_sink sink;
   void *user;
 };
@@ -26,17 +26,17 @@ struct call_reply {
 static void add_attributes(const void *part, void *user) {
   const struct call_reply *reply = user;
   OpfxCallInfo call = *(const OpfxCallInfo *)part;
-  call.promises |= promises_in_attributes(reply->op);
-  call.returnsTwice |= is_marked_returns_twice(reply->op);
+  call.promises |= reply->marks.promises;
+  call.returnsTwice |= reply->marks.returns_twice;
   reply->sink(&call, reply->user);
 }
 
 static enum answer query_call(MlirOperation op, const struct describers *by,
                               part_sink sink, void *user) {
-  if (has_operand_bundles(op) || must_be_tail_call(op))
-    return ANSWER_UNKNOWN;
-  return ask_in_order(op, by, SLOT_CALL, add_attributes,
-                      &(struct call_reply){op, sink, user});
+  struct call_reply reply = {call_marks_of(op, by->form), sink, user};
+  return reply.marks.is_special
+             ? ANSWER_UNKNOWN
+             : ask_in_order(op, by, SLOT_CALL, add_attributes, &reply);
 }
 
 static enum answer native_call(MlirOperation op, part_sink sink, void *user) {

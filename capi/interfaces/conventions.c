@@ -95,13 +95,13 @@ bool is_marked_returns_twice(MlirOperation op) {
   return is_marked(op, STR("returns_twice"), STR("returns_twice"));
 }
 
-bool has_operand_bundles(MlirOperation call) {
+static bool has_operand_bundles(MlirOperation call) {
   MlirAttribute sizes = bridge_op_attribute(call, STR("op_bundle_sizes"));
   return sizes.ptr && mlirAttributeIsADenseI32Array(sizes) &&
          mlirDenseArrayGetNumElements(sizes);
 }
 
-bool must_be_tail_call(MlirOperation call) {
+static bool must_be_tail_call(MlirOperation call) {
   MlirAttribute kind = bridge_op_attribute(call, STR("TailCallKind"));
   return kind.ptr &&
          str_ends_with(bridge_attribute_text(kind), STR("musttail>"));
@@ -176,6 +176,14 @@ uint32_t promises_in_attributes(MlirOperation op) {
   return promises && (is_marked_convergent(op) || is_marked_returns_twice(op))
              ? 0
              : promises;
+}
+
+struct call_marks read_call_marks(MlirOperation call) {
+  return (struct call_marks){
+      promises_in_attributes(call),
+      has_operand_bundles(call) || must_be_tail_call(call),
+      is_marked_convergent(call), is_marked_returns_twice(call),
+      copies_an_argument(call)};
 }
 
 bool is_marked_as_kernel(MlirOperation op, bool is_cpp) {

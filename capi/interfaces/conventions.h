@@ -42,8 +42,15 @@ uint32_t promises_in_attributes(MlirOperation op);
 bool is_marked_convergent(MlirOperation op);
 bool is_marked_returns_twice(MlirOperation op);
 
-bool has_operand_bundles(MlirOperation call);
-bool must_be_tail_call(MlirOperation call);
+/// All that the attributes of a call say.
+struct call_marks {
+  uint32_t promises;
+  /// It has operand bundles, or must be a tail call.
+  bool is_special;
+  bool is_convergent, returns_twice, copies_an_argument;
+};
+
+struct call_marks read_call_marks(MlirOperation call);
 
 /// Removes what an access promises about its memory, which need hold only where
 /// it ran.

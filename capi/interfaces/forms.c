@@ -1,6 +1,7 @@
 #include "interfaces/forms.h"
 
 #include "bridge/form.h"
+#include "bridge/signature.h"
 #include "interfaces/ask.h"
 #include "interfaces/layout.h"
 
@@ -22,8 +23,7 @@ struct kept_answer {
 };
 
 void forms_free(struct forms *forms) {
-  for (size_t i = 0; i < forms->list.count; i++)
-    bridge_properties_free(forms->list.items[i]->properties);
+
   VECTOR_FREE(&forms->list);
   table_free(&forms->numbers);
   arena_free(&forms->arena);
@@ -38,15 +38,16 @@ void forms_enter(struct forms *forms, MlirOperation scope) {
 static struct form *add_form(struct forms *forms, MlirOperation op,
                              const struct form_key *key) {
   size_t number = forms->list.count;
-  if (number == MOST_FORMS || !VECTOR_RESERVE(&forms->list, number + 1))
+  const struct attribute_copy *attributes =
+      number < MOST_FORMS ? bridge_attributes_copy(op) : NULL;
+  if (!attributes || !VECTOR_RESERVE(&forms->list, number + 1))
     return NULL;
   struct form *form = ARENA_NEW(&forms->arena, struct form, 1);
   void *words = arena_copy(&forms->arena, (const void *)key->words,
                            key->count * sizeof *key->words);
   if (!form || !words || !table_insert(&forms->numbers, key->hash, number))
     return NULL;
-  *form = (struct form){forms, (const void **)words, key->count,
-                        bridge_properties_copy(op)};
+  *form = (struct form){forms, (const void **)words, key->count, attributes};
   return forms->list.items[forms->list.count++] = form;
 }
 
@@ -61,11 +62,19 @@ struct form *form_of(struct forms *forms, MlirOperation op) {
     return form->count == key.count &&
                    !memcmp((const void *)form->words, (const void *)key.words,
                            key.count * sizeof *key.words) &&
-                   bridge_op_has_properties(op, form->properties)
+                   bridge_attributes_match(form->attributes, op)
                ? form
                : NULL;
   }
   return add_form(forms, op, &key);
+}
+
+struct call_marks call_marks_of(MlirOperation call, struct form *form) {
+  if (form && !form->has_marks) {
+    form->marks = read_call_marks(call);
+    form->has_marks = true;
+  }
+  return form ? form->marks : read_call_marks(call);
 }
 
 /// Keeps parts as they go by.

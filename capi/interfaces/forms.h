@@ -7,6 +7,7 @@
 #ifndef OPFX_INTERFACES_FORMS_H
 #define OPFX_INTERFACES_FORMS_H
 
+#include "interfaces/conventions.h"
 #include "interfaces/descriptor.h"
 #include "support/arena.h"
 #include "support/table.h"
@@ -16,12 +17,15 @@ struct form {
   struct forms *all;
   const void **words;
   uint32_t count;
-  struct bridge_properties *properties;
+  const struct attribute_copy *attributes;
   struct kept_answer *answers;
   /// The attributes that are part of an address, once they are known, and a
   /// hash of the names that were left out.
   MlirAttribute addressing;
   uint64_t ignored;
+  /// See call_marks_of.
+  bool has_marks;
+  struct call_marks marks;
 };
 
 /// Zeroed, it is empty.
@@ -40,6 +44,9 @@ void forms_free(struct forms *forms);
 
 /// Null if the op has no form, or there is no room for another.
 struct form *form_of(struct forms *forms, MlirOperation op);
+
+/// `form` is the call's, or null.
+struct call_marks call_marks_of(MlirOperation call, struct form *form);
 
 /// ask_provider for a trusted provider, which is called only for the first op
 /// of the form.

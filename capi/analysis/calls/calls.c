@@ -156,6 +156,7 @@ bool reply_record_call(struct reply *r) {
     c.callee = *symbol_at(b->program, number);
   if (c.callee.runs_its_body && !VECTOR_PUSH(&s->callees, number))
     return false;
+  struct call_marks marks = call_marks_of(op->handle, r->by.form);
   bool returns_twice = c.told.returnsTwice || c.callee.returns_twice;
   b->has_second_return |= returns_twice;
   // A convergent callee may be a barrier, whatever it promises.
@@ -163,13 +164,12 @@ bool reply_record_call(struct reply *r) {
       span_size(regions_of(s, r->op)) ||
       mlirOperationGetNumSuccessors(op->handle) ||
       (name_of(s, r->op)->traits & OpfxTraitTerminator) ||
-      (!fits_summary(&c) &&
-       (c.callee.is_convergent || is_marked_convergent(op->handle))))
+      (!fits_summary(&c) && (c.callee.is_convergent || marks.is_convergent)))
     return true;
   op->flags |= OP_CALL;
   r->unknown = false;
-  for (intptr_t i = 0, n = count_argument_attributes(op->handle);
-       i < n && i < c.told.arguments.count; i++)
+  for (intptr_t i = 0; marks.copies_an_argument && i < c.told.arguments.count;
+       i++)
     if (is_copied_argument(op->handle, i) &&
         !add_each(r, NONE, argument_of(&c, i), (MlirSideEffectResource){NULL},
                   DOES_READ))

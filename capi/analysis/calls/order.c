@@ -106,7 +106,9 @@ static MlirWalkResult note_callee(MlirOperation op, void *user) {
   OpfxCallInfo call;
   if (!may_answer(name, SLOT_CALL))
     return MlirWalkResultAdvance;
-  q->has_failed = ask_one(op, &name->by, SLOT_CALL, &call) == ANSWER_FAILED;
+  struct describers by = name->by;
+  by.form = form_of(&q->s->derived_storage.forms, op);
+  q->has_failed = ask_one(op, &by, SLOT_CALL, &call) == ANSWER_FAILED;
   uint32_t callee =
       call.callee.ptr ? program_find(q->p, op, call.callee, NULL) : NONE;
   frame->calls_itself |= callee == frame->function;

@@ -17,7 +17,7 @@ uint32_t type_traits_of(const struct snapshot *s, uint32_t value) {
 struct describers describers_at(const struct snapshot *s, uint32_t op,
                                 uint32_t slots) {
   struct describers by = name_of(s, op)->by;
-  if ((name_of(s, op)->declared & slots) && op &&
+  if ((name_of(s, op)->remembered & slots) && op &&
       !region_at(s, region_of(s, op))->has_other_layout)
     by.form = form_of(&s->derived->forms, op_at(s, op)->handle);
   return by;

@@ -71,8 +71,9 @@ struct op_name {
   uint32_t traits;
   /// A bit for each slot whose interface somebody may answer.
   uint32_t answered;
-  /// The same, where a declaration is the first to be asked.
-  uint32_t declared;
+  /// The same, where the op's form saves work: for calls, and where a
+  /// declaration is the first to be asked.
+  uint32_t remembered;
   /// Whether its effects and speculatability come from a user.
   bool described_effects, described_speculatability;
   /// Whether a user made it recursive.
@@ -170,7 +171,7 @@ static inline MlirType type_of(const struct snapshot *s, uint32_t value) {
 /// The `type_trait` bits of the value's type.
 uint32_t type_traits_of(const struct snapshot *s, uint32_t value);
 
-/// Those who answer for the op, with its form if a declaration gives one of
+/// Those who answer for the op, with its form if that saves work for one of
 /// these slots, which are bits.
 struct describers describers_at(const struct snapshot *s, uint32_t op,
                                 uint32_t slots);

@@ -22,13 +22,14 @@ uint32_t number_name(struct snapshot *s, MlirOperation op) {
   for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
     provided |= (uint32_t)is_provided(&name.by, slot) << slot;
     const struct provider *own = user_provider(&name.by, slot);
-    name.declared |=
+    name.remembered |=
         (uint32_t)(own ? own->is_trusted : is_provided(&name.by, slot)) << slot;
     name.answered |=
         (uint32_t)((native.models & descriptors[slot]->interface.model) != 0)
         << slot;
   }
   name.answered |= provided;
+  name.remembered |= name.answered & 1u << SLOT_CALL;
   if (user) {
     name.described_effects =
         native.origin != ORIGIN_CPP || user->providers[SLOT_EFFECTS];

@@ -285,7 +285,8 @@ static bool begin_reply(struct reply *r, uint32_t op) {
   r->op = op;
   r->by = describers_at(s, op,
                         1u << SLOT_EFFECTS | 1u << SLOT_SPECULATABILITY |
-                            1u << SLOT_ACCESS | 1u << SLOT_ALIASING);
+                            1u << SLOT_ACCESS | 1u << SLOT_ALIASING |
+                            1u << SLOT_CALL);
   r->b->uses.count = s->operands.count;
   r->uses = r->b->uses.items + op_at(s, op)->first_operand;
   s->derived->swept = op + 1;

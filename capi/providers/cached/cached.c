@@ -223,7 +223,6 @@ static void cached_free(struct cached *self) {
 
 static void construct(void *user) {
   struct cached *self = user;
-  bridge_attribute_copies_prepare(self->context);
   self->hits = statistics_counter(self->context, "cache", "hits");
   self->misses = statistics_counter(self->context, "cache", "misses");
   if (self->inner->construct)
