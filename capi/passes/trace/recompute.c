@@ -136,6 +136,20 @@ static uint32_t find_constant(const struct tracer *t, MlirType type) {
   return NONE;
 }
 
+/// Notes the first constant of each type.
+static void list_constants(struct tracer *t) {
+  const struct snapshot *s = t->s;
+  t->has_listed_constants = true;
+  for (uint32_t op = 1; op < s->ops.count; op++) {
+    if (!(op_at(s, op)->flags & OP_CONSTANT) || !may_copy(s, op, false))
+      continue;
+    MlirType type = type_of(s, op_at(s, op)->first_result);
+    if (find_constant(t, type) == NONE)
+      s->derived->out_of_memory |=
+          !table_insert(&t->constants, hash_pointer(type.ptr), op);
+  }
+}
+
 uint32_t any_value(struct tracer *t, uint32_t op, struct site site) {
   const struct snapshot *s = t->s;
   const struct access *access = access_at(s, exact_effect_of(s, op)->access);
@@ -146,14 +160,8 @@ uint32_t any_value(struct tracer *t, uint32_t op, struct site site) {
   uint32_t ref = add_constant(t, op, site, access->type, 0);
   if (ref != NONE)
     return ref;
-  for (uint32_t at = t->constants.count ? NONE : 1; at < s->ops.count; at++) {
-    if (!(op_at(s, at)->flags & OP_CONSTANT) || !may_copy(s, at, false))
-      continue;
-    MlirType type = type_of(s, op_at(s, at)->first_result);
-    if (find_constant(t, type) == NONE)
-      s->derived->out_of_memory |=
-          !table_insert(&t->constants, hash_pointer(type.ptr), at);
-  }
+  if (!t->has_listed_constants)
+    list_constants(t);
   uint32_t constant = find_constant(t, access->type);
   return constant == NONE ? NONE
                           : additions_add(t->a, s,

@@ -52,6 +52,7 @@ struct tracer {
   /// The memos that have been answered, in order.
   VECTOR(uint32_t) answered;
   struct table memo_numbers, constants;
+  bool has_listed_constants;
   /// For each block, how many arguments have been planned for it.
   uint32_t *new_arguments;
   /// The steps that searches may take past their own share.
