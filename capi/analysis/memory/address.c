@@ -20,32 +20,39 @@ static uint32_t later_of(uint32_t a, uint32_t b) { return a > b ? a : b; }
 // Making addresses
 //===----------------------------------------------------------------------===//
 
-uint32_t address_step(const struct snapshot *s, struct address step) {
-  struct derived *d = s->derived;
-  if (d->out_of_memory)
-    return NONE;
-  if (is_of_value(&step))
-    step.sum = constant_sum(0);
-  uint32_t hash =
-      hash_word(hash_word(step.key + step.step,
-                          (uint64_t)step.parent << 32 | step.sum.terms),
-                step.sum.constant ^ (uint64_t)step.extent << 40);
-  TABLE_EACH (&d->address_numbers, hash, i) {
-    struct address *known = &d->addresses.items[i];
-    if (known->parent == step.parent && known->step == step.step &&
-        known->key == step.key && known->sum.terms == step.sum.terms &&
-        known->sum.constant == step.sum.constant &&
-        known->extent == step.extent) {
-      known->sum.may_wrap |= step.sum.may_wrap;
-      known->sum.has_cancelled |= step.sum.has_cancelled;
+static uint32_t hash_step(const struct address *step) {
+  return hash_word(hash_word(step->key + step->step,
+                             (uint64_t)step->parent << 32 | step->sum.terms),
+                   step->sum.constant ^ (uint64_t)step->extent << 40);
+}
+
+static bool are_equal_steps(const struct address *a, const struct address *b) {
+  return a->parent == b->parent && a->step == b->step && a->key == b->key &&
+         a->sum.terms == b->sum.terms && a->sum.constant == b->sum.constant &&
+         a->extent == b->extent;
+}
+
+/// A step with no parent is made once, by the one who keeps its number.
+static uint32_t find_step(const struct snapshot *s,
+                          const struct address *step) {
+  uint32_t first =
+      step->parent == NONE ? NONE : address_at(s, step->parent)->first_child;
+  if (first == NONE || are_equal_steps(address_at(s, first), step))
+    return first;
+  TABLE_EACH (&s->derived->address_numbers, hash_step(step), i)
+    if (are_equal_steps(address_at(s, i), step))
       return i;
-    }
-  }
+  return NONE;
+}
+
+static uint32_t add_new_step(const struct snapshot *s, struct address step) {
+  struct derived *d = s->derived;
   uint32_t number = step.anchor = step.base = d->addresses.count;
   step.position = step.step == STEP_ANCHOR || step.step == STEP_VIEW
                       ? position_of(s, step.key)
                       : position_of_terms(s, step.sum.terms);
   step.depth = 0;
+  step.first_child = NONE;
   if (step.parent != NONE) {
     const struct address *parent = address_at(s, step.parent);
     step.anchor = parent->anchor;
@@ -54,9 +61,30 @@ uint32_t address_step(const struct snapshot *s, struct address step) {
     if (!is_offset(&step) && !is_of_value(&step))
       step.base = parent->base;
   }
-  d->out_of_memory = !VECTOR_PUSH(&d->addresses, step) ||
-                     !table_insert(&d->address_numbers, hash, number);
+  d->out_of_memory = !VECTOR_PUSH(&d->addresses, step);
+  if (!d->out_of_memory && step.parent != NONE) {
+    uint32_t *first = &d->addresses.items[step.parent].first_child;
+    if (*first == NONE)
+      *first = number;
+    else
+      d->out_of_memory =
+          !table_insert(&d->address_numbers, hash_step(&step), number);
+  }
   return d->out_of_memory ? NONE : number;
+}
+
+uint32_t address_step(const struct snapshot *s, struct address step) {
+  if (s->derived->out_of_memory)
+    return NONE;
+  if (is_of_value(&step))
+    step.sum = constant_sum(0);
+  uint32_t found = find_step(s, &step);
+  if (found == NONE)
+    return add_new_step(s, step);
+  struct sum *known = &s->derived->addresses.items[found].sum;
+  known->may_wrap |= step.sum.may_wrap;
+  known->has_cancelled |= step.sum.has_cancelled;
+  return found;
 }
 
 /// For a base.

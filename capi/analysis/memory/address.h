@@ -47,6 +47,9 @@ struct address {
   uint32_t anchor, base;
   /// Where the last of the values in its path is defined.
   uint32_t position;
+  /// The first step that was added after it, or NONE. Most have no other, and
+  /// only the others are in the table.
+  uint32_t first_child;
   uint16_t depth;
   uint8_t step;
 };
