@@ -24,6 +24,11 @@ def runtimes() -> dict[str, Path]:
 
 
 def bench_runtime(session: Session) -> Iterator[Row]:
+    """One program loads either runtime.
+
+    A task is: create a token, execute, add to a group, drop; at the end the group is awaited. A value
+    is: create, emplace, await, drop, in a process that has threads.
+    """
     for kind, full, target in (("task", 500_000, 5), ("value", 3_000_000, 2)):
         count = session.size(full, quick=1000)
         times = session.interleave(
@@ -36,6 +41,7 @@ def bench_runtime(session: Session) -> Iterator[Row]:
 
 
 def bench_parallel_for(session: Session) -> Iterator[Row]:
+    """`y += 2x`, lowered once by async-parallel-for, and timed inside `mlir-runner -O3`."""
     source = (ROOT / "bench" / "parallel_for.mlir").read_text()
     for rows, rounds in ((64, 5000), (1024, 500)):
         text = source.replace("ROWS", str(rows))
@@ -55,6 +61,7 @@ def bench_parallel_for(session: Session) -> Iterator[Row]:
 
 
 def bench_deferred(session: Session) -> Iterator[Row]:
+    """opfx-optimize on functions that each need an answer of their own, in units of one wait."""
     wait, count = 0.05, session.size(100, quick=3)
 
     class Slow(ir.MemoryEffectsOpInterface):

@@ -6,6 +6,7 @@ from harness import Row, Session, figure, program, ratio
 
 
 def bench_declarations(session: Session) -> Iterator[Row]:
+    """CPU time for each line of one opfxDeclare call: 1 if linear, and 10 if quadratic."""
     many = session.size(100_000, quick=1000)
     few = many // 10
     times = session.interleave(

@@ -1,4 +1,14 @@
-"""What descriptions and opfx-optimize do for five kernels in a custom dialect."""
+"""What descriptions and opfx-optimize do for five kernels in a custom dialect.
+
+The kernels are written as a simple front end would emit them. Each goes through three settings: no
+descriptions and MLIR's passes; descriptions and those passes; descriptions and opfx-optimize. The
+ratio is the second over the third.
+
+Each result is lowered to plain loads and stores and run by mlir-runner, and a hash of all buffers
+must be equal across the settings. A separate build counts the accesses, before LLVM optimises it.
+LLVM gets the same `llvm.noalias` marks as opfx, so a ratio near 1 at -O3 means that LLVM closes the
+gap by itself. -O0 turns off LLVM's IR passes, but mlir-runner's code generator still optimises.
+"""
 
 import itertools
 import math

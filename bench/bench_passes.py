@@ -43,6 +43,7 @@ def optimize_apart(path: Path, peaks: list[float]) -> float:
 
 
 def bench_scaling(session: Session) -> Iterator[Row]:
+    """Memory is the rise in peak resident memory over that of the parsed module."""
     size = session.size(100_000, quick=400)
     for shape, generate in inputs.SHAPES.items():
         small, large = session.scratch / "small.mlir", session.scratch / "large.mlir"
@@ -64,6 +65,7 @@ def bench_scaling(session: Session) -> Iterator[Row]:
 
 
 def bench_interrupt(session: Session) -> Iterator[Row]:
+    """Ctrl-C at every fifth of a second of a run on a million ops."""
     size = session.size(1_000_000, quick=400)
     for shape in ("one long block", "many blocks", "many nests"):
         path = session.scratch / "large.mlir"

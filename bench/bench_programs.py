@@ -53,6 +53,7 @@ def time_row(session: Session, program: Program, level: str) -> Row:
 
 
 def bench_times(session: Session) -> Iterator[Row]:
+    """The fastest run in 20 ms: after the code generator alone, and after the whole pipeline."""
     for name, _, sources in SETS:
         programs = list(translated(session, sources))
         for level in ("-O0", "-O2"):

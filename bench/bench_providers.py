@@ -85,6 +85,7 @@ def described(attach: Callable[[], object], op: str, threads: bool = False) -> i
 
 
 def bench_cse(session: Session) -> Iterator[Row]:
+    """A chain of distinct ops. cse asks about a pure op once, and about a read twice."""
     size = session.size(100_000, quick=100)
     for kind, (native, custom) in OPS.items():
         # No two ops are equal, so cse leaves the module as it was for the next round.
@@ -100,6 +101,7 @@ def bench_cse(session: Session) -> Iterator[Row]:
 
 
 def bench_threads(session: Session) -> Iterator[Row]:
+    """What the gate in python/ext/runtime/workers.c is for: without it, the read takes up to 2x."""
     for kind, (_, op) in OPS.items():
         count = session.size(400, quick=4)
         text = "".join(inputs.function(inputs.chain(op, 250), f"f{k}") for k in range(count))
@@ -150,6 +152,11 @@ def ask(worker: "subprocess.Popen[str]", request: str) -> str:
 
 
 def bench_jaxlib(session: Session) -> Iterator[Row]:
+    """What a Python callback adds to cse, here and in jaxlib, which has upstream's attach API.
+
+    peer.py runs in a process for each package. The two carry different builds of MLIR, so each
+    callback is held against that package's native op.
+    """
     script, size = Path(__file__).with_name("peer.py"), str(session.size(100_000, quick=100))
     pythons = {"jaxlib": install_jaxlib(session), "opfx": Path(sys.executable)}
     with ExitStack() as stack:

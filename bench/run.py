@@ -1,4 +1,4 @@
-"""Run the benchmarks and print one table. docs/benchmarks.md gives each method."""
+"""Run the benchmarks and print one table. Each function bench_NAME says what it measures."""
 
 import argparse
 import importlib
