@@ -1,16 +1,13 @@
 """Each report beside `opfx opt` on the same file, as whole commands; and how `graph` scales."""
 
-import os
 import random
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import inputs
-from harness import Row, Session, ratio
+from harness import Row, Session, output, ratio
 
 REPORTS = ("effects", "effects --template", "explain", "explain --json", "check", "graph")
 
@@ -40,17 +37,22 @@ def files(size: int) -> dict[str, str]:
     }
 
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+"""
+
+
 def run(*words: str | Path, peaks: list[float] | None = None) -> float:
     """The seconds that the command takes. Its peak memory goes into `peaks`."""
-    command, quiet = [sys.executable, "-m", "opfx", *map(str, words)], subprocess.DEVNULL
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=quiet, stderr=quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(command)}: exit {os.waitstatus_to_exitcode(status)}")
+    command = sys.executable, "-m", "opfx", *words
+    seconds, peak = map(float, output(sys.executable, "-c", MEASURE, *command).split())
     if peaks is not None:
-        peaks.append(usage.ru_maxrss * 1024)
-    return time.perf_counter() - start
+        peaks.append(peak)
+    return seconds
 
 
 def bench_reports(session: Session) -> Iterator[Row]:
@@ -83,11 +85,17 @@ def random_jumps(size: int) -> Iterator[str]:
     return blocks(size, lambda k, count: (k + 1, rng.randrange(count)))
 
 
+def only_random_jumps(size: int) -> Iterator[str]:
+    rng = random.Random(0)
+    return blocks(size, lambda _, count: (rng.randrange(count + 1), rng.randrange(count)))
+
+
 GRAPH_SHAPES: dict[str, Callable[[int], Iterator[str]]] = {
     "irreducible, with random jumps": random_jumps,
     "irreducible, with jumps both ways": lambda size: blocks(
         size, lambda k, _: (k + 1, abs(k - 1))
     ),
+    "irreducible, with only random jumps": only_random_jumps,
     "one long block": inputs.long_block,
     "many blocks": inputs.many_blocks,
 }

@@ -85,18 +85,30 @@ static void follow_edge(struct finder *f, const struct edge *edge) {
              passed);
 }
 
+/// An irreducible cycle has no iterations to speak of, and each of its blocks
+/// may run after any other. So they are taken to run in the timeline's order,
+/// which keeps their sets alike however the edges go.
+static void follow_irreducible_cycle(struct finder *f, uint32_t block) {
+  const struct timeline *t = &f->timeline;
+  uint32_t around = t->innermost[block];
+  if (around != NONE && repetition_at(t, around)->header == block)
+    around = repetition_at(t, around)->parent;
+  if (around == NONE || !repetition_at(t, around)->is_irreducible)
+    return;
+  const struct repetition *cycle = repetition_at(t, around);
+  if (block_at(f->s, cycle->header)->region == block_at(f->s, block)->region)
+    add_before(f, block,
+               set_with(&f->sets, f->before[cycle->header],
+                        (struct span){cycle->slots.first, t->starts[block]}));
+}
+
 static void order_region(struct finder *f, uint32_t number) {
   const struct snapshot *s = f->s;
-  const struct timeline *t = &f->timeline;
   struct span blocks = region_at(s, number)->blocks;
   set_id outside = span_size(blocks) ? before_region(f, number) : SET_EMPTY;
   SPAN_EACH (blocks, block) {
     add_before(f, block, outside);
-    uint32_t cycle = t->innermost[block];
-    if (cycle != NONE && repetition_at(t, cycle)->header == block)
-      cycle = repetition_at(t, cycle)->parent;
-    if (cycle != NONE && span_has(blocks, repetition_at(t, cycle)->header))
-      add_before(f, block, f->before[repetition_at(t, cycle)->header]);
+    follow_irreducible_cycle(f, block);
     SPAN_EACH (block_at(s, block)->successors, edge)
       if (edge_at(s, edge)->to > block)
         follow_edge(f, edge_at(s, edge));
@@ -301,9 +313,12 @@ static bool has_candidate(struct finder *f, struct set_filter filter,
 static uint32_t next_carrier(struct finder *f, struct set_filter filter,
                              uint32_t inner) {
   struct span done = repetition_at(&f->timeline, inner)->slots;
+  uint32_t outermost = outermost_without(&f->timeline, inner, NONE);
+  if (!has_candidate(f, filter, outermost, done))
+    return NONE;
   for (;;) {
     const struct repetition *at = repetition_at(&f->timeline, inner);
-    if (at->parent == NONE || has_candidate(f, filter, at->parent, done))
+    if (at->parent == outermost || has_candidate(f, filter, at->parent, done))
       return at->parent;
     inner = at->jump != at->parent && !has_candidate(f, filter, at->jump, done)
                 ? at->jump

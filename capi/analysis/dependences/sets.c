@@ -4,6 +4,10 @@
 
 enum { WIDTH = 8, LEAF_BITS = 32 * WIDTH };
 
+/// A result that took fewer steps than this is not remembered. Most results are
+/// needed only once, and would keep the memos from fitting in a cache.
+enum { LEAST_STEPS = 8 };
+
 /// In a leaf, bits; above, the subtrees. A chunk's id is its place plus two.
 struct set_chunk {
   uint32_t parts[WIDTH];
@@ -84,7 +88,10 @@ static bool recall(const struct sets *sets, struct set_memo *memo) {
   return false;
 }
 
-static void remember(struct sets *sets, struct set_memo memo) {
+/// `start` is what `steps` was when the work on the result began.
+static void remember(struct sets *sets, struct set_memo memo, size_t start) {
+  if (sets->steps - start < LEAST_STEPS)
+    return;
   sets->out_of_memory |=
       !VECTOR_PUSH(&sets->memos, memo) ||
       !table_insert(&sets->memo_index, hash_memo(&memo), sets->memos.count - 1);
@@ -161,6 +168,7 @@ static set_id combine(struct sets *sets, int operation, set_id a, set_id b,
   if (a == SET_FULL && operation == UNION)
     return a;
   struct set_memo memo = {{a, b, operation}};
+  size_t start = sets->steps++;
   if (sets->out_of_memory || (height && recall(sets, &memo)))
     return memo.result;
   struct set_chunk x = chunk_of(sets, a, height), y = chunk_of(sets, b, height);
@@ -170,8 +178,7 @@ static set_id combine(struct sets *sets, int operation, set_id a, set_id b,
         : operation == UNION ? x.parts[i] | y.parts[i]
                              : x.parts[i] & ~y.parts[i];
   memo.result = set_for(sets, x, height, a, b);
-  if (height)
-    remember(sets, memo);
+  remember(sets, memo, start);
   return memo.result;
 }
 
@@ -191,6 +198,7 @@ static uint32_t find_last(struct sets *sets, struct set_filter filter,
       filter.except == filter.wanted || filter.except == filter.within)
     return NONE;
   struct set_memo memo = {{filter.wanted, filter.within, filter.except}};
+  size_t start = sets->steps++;
   bool is_memoised = height && span_size(numbers) == WIDTH * part_size(height);
   if (is_memoised && recall(sets, &memo))
     return NONE;
@@ -213,7 +221,7 @@ static uint32_t find_last(struct sets *sets, struct set_filter filter,
       return part_size(height) * i + found;
   }
   if (is_memoised)
-    remember(sets, memo);
+    remember(sets, memo, start);
   return NONE;
 }
 

@@ -21,6 +21,8 @@ struct sets {
   VECTOR(struct set_chunk) chunks;
   VECTOR(struct set_memo) memos;
   struct table memo_index;
+  /// How many chunks the operations have looked at.
+  size_t steps;
   /// How many levels a tree has above its leaves.
   unsigned height;
   /// Once this is set, results mean nothing.
