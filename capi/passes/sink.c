@@ -13,10 +13,6 @@ enum {
   MOST_EXITS = 8,
   /// They are tried against so many of the loops around them at a time.
   MOST_LEVELS = 8,
-  /// Each try looks at all accesses in the loop, so a loop with a deeper nest
-  /// in
-  /// it is not tried.
-  MOST_HEIGHT = 32,
   MOST_BLOCKS_OUTSIDE = 64,
 };
 

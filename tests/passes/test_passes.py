@@ -220,6 +220,27 @@ FAR = {
         {"affine.load": 0},
     ),
     "a load behind many blocks": ([STORE, *DIAMONDS, LOAD, SHOW], {"memref.load": 0}),
+    "many variables, each set in one of many blocks": (
+        [
+            *numbered(
+                "%t{k} = memref.alloca() : memref<i32>", "memref.store %x, %t{k}[] : memref<i32>"
+            ),
+            "cf.br ^b0",
+            *numbered(
+                "^b{k}:",
+                "cf.cond_br %c, ^set{k}, ^b{n}",
+                "^set{k}:",
+                "%y{k} = arith.constant {k} : i32",
+                "memref.store %y{k}, %t{k}[] : memref<i32>",
+                "cf.br ^b{n}",
+            ),
+            f"^b{N}:",
+            *numbered(
+                "%v{k} = memref.load %t{k}[] : memref<i32>", '"my.print"(%v{k}) : (i32) -> ()'
+            ),
+        ],
+        {"memref.load": 0, "memref.alloca": 0},
+    ),
     "a store before many blocks": ([STORE, *DIAMONDS, STORE], {"memref.store": 1}),
     "many stores under conditions": (
         [*numbered("scf.if %c {{", "memref.store %x, %m[%i] : {M}", "}}"), STORE],
@@ -300,6 +321,20 @@ def test_distance_costs_neither_precision_nor_rounds(my, name):
     module = optimized(function(lines, arguments))
     assert {key: count_ops(module, *key.split(" in ")) for key in expected} == expected
     assert opfx.statistics()["opfx-optimize"]["rounds"] <= 3
+
+
+def test_no_value_is_carried_through_all_of_a_very_deep_nest(my):
+    depth = 60
+    lines = [
+        STORE,
+        *(f"affine.for %k{k} = 0 to 2 {{" for k in range(depth)),
+        LOAD,
+        "%w = arith.addi %v, %x : i32",
+        f"memref.store %w, %m[%i] : {M}",
+        *"}" * depth,
+    ]
+    module = optimized(function(lines, f"%m: {M}, %x: i32, %i: index"))
+    assert str(module).count("iter_args") == 33
 
 
 def test_a_guard_may_be_of_a_dialect_that_the_input_does_not_use(context):

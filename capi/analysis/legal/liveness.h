@@ -10,8 +10,7 @@
 enum dispensable {
   /// An op that at most reads, and allocates its own results.
   UNUSED_OPS = 1 << 0,
-  /// The allocation, views, writes and frees of a buffer that nothing live
-  /// reads
+  /// The allocation, views, writes and frees of a buffer that no live op reads
   /// or lets escape.
   UNREAD_BUFFERS = 1 << 1,
 };

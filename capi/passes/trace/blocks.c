@@ -67,6 +67,9 @@ static uint32_t merge_edges(struct tracer *t, struct sought sought,
                             uint32_t number, bool is_unseen) {
   const struct snapshot *s = t->s;
   const struct block *block = block_at(s, number);
+  uint32_t loop = loop_headed_by(s, number);
+  if (loop != NONE && loop_at(s, loop)->height > MOST_HEIGHT)
+    return search_fail(t, REASON_BUDGET, NONE);
   struct merge m;
   if (!begin_merge(t, &sought, is_unseen ? MEMO_UNSEEN_START : MEMO_START,
                    number, &m))
@@ -105,12 +108,61 @@ static bool is_same_as_dominator(const struct tracer *t,
          last_change(t, sought, *ops) == NONE;
 }
 
+static bool find_shortcuts(struct tracer *t) {
+  const struct snapshot *s = t->s;
+  struct shortcut *all = t->shortcuts =
+      ARENA_NEW(&t->a->arena, struct shortcut, s->blocks.count);
+  s->derived->out_of_memory |= !all;
+  for (uint32_t i = 0; all && i < s->blocks.count; i++) {
+    uint32_t up = block_at(s, i)->dominator;
+    all[i].to = up == NONE ? i : up;
+    if (up == NONE)
+      continue;
+    all[i].depth = all[up].depth + 1;
+    const struct shortcut *far = &all[all[up].to];
+    if (all[up].depth - far->depth == far->depth - all[far->to].depth)
+      all[i].to = far->to;
+  }
+  return all;
+}
+
+/// A distant dominator of the block, if nothing on the way from its end has to
+/// do with the location; or NONE.
+static uint32_t take_shortcut(struct tracer *t, const struct sought *sought,
+                              uint32_t number) {
+  const struct snapshot *s = t->s;
+  if (!t->shortcuts && !find_shortcuts(t))
+    return NONE;
+  uint32_t far = t->shortcuts[number].to;
+  struct span ops;
+  return far != block_at(s, number)->dominator &&
+                 position_of_sought(t, sought) < block_at(s, far)->ops.end &&
+                 ops_between(s, number, far, BACKWARD, &ops) &&
+                 last_access(t, sought, ops) == NONE &&
+                 last_change(t, sought, ops) == NONE
+             ? far
+             : NONE;
+}
+
+/// Goes on from the end of `dominator`.
+static uint32_t go_to(const struct snapshot *s, struct sought *sought,
+                      uint32_t dominator) {
+  sought->is_first_only = loop_headed_by(s, dominator) != NONE &&
+                          span_size(block_at(s, dominator)->successors) > 1;
+  sought->is_after_iteration = false;
+  return dominator;
+}
+
 uint32_t leave_block(struct tracer *t, struct sought *sought, uint32_t number,
-                     uint32_t *next) {
+                     bool is_far, uint32_t *next) {
   const struct snapshot *s = t->s;
   const struct block *block = block_at(s, number);
   struct span between = {0, 0};
-  uint32_t ref = NONE;
+  uint32_t ref = NONE, far = is_far ? take_shortcut(t, sought, number) : NONE;
+  if (far != NONE) {
+    *next = go_to(s, sought, far);
+    return NONE;
+  }
   if (only_entry(s, number)) {
     if (position_of_sought(t, sought) >= block->ops.first)
       return search_fail(t, REASON_NOT_INVARIANT, sought->probe.op);
@@ -124,9 +176,6 @@ uint32_t leave_block(struct tracer *t, struct sought *sought, uint32_t number,
              (ref = merge_edges(t, *sought, number, false)) != NONE) {
     return ref;
   }
-  *next = block->dominator;
-  sought->is_first_only = loop_headed_by(s, *next) != NONE &&
-                          span_size(block_at(s, *next)->successors) > 1;
-  sought->is_after_iteration = false;
+  *next = go_to(s, sought, block->dominator);
   return NONE;
 }

@@ -120,6 +120,8 @@ static uint32_t merge_iterations(struct tracer *t, struct sought sought,
   const struct snapshot *s = t->s;
   struct span regions = regions_of(s, op);
   uint32_t block = region_at(s, regions.first)->blocks.first;
+  if (loop_at(s, block_at(s, block)->loop)->height > MOST_HEIGHT)
+    return search_fail(t, REASON_BUDGET, NONE);
   struct merge m;
   if (!begin_merge(t, &sought, is_unseen ? MEMO_UNSEEN_START : MEMO_START,
                    block, &m))

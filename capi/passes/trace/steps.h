@@ -111,9 +111,11 @@ uint32_t load_before_loop(struct tracer *t, const struct sought *inside,
 //===----------------------------------------------------------------------===//
 
 /// From the start of a block that is not the first of its region. Gives the
-/// answer, or sets `*next` to the block from whose end the search goes on.
+/// answer, or sets `*next` to the block from whose end the search goes on. If
+/// the search `is_far` from where it began, it tries to pass many blocks at
+/// once.
 uint32_t leave_block(struct tracer *t, struct sought *sought, uint32_t number,
-                     uint32_t *next);
+                     bool is_far, uint32_t *next);
 
 /// The value just after a loop or a branch.
 uint32_t merge_after(struct tracer *t, struct sought sought, uint32_t op);

@@ -29,7 +29,9 @@ static uint32_t look_back(struct tracer *t, const struct sought *sought,
 uint32_t trace(struct tracer *t, struct sought sought, uint32_t number,
                uint32_t position) {
   const struct snapshot *s = t->s;
-  uint32_t ref = NONE;
+  // Most searches end sooner than a shortcut would pay.
+  enum { NEAR_BLOCKS = 4 };
+  uint32_t ref = NONE, passed = 0;
   for (bool goes_on = true; goes_on && search_may_step(t);) {
     const struct block *block = block_at(s, number);
     const struct region *region = region_at(s, block->region);
@@ -49,7 +51,7 @@ uint32_t trace(struct tracer *t, struct sought sought, uint32_t number,
       position = region->op;
       number = op_at(s, position)->block;
     } else {
-      ref = leave_block(t, &sought, number, &next);
+      ref = leave_block(t, &sought, number, ++passed > NEAR_BLOCKS, &next);
       goes_on = next != NONE;
       number = next;
       position = goes_on ? block_at(s, next)->ops.end : 0;

@@ -10,8 +10,13 @@
 #include "analysis/memory/locations.h"
 #include "passes/additions.h"
 
-/// How many joins one path is followed through.
-enum { MOST_JOINS = 96 };
+enum {
+  /// How many joins one path is followed through.
+  MOST_JOINS = 96,
+  /// A location costs a value, and a look at its accesses, at each level of a
+  /// nest. So a loop with a deeper nest than this in it carries none.
+  MOST_HEIGHT = 32,
+};
 
 /// What the values that are defined at a join are on one way into it.
 struct crossing {
@@ -55,6 +60,12 @@ struct tracer {
   bool has_listed_constants;
   /// For each block, how many arguments have been planned for it.
   uint32_t *new_arguments;
+  /// For each block, its depth in the tree of dominators, and one of them,
+  /// chosen so that any is reached in logarithmic time. Null until it is
+  /// needed.
+  struct shortcut {
+    uint32_t depth, to;
+  } *shortcuts;
   /// The steps that searches may take past their own share.
   int64_t spare_steps;
   /// The one type that this plan adds to uniform groups; or null.
