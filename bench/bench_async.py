@@ -26,8 +26,8 @@ def runtimes() -> dict[str, Path]:
 def bench_runtime(session: Session) -> Iterator[Row]:
     """One program loads either runtime.
 
-    A task is: create a token, execute, add to a group, drop; at the end the group is awaited. A value
-    is: create, emplace, await, drop, in a process that has threads.
+    A task is: create a token, execute, add to a group, drop; at the end the group is awaited. A
+    value is: create, emplace, await, drop, in a process that has threads.
     """
     for kind, full, target in (("task", 500_000, 5), ("value", 3_000_000, 2)):
         count = session.size(full, quick=1000)
