@@ -3,8 +3,8 @@
 import pytest
 from helpers import run_python
 
-PROGRAM = """
-import os, signal, threading
+PRELUDE = """
+import os, signal, threading, warnings
 import opfx
 from opfx import ir
 from opfx.passmanager import PassManager
@@ -21,22 +21,47 @@ func.func @f{k}(%m: memref<i32>, %n: index) {{
 }}'''
 COUNT = 20_000
 
-def interrupt_the_run():
-    while True:
-        try:
-            module.body
-        except RuntimeError:
-            return os.kill(os.getpid(), signal.SIGINT)
+def parse():
+    return ir.Module.parse("".join(FUNCTION.format(k=k) for k in range(COUNT)))
 
-with ir.Context():
-    module = ir.Module.parse("".join(FUNCTION.format(k=k) for k in range(COUNT)))
-    threading.Thread(target=interrupt_the_run, daemon=True).start()
-    try:
+def once_it_runs(module, action):
+    def wait():
+        while True:
+            try:
+                module.body
+            except RuntimeError:
+                break
+        action()
+    thread = threading.Thread(target=wait, daemon=True)
+    thread.start()
+    return thread
+
+def run_and_interrupt():
+    with ir.Context():
+        module = parse()
+        once_it_runs(module, lambda: os.kill(os.getpid(), signal.SIGINT))
+        try:
+            RUN
+        except KeyboardInterrupt:
+            print(module.operation.verify(), str(module).count("affine.if") < COUNT)
         RUN
-    except KeyboardInterrupt:
-        print(module.operation.verify(), str(module).count("affine.if") < COUNT)
-    RUN
-    print(str(module).count("affine.if") == COUNT)
+        print(str(module).count("affine.if") == COUNT, flush=True)
+"""
+
+FORK = """
+def fork():
+    child = os.fork()
+    if not child:
+        run_and_interrupt()
+        os._exit(0)
+    os.waitpid(child, 0)
+
+warnings.simplefilter("ignore", DeprecationWarning)
+with ir.Context():
+    module = parse()
+    forker = once_it_runs(module, fork)
+    opfx.optimize(module)
+    forker.join()
 """
 
 
@@ -48,5 +73,10 @@ with ir.Context():
     ],
 )
 def test_ctrl_c_leaves_valid_ir_and_the_next_run_finishes(run):
-    done = run_python(PROGRAM.replace("RUN", run), timeout=300)
+    done = run_python(PRELUDE.replace("RUN", run) + "run_and_interrupt()", timeout=300)
+    assert (done.stdout.split(), done.stderr) == (["True"] * 3, "")
+
+
+def test_ctrl_c_works_in_a_child_that_was_forked_during_a_run():
+    done = run_python(PRELUDE.replace("RUN", "opfx.optimize(module)") + FORK, timeout=300)
     assert (done.stdout.split(), done.stderr) == (["True"] * 3, "")

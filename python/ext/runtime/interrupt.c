@@ -68,7 +68,25 @@ static bool raises_keyboard_interrupt(void) {
   return same;
 }
 
+static void give_signal_back(void) {
+  struct sigaction present;
+  if (!sigaction(SIGINT, NULL, &present) && present.sa_handler == on_signal)
+    sigaction(SIGINT, &watch.pythons, NULL);
+}
+
+/// A child has only the thread that forked, so the call of another never ends.
+static void forget_other_threads(void) {
+  watch.has_thread = false;
+  if (watch.call && watch.call->thread != &this_thread) {
+    give_signal_back();
+    watch.call = NULL;
+  }
+}
+
 void interrupt_watch(struct call *call) {
+  static bool knows_of_forks;
+  if (!knows_of_forks)
+    knows_of_forks = !pthread_atfork(NULL, NULL, forget_other_threads);
   if (!call->on_main_thread || !call->has_turn || watch.call ||
       !raises_keyboard_interrupt() || sigaction(SIGINT, NULL, &watch.pythons) ||
       (watch.pythons.sa_flags & SA_SIGINFO) ||
@@ -94,9 +112,7 @@ void interrupt_watch_workers(struct call *call) {
 }
 
 bool interrupt_unwatch(void) {
-  struct sigaction present;
-  if (!sigaction(SIGINT, NULL, &present) && present.sa_handler == on_signal)
-    sigaction(SIGINT, &watch.pythons, NULL);
+  give_signal_back();
   opfxContextSetInterruptFlag(watch.call->context->handle, NULL);
   if (watch.has_thread) {
     atomic_store(&watch.over, true);
