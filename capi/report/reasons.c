@@ -211,8 +211,10 @@ static void explain_trap(struct report *r, const struct refusal *refusal) {
   }
   text = note_at(r, blocker);
   text_add(text,
-           may_skip ? STR("no test shows that it runs, and none can be built")
-                    : STR("it could leave the loop if it came before this op"));
+           may_skip
+               ? STR("opfx cannot build a test of whether it runs, for which a "
+                     "described loop needs bounds and a `guard` op")
+               : STR("it could leave the loop if it came before this op"));
   uint32_t trapper = first_that_does(s, refusal->op, DOES_TRAP);
   if (!is_cpp_op(&r->snapshot, trapper) && refusal->change == CHANGE_HOIST)
     text_printf(text, "; or declare '%.*s' `speculatable` if it cannot trap",

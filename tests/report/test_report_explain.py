@@ -106,6 +106,13 @@ def test_reason(reason, body, line, blocker, change):
     assert reason not in [remark.name for remark in explain(body.replace(*change))]
 
 
+def test_a_loop_with_no_bounds_is_told_what_a_guard_needs():
+    body = f'"my.counted"() ({{; %a = {DIVIDE}; print %a; "my.yield"() : () -> (); }}) : () -> ()'
+    [remark] = explain(body)
+    assert remark.name == "loop-may-not-run"
+    assert "needs bounds and a `guard` op" in remark.notes[0].message
+
+
 def test_an_operand_that_would_leave_too_does_not_hide_a_possible_loop():
     constant = "%k = arith.constant 3 : index"
     body = f'"other.task"() ({{; {constant}; %a = load %m[%k]; print %a; }}) : () -> ()'

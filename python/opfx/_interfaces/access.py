@@ -15,22 +15,18 @@ _LOAD, _STORE, _OVERWRITE, _COPY = range(1, 5)
 
 @dataclass(frozen=True, repr=False)
 class _Access(Part):
+    """The fields that Load and Store share. Load's docstring explains them."""
+
     memory: Operand
     indices: Sequence[Operand] = ()
     _: KW_ONLY
     ignore: Sequence[str] = ()
-    """The attributes that are no part of the address. All others are."""
     resource: SideEffectResource = SideEffectResource.Default
     map: Attribute | None = None
-    """An affine map that turns the indices into subscripts."""
     wide: bool = False
-    """The value is a vector of the adjacent elements that start at the subscripts."""
     scattered: bool = False
-    """`memory` holds an address for each lane of the value, and two may be equal."""
     mask: Operand | None = None
-    """Only the lanes that are set in this operand are accessed."""
     addressing_attributes: DictAttr | None = field(default=None, compare=False, repr=False)
-    """In the answer to a query, the attributes that are part of the address."""
 
     def _encode(self, op: Operation) -> Fields:
         return {
@@ -47,11 +43,20 @@ class _Access(Part):
 
 @dataclass(frozen=True, repr=False)
 class Load(_Access):
-    """The op's one result is exactly `memory[indices]`. Operands are positions or OpOperands."""
+    """The op's one result is exactly `memory[indices]`. Operands are positions or OpOperands.
+
+    Attributes:
+        ignore: The attributes that are no part of the address. All others are.
+        map: An affine map that turns the indices into subscripts.
+        wide: The value is a vector of the adjacent elements that start at the subscripts.
+        scattered: `memory` holds an address for each lane of the value, and two may be equal.
+        mask: Only the lanes that are set in this operand are accessed.
+        addressing_attributes: In the answer to a query, those that are part of the address.
+        fallback: What the lanes outside the mask hold. Without it, they are undefined.
+    """
 
     _: KW_ONLY
     fallback: Operand | None = None
-    """What the lanes outside the mask hold. Without it, they are undefined."""
 
     def _encode(self, op: Operation) -> Fields:
         fallback = encode_optional(op, "fallback", self.fallback)
@@ -60,7 +65,10 @@ class Load(_Access):
 
 @dataclass(frozen=True, repr=False)
 class Store(_Access):
-    """The op overwrites exactly `memory[indices]` with the operand `value`."""
+    """The op overwrites exactly `memory[indices]` with the operand `value`.
+
+    Its other fields are as in Load.
+    """
 
     _: KW_ONLY
     value: Operand
@@ -74,7 +82,6 @@ class _WholeAccess(Part):
     memory: Operand
     _: KW_ONLY
     length: Operand | None = None
-    """The op covers only as many bytes as this operand says."""
     resource: SideEffectResource = SideEffectResource.Default
 
     def _encode(self, op: Operation) -> Fields:
@@ -84,7 +91,7 @@ class _WholeAccess(Part):
 
 @dataclass(frozen=True, repr=False)
 class Overwrite(_WholeAccess):
-    """The op overwrites all of `memory`."""
+    """The op overwrites all of `memory`, or as many bytes as the operand `length` says."""
 
     def _encode(self, op: Operation) -> Fields:
         return {"kind": _OVERWRITE, **super()._encode(op)}
@@ -92,7 +99,7 @@ class Overwrite(_WholeAccess):
 
 @dataclass(frozen=True, repr=False)
 class Copy(_WholeAccess):
-    """The op overwrites all of `memory` with the contents of `source`."""
+    """The op overwrites all of `memory`, or `length` bytes of it, with the contents of `source`."""
 
     _: KW_ONLY
     source: Operand

@@ -31,26 +31,26 @@ class View(Part):
     """`result` refers to the memory of an operand or a symbol.
 
     For an operand, one of `byte_offset`, `element_offset`, `subscripts` and `window` may say where.
+
+    Attributes:
+        byte_offset: As many bytes further on as the sum of these. With none, the view is a cast.
+        element_offset: The same, in units of the one value that the operand points to.
+        subscripts: The part of the operand's object that these select; different parts do not
+            overlap. With none, it is the same object, subscripted in the same way.
+        window: On a memref: the offsets, sizes and strides, with one for each dimension.
+        in_bounds: The view stays within the operand's buffer, so its offset does not wrap.
+        ignore: For subscripts: the attributes that may differ between two views that are compared.
     """
 
     result: Result
     of: Operand | Attribute
     _: KW_ONLY
     byte_offset: Sequence[Integer] | None = None
-    """As many bytes further on as the sum of these. With none, the view is a cast."""
     element_offset: Sequence[Integer] | None = None
-    """The same, in units of the one value that the operand points to."""
     subscripts: Sequence[Integer] | None = None
-    """The part of the operand's object that these select; different parts do not overlap.
-
-    With none, it is the same object, subscripted in the same way.
-    """
     window: tuple[Sequence[Integer], Sequence[Integer], Sequence[Integer]] | None = None
-    """On a memref: the offsets, sizes and strides, with one for each dimension."""
     in_bounds: bool = False
-    """The view stays within the operand's buffer, so its offset does not wrap."""
     ignore: Sequence[str] = ()
-    """For subscripts: the attributes that may differ between two views that are compared."""
 
     def _encode(self, op: Operation) -> Fields:
         fields: Fields = {

@@ -11,20 +11,24 @@ from .parts import Fields, OperandRange, Part, decode_operands, encode_operands
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Constraints(Part):
-    """What passes must respect about an op, besides its effects."""
+    """What passes must respect about an op, besides its effects.
+
+    Attributes:
+        sealed: The ops directly in its regions must be there, and stay as they are.
+        finite: Its regions run a finite number of times.
+        per_thread: Its result differs between threads, so it neither enters nor leaves a parallel
+            region.
+        kernel: Its regions are a GPU kernel, with threads and ids of their own.
+        dynamic: The operands that its verifier may refuse if they become constants.
+        positive: The same, for constants that are not positive.
+    """
 
     sealed: bool = False
-    """The ops directly in its regions must be there, and stay as they are."""
     finite: bool = False
-    """Its regions run a finite number of times."""
     per_thread: bool = False
-    """Its result differs between threads, so it neither enters nor leaves a parallel region."""
     kernel: bool = False
-    """Its regions are a GPU kernel, with threads and ids of their own."""
     dynamic: OperandRange = ()
-    """The operands that its verifier may refuse if they become constants."""
     positive: OperandRange = ()
-    """The same, for constants that are not positive."""
 
     def _encode(self, op: Operation) -> Fields:
         return {

@@ -78,30 +78,32 @@ def _decode_range(fields: Fields) -> Range:
 
 @dataclass(frozen=True, repr=False)
 class Loop(Part):
-    """The op runs its one region any number of times."""
+    """The op runs its one region any number of times.
+
+    Attributes:
+        ranges: One for each of the region's first arguments; none if they are not known.
+        carried: The first values of the last arguments of the first region. A terminator's last
+            operands are those of the region that runs next, or the op's last results. Passes carry
+            more values round the loop only if this is `Operands(..., variadic=True)`.
+        is_while: It has two regions that take turns, and the first starts and ends it.
+        parallel: Its iterations may run at the same time.
+        finite: It ends, even if the ranges do not show that.
+        inclusive: The ranges include `upper`, and count down if the step is negative.
+        unsigned: The bounds are compared as unsigned.
+        guard: The name of the op that a test around the loop is made of, such as "scf.if".
+        guard_terminator: The name of the op that ends the regions of `guard`.
+    """
 
     ranges: Sequence[Range] = ()
-    """One for each of the region's first arguments; none if they are not known."""
     _: KW_ONLY
     carried: OperandRange | None = None
-    """The first values of the last arguments of the first region.
-
-    A terminator's last operands are those of the region that runs next, or the op's last results.
-    Passes carry more values round the loop only if this is `Operands(..., variadic=True)`.
-    """
     is_while: bool = False
-    """It has two regions that take turns, and the first starts and ends it."""
     parallel: bool = False
-    """Its iterations may run at the same time."""
     finite: bool = False
-    """It ends, even if the ranges do not show that."""
     inclusive: bool = False
-    """The ranges include `upper`, and count down if the step is negative."""
     unsigned: bool = False
     guard: str = ""
-    """The name of the op that a test around the loop is made of, such as "scf.if"."""
     guard_terminator: str = ""
-    """The name of the op that ends the regions of `guard`."""
 
     def _encode(self, op: Operation) -> Fields:
         return {
@@ -151,16 +153,20 @@ class LoopOpInterface(_WithParts):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Branch(Part):
-    """The op runs at most one of its regions, once."""
+    """The op runs at most one of its regions, once.
+
+    Attributes:
+        condition: An i1 that chooses the first region if it is true, and otherwise any second.
+        exhaustive: One region is always chosen. With a condition, the number of regions decides
+            this.
+        yields: The op's results are the operands of the terminator that ends the region.
+        variadic: It stays valid with more results, if its regions yield them.
+    """
 
     condition: Operand | None = None
-    """An i1 that chooses the first region if it is true, and otherwise any second."""
     exhaustive: bool = False
-    """One region is always chosen. With a condition, the number of regions decides this."""
     yields: bool = False
-    """The op's results are the operands of the terminator that ends the region."""
     variadic: bool = False
-    """It stays valid with more results, if its regions yield them."""
 
     def _encode(self, op: Operation) -> Fields:
         return {
@@ -212,18 +218,22 @@ class Destination(Enum):
 
 @dataclass(frozen=True, repr=False)
 class Terminator(Part):
-    """Where control goes from the end of a block."""
+    """Where control goes from the end of a block.
+
+    Attributes:
+        successors: For each successor, the operands that become its arguments; none if that is not
+            known.
+        condition: An i1 that chooses the first of two successors if it is true.
+        finite: The loop of blocks that it closes ends.
+        jump: The name of an op that new blocks may end in, such as "cf.br".
+    """
 
     destination: Destination = Destination.Next
     _: KW_ONLY
     successors: Sequence[OperandRange] = ()
-    """For each successor, the operands that become its arguments; none if that is not known."""
     condition: Operand | None = None
-    """An i1 that chooses the first of two successors if it is true."""
     finite: bool = False
-    """The loop of blocks that it closes ends."""
     jump: str = ""
-    """The name of an op that new blocks may end in, such as "cf.br"."""
 
     def _encode(self, op: Operation) -> Fields:
         return {

@@ -52,15 +52,18 @@ class Term:
 
 @dataclass(frozen=True)
 class Operands:
-    """`count` adjacent operands, from the position `first`."""
+    """`count` adjacent operands, from the position `first`.
+
+    Attributes:
+        variadic: Whether the op stays valid with another number of them.
+        segment: If so, and the op has `operandSegmentSizes`: the entry that counts them.
+    """
 
     first: int
     count: int
     _: KW_ONLY
     variadic: bool = False
-    """Whether the op stays valid with another number of them."""
     segment: int = 0
-    """If so, and the op has `operandSegmentSizes`: the entry that counts them."""
 
 
 Integer = Constant | Term | OpOperand

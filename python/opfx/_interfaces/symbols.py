@@ -44,21 +44,25 @@ _PARAMETER_LISTS = ("noalias", "readonly", "nocapture")
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Function(Part):
-    """The op is a symbol whose first region runs when it is called."""
+    """The op is a symbol whose first region runs when it is called.
+
+    Attributes:
+        noalias: The parameters whose memory, if it changes during a call, is reached in no other
+            way.
+        weak: The linker may replace its body.
+        private: Nothing outside its symbol table calls it.
+        returns_twice: A call may return again later, as one of `setjmp` does.
+        readonly: The parameters that it does not write through.
+        nocapture: The parameters that it neither keeps past its end nor returns.
+    """
 
     noalias: Sequence[int] = ()
-    """The parameters whose memory, if it changes during a call, is reached in no other way."""
     weak: bool = False
-    """The linker may replace its body."""
     private: bool = False
-    """Nothing outside its symbol table calls it."""
     promises: Promise = _NO_PROMISES
     returns_twice: bool = False
-    """A call may return again later, as one of `setjmp` does."""
     readonly: Sequence[int] = ()
-    """The parameters that it does not write through."""
     nocapture: Sequence[int] = ()
-    """The parameters that it neither keeps past its end nor returns."""
 
     def _encode(self, op: Operation) -> Fields:
         lists = {name: tuple(getattr(self, name)) for name in _PARAMETER_LISTS}
@@ -106,16 +110,19 @@ class FunctionOpInterface(_WithParts):
 
 @dataclass(frozen=True, repr=False)
 class Call(Part):
-    """The op runs a function, and its results are that function's."""
+    """The op runs a function, and its results are that function's.
+
+    Attributes:
+        callee: A symbol reference; None if the callee is not known.
+        promises: Besides those of the callee.
+        returns_twice: It may return again later. So it may if the callee says so.
+    """
 
     callee: Attribute | None
-    """A symbol reference; None if the callee is not known."""
     arguments: OperandRange
     _: KW_ONLY
     promises: Promise = _NO_PROMISES
-    """Besides those of the callee."""
     returns_twice: bool = False
-    """It may return again later. So it may if the callee says so."""
 
     def _encode(self, op: Operation) -> Fields:
         return {
@@ -155,17 +162,20 @@ class CallOpInterface(_WithParts):
 
 @dataclass(frozen=True, repr=False)
 class Global(Part):
-    """The op is a symbol that defines memory."""
+    """The op is a symbol that defines memory.
+
+    Attributes:
+        type: The type of its contents.
+        constant: Nothing writes it.
+        external: It is defined elsewhere, so it may be another global under another name.
+        private: Nothing outside its symbol table refers to it.
+    """
 
     type: Type | None = None
-    """The type of its contents."""
     _: KW_ONLY
     constant: bool = False
-    """Nothing writes it."""
     external: bool = False
-    """It is defined elsewhere, so it may be another global under another name."""
     private: bool = False
-    """Nothing outside its symbol table refers to it."""
 
     def _encode(self, op: Operation) -> Fields:
         return {

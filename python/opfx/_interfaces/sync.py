@@ -29,6 +29,10 @@ class Sync(Part):
     It orders memory in `min_scope` for certain, by default in one thread, and possibly up to
     `max_scope`; with no `max_scope` it orders nothing. A `barrier` is a whole barrier, whose
     scopes are equal, and may be removed when redundant.
+
+    Attributes:
+        memory_spaces: In place of `barrier`: a barrier of `max_scope` for these spaces, as MLIR
+            prints them.
     """
 
     min_scope: SyncScope | None = None
@@ -36,7 +40,6 @@ class Sync(Part):
     barrier: bool = False
     convergent: bool = False
     memory_spaces: Sequence[str] = ()
-    """In place of `barrier`: a barrier of `max_scope` for these spaces, as MLIR prints them."""
 
     def __post_init__(self) -> None:
         for scope in (self.min_scope, self.max_scope):
