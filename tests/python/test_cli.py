@@ -1,5 +1,7 @@
 """`opfx opt`, `opfx config` and what all subcommands share."""
 
+import contextlib
+import io
 import os
 import shlex
 import stat
@@ -318,6 +320,44 @@ def test_a_pipe_as_the_output_file_stays_a_pipe(opt):
     opt("k.mlir", "-e", "k.opfx", "-p", "cse", "-o", "pipe")
     assert os.read(reader, 1000).decode() == MERGED
     os.close(reader)
+
+
+@pytest.mark.parametrize(("path", "redirect"), [("/dev/stderr", "2>>"), ("/proc/self/fd/1", ">>")])
+def test_a_descriptor_as_the_output_file_keeps_what_the_shell_appends_to(write, path, redirect):
+    log, kernel = write("log", "before\n"), write("k.mlir", KERNEL)
+    command = [sys.executable, "-m", "opfx", "opt", kernel, "-o", path]
+    run("sh", "-c", f'"$@" {redirect}"$0"', log, *command)
+    assert log.read_text().startswith("before\nmodule {")
+
+
+def test_an_empty_name_for_the_output_file(opt):
+    assert "the name of the output file is empty" in opt("k.mlir", "-o", "", status=1).err
+
+
+def test_standard_output_may_be_redirected_within_python(opt):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        opt("k.mlir", "-e", "k.opfx")
+    assert output.getvalue() == MERGED
+
+
+def test_stats_stay_out_of_the_ir_if_standard_error_is_closed(write):
+    files = write("k.mlir", KERNEL), "-e", write("k.opfx", "calc.neg : pure\n")
+    command = [sys.executable, "-m", "opfx", "opt", *files, "--stats"]
+    assert run("sh", "-c", '"$@" 2>&-', "sh", *command).stdout == MERGED
+
+
+@pytest.mark.parametrize("command", [["effects", "--template"], ["graph"]])
+def test_a_report_claims_nothing_if_every_part_is_bad(command):
+    done = run_opfx(*command, "-", "--split-input-file", input="bad\n// -----\nbad\n", status=1)
+    assert (done.stdout, done.stderr.count("error:")) == ("", 2)
+
+
+def test_an_ignored_interrupt_stays_ignored_while_a_lowering_runs(write):
+    kernel, declarations = write("k.mlir", KERNEL), write("k.opfx", "calc.neg : pure\n")
+    lowering = write("lower.sh", "cat; kill -INT $PPID")
+    command = [sys.executable, "-m", "opfx", "check", kernel, "-e", declarations]
+    done = run("sh", "-c", 'trap "" INT; exec "$@"', "sh", *command, "--lowering", f"sh {lowering}")
+    assert "against the lowering" in done.stdout
 
 
 def test_split_input_keeps_line_numbers_and_goes_on_after_an_error(opt, write):

@@ -138,7 +138,7 @@ def _script() -> int:
     """`main` for the installed command, which has the process to itself."""
     arguments = _start()
     status = _run(arguments, sys.argv[1:])
-    # Taking Python and LLVM apart is a twentieth of a small run, and only others' code needs it.
+    # Shutting Python and LLVM down is a twentieth of a small run, and only others' code needs it.
     if sys.argv[1] == "opt" and status == 0 and "atexit" not in sys.modules:
         from .opt import runs_only_opfx
 

@@ -56,6 +56,11 @@ def describe(error: BaseException) -> str:
     return "".join(trace.format())
 
 
-def report(error: BaseException) -> None:
+def write_stderr(text: str) -> None:
+    """With standard error closed, `print` would put the text among the output."""
     if sys.stderr:
-        sys.stderr.write(describe(error))
+        sys.stderr.write(text)
+
+
+def report(error: BaseException) -> None:
+    write_stderr(describe(error))

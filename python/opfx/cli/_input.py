@@ -9,7 +9,7 @@ import opfx
 
 from .. import _registry
 from .._opfx import Context, Module, decode, report_crashes
-from ._errors import CommandError
+from ._errors import CommandError, write_stderr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def read(path: str) -> tuple[str, bytes]:
 
 
 def _split(data: bytes) -> Iterator[bytes]:
-    """The parts of a file, each moved down to its own lines by empty ones."""
+    """The parts of a file, each after as many empty lines as keep its line numbers."""
     import re
 
     if data.startswith(b"ML\xefR"):
@@ -122,11 +122,10 @@ def parts(arguments: argparse.Namespace, data: bytes) -> Iterator[bytes]:
     """The inputs that the file holds. Gives a hint if it seems to hold several."""
     if arguments.split_input_file:
         return _split(data)
-    if data.find(_DUMP) != data.rfind(_DUMP) and sys.stderr:
-        print(
+    if data.find(_DUMP) != data.rfind(_DUMP):
+        write_stderr(
             f"opfx: hint: {_name(arguments.file)} is a log of several dumps of IR; "
-            "--split-input-file reads each by itself",
-            file=sys.stderr,
+            "--split-input-file reads each by itself\n"
         )
     return iter([data])
 

@@ -57,7 +57,10 @@ def _run(words: list[str], module: str, seconds: float) -> bytes:
     except OSError as error:
         raise OSError(error.errno, error.strerror, words[0]) from None
     with child:
-        interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
+        # Ctrl-C does not reach that group, so it must not end this process at once.
+        is_fatal = signal.getsignal(signal.SIGINT) is signal.SIG_DFL
+        if is_fatal:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             output, errors = child.communicate(module.encode(errors="surrogateescape"), seconds)
         except BaseException as error:
@@ -69,7 +72,8 @@ def _run(words: list[str], module: str, seconds: float) -> bytes:
                 ) from None
             raise
         finally:
-            signal.signal(signal.SIGINT, interrupt)
+            if is_fatal:
+                signal.signal(signal.SIGINT, signal.SIG_DFL)
     if child.returncode:
         message = errors.decode(errors="replace").strip()
         if child.returncode < 0:
@@ -78,7 +82,7 @@ def _run(words: list[str], module: str, seconds: float) -> bytes:
     return output
 
 
-def of(arguments: argparse.Namespace) -> Callable[[str], bytes] | None:
+def from_arguments(arguments: argparse.Namespace) -> Callable[[str], bytes] | None:
     """The lowering that the command line names, as `opfx.check` takes it."""
     seconds = arguments.lowering_timeout
     if arguments.lowering is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import io
 import os
 import stat
 import sys
@@ -16,6 +17,8 @@ else:
     import _signal as signal
 
 _STOPPING = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+# These may lead to a regular file that the shell has opened, and perhaps appends to.
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def _replace(path: str, data: bytes, mode: int | None) -> None:
@@ -45,7 +48,7 @@ def _write_file(path: str, data: bytes) -> None:
         mode = os.stat(path).st_mode
     except FileNotFoundError:
         mode = None
-    if mode is not None and not stat.S_ISREG(mode) or path.startswith(("/dev/stdout", "/dev/fd/")):
+    if mode is not None and not stat.S_ISREG(mode) or path.startswith(_DESCRIPTORS):
         # A device or a pipe can only be written to.
         with open(path, "ab") as file:
             file.write(data)
@@ -57,21 +60,33 @@ def _write_file(path: str, data: bytes) -> None:
         _replace(path, data, mode)
 
 
+def _write_stdout(data: bytes) -> None:
+    if not sys.stdout:
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+    sys.stdout.flush()
+    try:
+        descriptor = sys.stdout.fileno()
+    except io.UnsupportedOperation:
+        # The caller of `main` has redirected it within Python.
+        sys.stdout.write(data.decode(errors="surrogateescape"))
+        return
+    with open(descriptor, "wb", closefd=False) as output:
+        output.write(data)
+
+
 def is_standard(path: str | None) -> bool:
     return path is None or path == "-"
 
 
 def write(path: str | None, data: bytes) -> None:
     """Writes a whole result. After a failure, a file is as it was."""
+    if path == "":
+        raise CommandError("the name of the output file is empty")
     try:
         if path is not None and not is_standard(path):
             _write_file(path, data)
-        elif not sys.stdout:
-            raise OSError(errno.EBADF, os.strerror(errno.EBADF))
         else:
-            sys.stdout.flush()
-            with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-                output.write(data)
+            _write_stdout(data)
     except BrokenPipeError:
         pass
     except OSError as error:

@@ -1,6 +1,6 @@
 """Reading an ordinary command line without argparse, whose imports take a fifth of a small run.
 
-It reads what is spelled out in full. Help, mistakes, abbreviations and the rest are argparse's.
+It takes only flags that are spelt out in full, and leaves help, mistakes and the rest to argparse.
 """
 
 from __future__ import annotations
@@ -47,7 +47,7 @@ class PlainParser:
         self._flags.update(dict.fromkeys(names, (dest, action)))
 
     def parse(self, words: Sequence[str]) -> dict[str, Any] | None:
-        """The values that argparse would give, by name; None if it takes argparse to tell."""
+        """The values that argparse would give, by name; None to leave the words to argparse."""
         values, positionals, rest = dict(self._defaults), [], iter(words)
         for word in rest:
             if not _is_flag(word):

@@ -11,7 +11,8 @@ from .._text import plural
 from ..reports import FINDINGS, Remark, _check
 from . import _lowering, _report
 
-_ACCOUNTS = ("checked", "not-checked")
+# These remarks say which ops the lowering could check, and are no findings.
+_COVERAGE = ("checked", "not-checked")
 
 
 def _findings(text: str) -> list[str]:
@@ -26,7 +27,7 @@ def _findings(text: str) -> list[str]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _report.add_arguments(parser)
-    _lowering.add_arguments(parser, "hold descriptions against what their ops lower to")
+    _lowering.add_arguments(parser, "compare descriptions with what their ops lower to")
     parser.add_argument(
         "--disable",
         type=_findings,
@@ -39,19 +40,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _as_json(remark: Remark, ops: int) -> str:
     [record] = _report.remarks_as_json([remark])
-    return f'{record[:-1]}, "ops": {ops}}}' if remark.name in _ACCOUNTS else record
+    return f'{record[:-1]}, "ops": {ops}}}' if remark.name in _COVERAGE else record
 
 
 def _summary(counted: Sequence[tuple[Remark, int]]) -> str:
     ops: Counter[str] = Counter()
     for remark, count in counted:
         ops[remark.name] += count
-    total = sum(ops[name] for name in _ACCOUNTS)
+    total = sum(ops[name] for name in _COVERAGE)
     return f"Checked {ops['checked']:,} of {plural(total, 'described op')} against the lowering."
 
 
 def _show(remarks: Sequence[Remark], source: Source, show_all: bool) -> Iterator[str]:
-    findings = [remark for remark in remarks if remark.name not in _ACCOUNTS]
+    findings = [remark for remark in remarks if remark.name not in _COVERAGE]
     unchecked = [remark for remark in remarks if remark.name == "not-checked"]
     printer = _report.RemarkPrinter(source, "remark", _report.BLUE)
     yield from _report.show_remarks(unchecked, printer, "remark", show_all)
@@ -60,7 +61,7 @@ def _show(remarks: Sequence[Remark], source: Source, show_all: bool) -> Iterator
 
 
 def run(arguments: argparse.Namespace) -> int:
-    lowering = _lowering.of(arguments)
+    lowering = _lowering.from_arguments(arguments)
     file = _report.Input(arguments)
     counted = [pair for part in file.map(lambda module: _check(module, lowering)) for pair in part]
     shown = [(remark, ops) for remark, ops in counted if remark.name not in arguments.disable]
@@ -70,4 +71,4 @@ def run(arguments: argparse.Namespace) -> int:
         _report.write_lines(_show([remark for remark, _ in shown], file.source, arguments.all))
         if lowering:
             _report.write_lines([_summary(counted)])
-    return int(file.failed or any(remark.name not in _ACCOUNTS for remark, _ in shown))
+    return int(file.failed or any(remark.name not in _COVERAGE for remark, _ in shown))

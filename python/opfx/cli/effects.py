@@ -94,7 +94,7 @@ def _as_nested(module: Module) -> str:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.template and arguments.json:
         raise UsageError("--template cannot be combined with --json")
-    lowering = _lowering.of(arguments)
+    lowering = _lowering.from_arguments(arguments)
     if lowering and not arguments.template:
         raise UsageError("--lowering needs --template")
     file = _report.Input(arguments)
@@ -110,6 +110,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.split_input_file:
         # One line has to fit the ops of all the parts.
         text = "".join(file.map(_as_nested)).encode(errors="surrogateescape")
+        if not text:
+            return int(file.failed)
         template = effects_template(_input.parse(text, file.name, file.context), lowering=lowering)
     else:
         [template] = file.map(lambda module: effects_template(module, lowering=lowering))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
 
 from .._diagnostics import MLIRError
 from .._gc import collection_paused
@@ -12,7 +11,7 @@ from .._opfx import Module
 from .._text import plural
 from ..reports import Edge, Graph, graph
 from . import _input, _output, _report
-from ._errors import CommandError, UsageError
+from ._errors import CommandError, UsageError, write_stderr
 
 _MOST_NODES = 200
 
@@ -87,14 +86,14 @@ def run(arguments: argparse.Namespace) -> int:
         text = drawn.to_svg() if suffix == ".svg" else drawn.to_dot()
     except RuntimeError as error:
         raise CommandError(str(error)) from None
-    if not file.failed or _output.is_standard(arguments.output):
+    # An empty picture would say that no op has effects, which is not known of a bad part.
+    if not file.failed or (drawn.nodes and _output.is_standard(arguments.output)):
         _output.write(arguments.output, text.encode())
-    if drawn.omitted and sys.stderr:
+    if drawn.omitted:
         narrower = "" if arguments.function else "--function picks one function, and "
         total = plural(len(drawn.nodes) + drawn.omitted, "op")
-        print(
+        write_stderr(
             f"opfx: drew the first {len(drawn.nodes)} of {total} with effects; "
-            f"{narrower}--all draws them all",
-            file=sys.stderr,
+            f"{narrower}--all draws them all\n"
         )
     return int(file.failed)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import io
-import sys
 
 import opfx
 
 from .._opfx import Context, Module, PassManager
 from .._registry import statistics
 from . import _input, _output
-from ._errors import CommandError, UsageError, report
+from ._errors import CommandError, UsageError, report, write_stderr
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def runs_only_opfx(arguments: argparse.Namespace) -> bool:
-    """Whether no script, library or pass of MLIR's runs, which may leave output in a buffer."""
+    """Whether no script, library or MLIR pass runs. Those may need a normal exit."""
     return (
         arguments.pipeline == _DEFAULT_PIPELINE
         and not arguments.plugins
@@ -141,5 +140,5 @@ def run(arguments: argparse.Namespace) -> int:
     if not failed or _output.is_standard(arguments.output):
         _output.write(arguments.output, b"// -----\n".join(outputs))
     if arguments.stats:
-        print(_format_statistics(context), file=sys.stderr)
+        write_stderr(f"{_format_statistics(context)}\n")
     return int(failed)
