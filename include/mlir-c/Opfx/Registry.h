@@ -9,6 +9,10 @@
 // race with any other use of it. They are refused inside a provider's callback
 // and during a run that opfx started.
 //
+// Lifetime: `construct` runs once, before a successful attach returns.
+// `destruct` runs once, on the thread that replaces or detaches the provider or
+// destroys the context. It must not use the context, which may be half gone.
+//
 // Errors: a refusal is an error diagnostic on the context and a failed result.
 // It changes nothing and runs neither `construct` nor `destruct`.
 
