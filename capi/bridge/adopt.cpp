@@ -26,8 +26,8 @@ using namespace opfx;
 namespace {
 
 // Out of line, so that hasTrait is a few instructions for an op with no traits.
-LLVM_ATTRIBUTE_NOINLINE bool grants(const claim &owner, bool noTerminator,
-                                    TypeID id) {
+LLVM_ATTRIBUTE_NOINLINE bool claimHasTrait(const claim &owner,
+                                           bool noTerminator, TypeID id) {
   uint32_t traits = owner.traits;
   auto is = [&](OpfxTrait trait, TypeID candidate) {
     return (traits & trait) && id == candidate;
@@ -100,7 +100,7 @@ public:
 
   bool hasTrait(TypeID id) override {
     return (owner().traits || hasRegions()) &&
-           grants(owner(), hasRegions(), id);
+           claimHasTrait(owner(), hasRegions(), id);
   }
   LogicalResult verifyInvariants(Operation *op) override {
     if (op->getNumRegions() && !hasRegions())
@@ -123,9 +123,10 @@ public:
   }
 
 private:
-  /// Blocks that needed no terminator must still need none. But buffer
-  /// deallocation refuses any op with that trait, so it waits until an op with
-  /// regions is verified, which happens before its blocks are.
+  /// The blocks of an unregistered op need no terminator, so an adopted op
+  /// needs the trait NoTerminator. But buffer deallocation refuses any op with
+  /// that trait, so a name gets it only once one of its ops is verified and has
+  /// regions. That happens before the op's blocks are verified.
   bool hasRegions() const {
     return __atomic_load_n(&owner().hasRegions, __ATOMIC_RELAXED);
   }
@@ -144,7 +145,7 @@ public:
                     moved->getTypeID(), std::move(moved->getInterfaceMap())),
         owner(owner), definition(std::move(moved)) {}
 
-  bool hasTrait(TypeID id) override { return grants(owner, false, id); }
+  bool hasTrait(TypeID id) override { return claimHasTrait(owner, false, id); }
   LogicalResult verifyInvariants(Operation *op) override {
     return failed(definition->verifyInvariants(op)) ? failure()
                                                     : verifyClaim(owner, op);
@@ -219,7 +220,8 @@ Impl *replaceUnregistered(OperationName name, Dialect *dialect, TypeID id) {
 }
 
 // The encoding of an unregistered op's properties, so that bytecode goes to and
-// from tools that do not know the op. It cannot be left out.
+// from tools that do not know the op. A registered op must write something, so
+// such a tool prints `<{}>` for an op that has no properties.
 
 LogicalResult readProperties(DialectBytecodeReader &reader,
                              OperationState &state) {

@@ -84,16 +84,16 @@ public:
     return success();
   }
   Attribute getPropertiesAsAttr(Operation *op) override {
-    return meant(op->getPropertiesStorage());
+    return normalized(op->getPropertiesStorage());
   }
   void copyProperties(OpaqueProperties to, OpaqueProperties from) override {
     stored(to) = stored(from);
   }
   bool compareProperties(OpaqueProperties a, OpaqueProperties b) override {
-    return meant(a) == meant(b);
+    return normalized(a) == normalized(b);
   }
   llvm::hash_code hashProperties(OpaqueProperties storage) override {
-    return hash_value(meant(storage));
+    return hash_value(normalized(storage));
   }
 
 private:
@@ -102,7 +102,7 @@ private:
   }
 
   /// Bytecode spells "no properties" as an empty dictionary.
-  static Attribute meant(OpaqueProperties storage) {
+  static Attribute normalized(OpaqueProperties storage) {
     auto all = dyn_cast_if_present<DictionaryAttr>(stored(storage));
     return all && all.empty() ? nullptr : stored(storage);
   }

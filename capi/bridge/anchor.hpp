@@ -53,6 +53,7 @@ public:
   /// See watch.h.
   bool (*mayRun)(MlirStringRef, MlirOperation) = nullptr;
   uint32_t (*modelsFor)(MlirStringRef) = nullptr;
+  /// The symbol tables whose ops stay in place while nested pipelines run.
   llvm::DenseMap<mlir::Operation *, FixedTable *> fixedTables;
   std::mutex tableLock;
 

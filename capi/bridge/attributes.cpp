@@ -67,7 +67,7 @@ uint64_t bridge_op_hash_attributes(MlirOperation op) {
 
 bool bridge_ops_same_attributes(MlirOperation a, MlirOperation b) {
   Operation *x = unwrap(a), *y = unwrap(b);
-  // IRDL ops have no properties, and yet call them different.
+  // An IRDL op has no properties, and yet compareOpProperties gives false.
   return x->getName() == y->getName() &&
          x->getRawDictionaryAttrs() == y->getRawDictionaryAttrs() &&
          (!x->getPropertiesStorageSize() ||

@@ -16,12 +16,15 @@ struct claim {
   mlir::StringAttr symbolName;
   name_info native;
   uint32_t traits = 0;
+  /// Whether opfx's model of that topic is in the table.
   bool effects = false, speculatability = false, views = false;
   bool adopted = false;
-  /// Null until bridge_claim_set_models; and `external_model` bits.
+  /// Null until bridge_claim_set_models.
   const struct model_hooks *models = nullptr;
+  /// `external_model` bits.
   uint32_t external = 0;
-  /// Accessed atomically.
+  /// Whether an op of the name was verified and had regions. Accessed
+  /// atomically.
   mutable bool hasRegions = false;
 };
 

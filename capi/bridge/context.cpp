@@ -52,8 +52,8 @@ void bridge_context_prepare(MlirContext context) {
     unwrap(context)->getOrLoadDialect<AnchorDialect>();
 }
 
-void *bridge_context_adopt(MlirContext context, void *data,
-                           void (*destroy)(void *)) {
+void *bridge_context_own(MlirContext context, void *data,
+                         void (*destroy)(void *)) {
   AnchorDialect *anchor = AnchorDialect::find(unwrap(context));
   if (!anchor)
     return nullptr;

@@ -22,15 +22,15 @@ enum bridge_fit {
 
 enum bridge_fit bridge_context_fit(MlirContext context);
 
-/// Prepares a context that fits for bridge_context_adopt. Like loading a
+/// Prepares a context that fits for bridge_context_own. Like loading a
 /// dialect, the first call must not race with other users of the context.
 void bridge_context_prepare(MlirContext context);
 
 /// Makes a prepared context own `data` unless it owns some already, and returns
 /// what it owns; null if it is not prepared. `destroy` runs when the context is
 /// too far gone to be used. Thread-safe.
-void *bridge_context_adopt(MlirContext context, void *data,
-                           void (*destroy)(void *data));
+void *bridge_context_own(MlirContext context, void *data,
+                         void (*destroy)(void *data));
 
 /// What the context owns, or null.
 void *bridge_context_data(MlirContext context);

@@ -1,4 +1,4 @@
-#include "bridge/parse.h"
+#include "bridge/dialect_plugin.h"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -22,8 +22,8 @@ bool bridge_load_dialect_plugin(MlirContext context, MlirStringRef path) {
     return emitError(UnknownLoc::get(unwrap(context)))
            << "cannot load the dialect plugin '" << name << "': ";
   };
-  // A plugin leaves MLIR's symbols to its program, in which Python has kept
-  // them out of sight.
+  // A plugin expects to find MLIR's symbols in its program, but Python loads
+  // MLIR with RTLD_LOCAL.
   Dl_info mlir;
   if (dladdr(reinterpret_cast<void *>(&registerAsmPrinterCLOptions), &mlir))
     dlopen(mlir.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);

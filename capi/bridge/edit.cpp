@@ -107,6 +107,11 @@ bool bridge_op_pass_to_successor(MlirOperation op, intptr_t successor,
   return true;
 }
 
+void bridge_op_erase(MlirOperation op) {
+  unwrap(op)->dropAllUses();
+  unwrap(op)->erase();
+}
+
 void bridge_op_set_location(MlirOperation op, MlirLocation location) {
   unwrap(op)->setLoc(unwrap(location));
 }

@@ -1,5 +1,5 @@
-// Making ops, and giving ops more operands and results. New ops are in no block
-// unless the comment says so.
+// Making, changing and erasing ops. New ops are in no block unless the comment
+// says so.
 
 #ifndef OPFX_BRIDGE_EDIT_H
 #define OPFX_BRIDGE_EDIT_H
@@ -10,8 +10,8 @@
 extern "C" {
 #endif
 
-/// Whether the context accepts an op of that name with no dialect loaded for
-/// it.
+/// Whether an op of that name can be made without loading a dialect, which a
+/// pass may not do.
 bool bridge_can_create(MlirContext context, MlirStringRef name);
 
 /// Gives the op's place, regions and uses to a copy that has these results
@@ -29,6 +29,9 @@ void bridge_op_add_operand(MlirOperation op, intptr_t position,
 /// MLIR's own model knows the op's successors.
 bool bridge_op_pass_to_successor(MlirOperation op, intptr_t successor,
                                  MlirValue value);
+
+/// Erases an op whose remaining users are about to be erased too.
+void bridge_op_erase(MlirOperation op);
 
 void bridge_op_set_location(MlirOperation op, MlirLocation location);
 

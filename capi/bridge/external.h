@@ -2,8 +2,8 @@
 //
 // MLIR gives an interface to every op of a name, while a description may hold
 // for some of them only. So each model has a harmless answer for the others.
-// Few interfaces have one that is harmless to every pass, and the rest are
-// enabled only during the passes that bridge_watch_passes is given.
+// For three interfaces that answer is harmless to every pass. The other models
+// exist only during the passes that bridge_watch_passes chooses.
 
 #ifndef OPFX_BRIDGE_EXTERNAL_H
 #define OPFX_BRIDGE_EXTERNAL_H

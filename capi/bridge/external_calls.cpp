@@ -1,8 +1,8 @@
 // The models of functions and calls, for the inliner.
 //
-// Once it has begun on a call, the inliner cannot take no for an answer. So
-// only the questions before that reach a hook, and the rest go by the shape of
-// the op.
+// The inliner cannot back out once it has begun on a call, and a provider may
+// fail at any time. So only the questions before that point reach a hook, and
+// the rest are answered from the op's operands and regions.
 
 #include "bridge/external.hpp"
 
@@ -82,7 +82,7 @@ CallableOpInterface::Concept makeFunctionModel() {
   return model;
 }
 
-/// There must be one, so an op with none calls a symbol with no name.
+/// MLIR needs a callee, so an op with none calls a symbol with no name.
 SymbolRefAttr calleeOf(Operation *op) {
   Attribute callee = unwrap(hooksOf(op).callee(wrap(op)));
   return callee ? cast<SymbolRefAttr>(callee)

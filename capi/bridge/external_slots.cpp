@@ -1,7 +1,8 @@
 // The models of allocations, loads and stores, for mem2reg.
 //
-// Once mem2reg has decided, it cannot take no for an answer. So only the
-// questions before that reach a hook, and the rest go by the shape of the op.
+// mem2reg cannot back out once it has chosen a slot, and a provider may fail at
+// any time. So only the questions before that point reach a hook, and the rest
+// are answered from the op's operands and results.
 
 #include "bridge/external.hpp"
 

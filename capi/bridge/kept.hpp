@@ -61,11 +61,11 @@ Extras extrasOf(Operation *op);
 /// must not race with other users of the context.
 void editExtras(Operation *op, function_ref<void(Extras &)> edit);
 
-/// Lends its name to attributes, types and ops when they are printed. It is not
-/// loaded, so the name stays free for the real dialect.
-class NamesakeDialect;
+/// Gives kept attributes, types and ops the prefix that they print with. It is
+/// not loaded, so the name stays free for the real dialect.
+class PrefixDialect;
 /// Whether the dialect, which may be null, is such a one.
-bool isNamesake(Dialect *dialect);
+bool isPrefixDialect(Dialect *dialect);
 
 /// Parses stand-ins, and owns what a context needs in order to keep IR.
 class StandInDialect final : public Dialect {
@@ -80,7 +80,7 @@ public:
   Attribute parseAttribute(DialectAsmParser &parser, Type type) const override;
   Type parseType(DialectAsmParser &parser) const override;
 
-  Dialect *namesake(StringRef name);
+  Dialect *prefixDialect(StringRef name);
 
   /// The text that this thread is parsing, and where its copy starts.
   struct Source {
@@ -92,7 +92,7 @@ public:
 
   /// Guards all that follows.
   std::mutex mutex;
-  llvm::StringMap<std::unique_ptr<NamesakeDialect>> namesakes;
+  llvm::StringMap<std::unique_ptr<PrefixDialect>> prefixDialects;
   /// By attribute or type.
   DenseMap<const void *, StringAttr> aliases;
   /// The name that opaque ops have in place of each of MLIR's.

@@ -4,7 +4,6 @@
 
 #include "bridge/layout.h"
 
-#include "bridge/aggregates.h"
 #include "bridge/anchor.hpp"
 #include "bridge/kept.hpp"
 #include "bridge/types.h"
@@ -309,7 +308,8 @@ enum Question : int64_t { Size = -1, Stride = -2 };
 
 /// The answer to a question; or, for the number of a field, the offsets of all
 /// fields. Each is negative if unknown.
-SmallVector<int64_t> answer(Measurer &measurer, Type type, int64_t question) {
+SmallVector<int64_t> measureAnew(Measurer &measurer, Type type,
+                                 int64_t question) {
   SmallVector<int64_t> answers;
   if (question >= 0) {
     auto structure = cast<LLVM::LLVMStructType>(type);
@@ -347,7 +347,8 @@ optional<DictionaryAttr> layoutAround(Operation *op) {
   return found;
 }
 
-int64_t recall(MlirOperation at, Type type, int64_t question) {
+/// `question` is a Question or the number of a field. Negative if unknown.
+int64_t measureCached(MlirOperation at, Type type, int64_t question) {
   opfx::AnchorDialect *anchor = opfx::AnchorDialect::find(type.getContext());
   optional<DictionaryAttr> layout = layoutAround(unwrap(at));
   auto key = [&](int64_t asked) {
@@ -361,7 +362,7 @@ int64_t recall(MlirOperation at, Type type, int64_t question) {
       return known->second;
   }
   Measurer measurer(at);
-  SmallVector<int64_t> answers = answer(measurer, type, question);
+  SmallVector<int64_t> answers = measureAnew(measurer, type, question);
   int64_t first = std::min<int64_t>(question, 0);
   if (anchor && layout) {
     std::unique_lock guard(anchor->measureLock);
@@ -378,7 +379,7 @@ int64_t bridge_type_size(MlirOperation at, MlirType type) {
   Type given = unwrap(type);
   if (given.isIntOrFloat() && !given.isTF32())
     return (given.getIntOrFloatBitWidth() + 7) / 8;
-  return std::max<int64_t>(recall(at, given, Size), 0);
+  return std::max<int64_t>(measureCached(at, given, Size), 0);
 }
 
 bool bridge_may_give_layout(MlirOperation op) {
@@ -389,7 +390,7 @@ bool bridge_may_give_layout(MlirOperation op) {
 int64_t bridge_type_stride(MlirOperation at, MlirType type) {
   return unwrap(type).isInteger(8)
              ? 1
-             : std::max<int64_t>(recall(at, unwrap(type), Stride), 0);
+             : std::max<int64_t>(measureCached(at, unwrap(type), Stride), 0);
 }
 
 bool bridge_has_plain_layout(MlirType type) {
@@ -404,7 +405,7 @@ bool bridge_has_plain_layout(MlirType type) {
 bool bridge_is_foreign_attribute(MlirAttribute attribute) {
   Attribute given = unwrap(attribute);
   return given &&
-         (isa<OpaqueAttr>(given) || opfx::isNamesake(&given.getDialect()));
+         (isa<OpaqueAttr>(given) || opfx::isPrefixDialect(&given.getDialect()));
 }
 
 MlirType bridge_element_type(MlirOperation at, MlirType type) {
@@ -422,6 +423,6 @@ MlirType bridge_struct_field(MlirOperation at, MlirType type, int64_t field,
   if (!structure || structure.isOpaque() ||
       static_cast<uint64_t>(field) >= structure.getBody().size())
     return {nullptr};
-  *offset = field ? recall(at, structure, field) : 0;
+  *offset = field ? measureCached(at, structure, field) : 0;
   return wrap(*offset < 0 ? Type() : structure.getBody()[field]);
 }

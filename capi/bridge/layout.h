@@ -18,11 +18,20 @@ extern "C" {
 /// elements of an array, or an index whose width no layout gives.
 int64_t bridge_type_size(MlirOperation at, MlirType type);
 
-/// If not, the ops in `op` have the data layout of the ops beside it.
+/// Whether the ops in `op` may have another data layout than those beside it.
 bool bridge_may_give_layout(MlirOperation op);
 
 /// The distance in bytes between the elements of an array; zero if unknown.
 int64_t bridge_type_stride(MlirOperation at, MlirType type);
+
+/// The type of an array's or a fixed vector's elements. Null for other types,
+/// and for a vector whose lanes do not lie as in an array.
+MlirType bridge_element_type(MlirOperation at, MlirType type);
+
+/// The type of a struct's field, and its offset in bytes. Null if there is no
+/// such field, or if the offset is unknown.
+MlirType bridge_struct_field(MlirOperation at, MlirType type, int64_t field,
+                             int64_t *offset);
 
 /// False for a memref whose layout is neither an affine map nor strided, or
 /// whose memory space is foreign. True for all other types.

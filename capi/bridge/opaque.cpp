@@ -68,8 +68,8 @@ OperationName opaqueName(OperationName native) {
   auto *owner = native.getContext()->getOrLoadDialect<StandInDialect>();
   // MLIR's own bytecode writer takes an op's prefix from its dialect, and must
   // not pass this op off as the native one.
-  Dialect *dialect =
-      owner->namesake(("opfx_opaque_" + native.getDialectNamespace()).str());
+  Dialect *dialect = owner->prefixDialect(
+      ("opfx_opaque_" + native.getDialectNamespace()).str());
   std::lock_guard lock(owner->mutex);
   std::unique_ptr<Impl> &impl = owner->opaqueNames[native];
   if (!impl)
@@ -78,9 +78,10 @@ OperationName opaqueName(OperationName native) {
 }
 
 bool hasOpaqueName(Operation *op) {
-  return isNamesake(implOf(op->getName())->getDialect());
+  return isPrefixDialect(implOf(op->getName())->getDialect());
 }
 
+/// A function or a module, which stays native whatever its properties.
 bool isContainer(OperationName name) {
   return name.hasTrait<OpTrait::IsIsolatedFromAbove>() &&
          name.getOpPropertyByteSize() &&
@@ -120,18 +121,18 @@ Operation *makeOpaque(Operation *op, OperationName native,
 }
 
 /// Whether `root` has in it an attribute or type that this MLIR does not know.
-template <typename Symbol> bool mentionsUnknown(Symbol root) {
+template <typename AttrOrType> bool mentionsUnknown(AttrOrType root) {
   auto stopIf = [](bool found) {
     return found ? WalkResult::interrupt() : WalkResult::advance();
   };
   return root && root.walk(
                          [&](Attribute a) {
                            return stopIf(isa<OpaqueAttr>(a) ||
-                                         isNamesake(&a.getDialect()));
+                                         isPrefixDialect(&a.getDialect()));
                          },
                          [&](Type t) {
                            return stopIf(isa<OpaqueType>(t) ||
-                                         isNamesake(&t.getDialect()));
+                                         isPrefixDialect(&t.getDialect()));
                          })
                      .wasInterrupted();
 }
@@ -143,7 +144,7 @@ void warnOpaque(Operation *op, StringRef why) {
 }
 
 //===----------------------------------------------------------------------===//
-// Properties
+// Ops with unknown properties, which were parsed under a disguised name
 //===----------------------------------------------------------------------===//
 
 std::optional<OperationName> undisguised(OperationName name) {
@@ -156,7 +157,7 @@ std::optional<OperationName> undisguised(OperationName name) {
   return RegisteredOperationName::lookup(real, name.getContext());
 }
 
-/// Those of `all` that `op` was given and has no place for.
+/// The properties among `all` that the C++ op has no storage for.
 NamedAttrList droppedBy(Operation *op, DictionaryAttr all) {
   auto held =
       dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute());
@@ -218,7 +219,7 @@ struct Undisguiser {
 };
 
 //===----------------------------------------------------------------------===//
-// Verifiers
+// Ops that fail to verify
 //===----------------------------------------------------------------------===//
 
 bool isUnknown(Operation *op) {
@@ -259,9 +260,9 @@ bool cannotBeVerified(Operation *op) {
 
 /// Runs each op's verifiers in MLIR's order. An op that becomes opaque may fail
 /// those of others, such as its terminator, so this goes on until none does.
-class Sifter {
+class InvalidOpKeeper {
 public:
-  Sifter(Operation *root, bool trusted)
+  InvalidOpKeeper(Operation *root, bool trusted)
       : root(root), trusted(trusted), silence(root->getContext()) {
     silence.expectManyErrors();
   }
@@ -271,33 +272,34 @@ public:
     size_t before;
     do {
       before = changes;
-      sift(root);
-      siftSymbolUsers();
+      checkOp(root);
+      checkSymbolUsers();
       if (changes == before)
-        siftContainers();
+        checkContainers();
       containers.clear();
     } while (changes != before);
     return changes;
   }
 
 private:
-  void sift(Operation *op) {
+  void checkOp(Operation *op) {
     OperationName name = op->getName();
     bool native = isNative(op);
     if (native && (cannotBeVerified(op) || failed(name.verifyInvariants(op))) &&
-        !giveUp(op, false))
+        !keepAsOpaque(op, false))
       return;
     size_t refusedBefore = refused;
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (Operation &inside : llvm::make_early_inc_range(block))
-          sift(&inside);
+          checkOp(&inside);
     native &= op->getName() == name;
     // Verifiers of regions take it that what is inside is valid.
     if (native && isContainer(name))
       containers.push_back(op);
     else if (native && refused == refusedBefore &&
-             failed(name.verifyRegionInvariants(op)) && !giveUp(op, false))
+             failed(name.verifyRegionInvariants(op)) &&
+             !keepAsOpaque(op, false))
       return;
     if (native && op->getName() == name && isa<SymbolUserOpInterface>(op))
       symbolUsers.push_back(op);
@@ -305,10 +307,10 @@ private:
       hasOpaqueOp = true;
       hasOpaqueSymbol |= op->hasAttr("sym_name");
     }
-    siftAttributes(op);
+    checkAttributes(op);
   }
 
-  void siftSymbolUsers() {
+  void checkSymbolUsers() {
     SymbolTableCollection tables;
     SmallVector<std::pair<Operation *, std::string>> failures;
     for (Operation *op : std::exchange(symbolUsers, {}))
@@ -317,22 +319,22 @@ private:
         failures.emplace_back(op, silence.lastError);
     for (auto &[op, why] : failures) {
       silence.lastError = why;
-      giveUp(op, hasOpaqueSymbol);
+      keepAsOpaque(op, hasOpaqueSymbol);
     }
   }
 
   /// These verifiers look at all that is inside, the users of symbols included,
   /// so they come last. Only an opaque op there could excuse a failure.
-  void siftContainers() {
+  void checkContainers() {
     for (Operation *op : containers)
       if (hasOpaqueOp && !refused && !isa<ModuleOp>(op) &&
           failed(op->getName().verifyRegionInvariants(op)))
-        giveUp(op, true);
+        keepAsOpaque(op, true);
   }
 
   /// A dialect checks the attributes that have its prefix on any op, so one
   /// that it refuses gets another prefix, which opfxOperationPrint takes off.
-  void siftAttributes(Operation *op) {
+  void checkAttributes(Operation *op) {
     for (NamedAttribute attribute : op->getRawDictionaryAttrs()) {
       Dialect *dialect = attribute.getNameDialect();
       StringRef name = attribute.getName();
@@ -348,7 +350,8 @@ private:
   }
 
   /// Replaces `op` with an opaque one; false if it stays, for MLIR to report.
-  bool giveUp(Operation *&op, bool explained) {
+  /// `explained` says that something unknown is the likely cause.
+  bool keepAsOpaque(Operation *&op, bool explained) {
     explained = explained || involvesUnknown(op);
     if (op == root || !(explained || trusted)) {
       refused++;
@@ -396,7 +399,7 @@ bool opfx::undisguiseOps(Block &top) {
 }
 
 void bridge_keep_invalid_ops(MlirModule module, bool trusted) {
-  if (Sifter(unwrap(module), trusted).run())
+  if (InvalidOpKeeper(unwrap(module), trusted).run())
     bridge_add_module_extras(module, {{}, true, true});
 }
 

@@ -96,29 +96,6 @@ bool bridge_op_must_terminate(MlirOperation op);
 bool bridge_op_looks_like_terminator(MlirOperation op,
                                      const struct claim *owner);
 
-/// A symbol directly in `op` that MLIR allows only in a symbol table or an
-/// unregistered op; or null.
-MlirOperation bridge_misplaced_symbol(MlirOperation op);
-
-/// An op in a single-block region of `op` that uses a value before its
-/// definition, as only a graph region allows; or null.
-MlirOperation bridge_early_use(MlirOperation op);
-
-bool bridge_irdl_defines_dialect(MlirModule module);
-
-/// The name of a dialect in an IRDL module that its context knows already; its
-/// data is null if there is none. Sets `*location` to the definition.
-MlirStringRef bridge_irdl_clash(MlirModule module, MlirLocation *location);
-
-/// A constraint in a verified IRDL module that MLIR would crash on, or give up
-/// on with the dialect half made: one that it cannot check at run time, or an
-/// `irdl.base` with an unknown name. Null if there is none. Loads the dialects
-/// that such names refer to.
-MlirOperation bridge_irdl_unloadable(MlirModule module);
-
-/// Loads a verified IRDL module with neither fault into a prepared context.
-bool bridge_irdl_load(MlirModule module);
-
 #ifdef __cplusplus
 }
 #endif

@@ -168,24 +168,24 @@ public:
       : context(context), limit(limit),
         placeID(FileLineColLoc::get(context, "", 0, 0).getTypeID()) {}
 
-  template <typename Symbol>
+  template <typename AttrOrType>
   LogicalResult read(DialectBytecodeReader &reader, StringRef dialect,
-                     Symbol &result) {
+                     AttrOrType &result) {
     const BytecodeDialectInterface *decoder = decoderOf(dialect);
     if (!decoder)
       return success();
     // From version 22 on, MLIR puts a deep entry off and tries it again, which
     // for a cycle never ends.
-    exceeded |= calls > limit + SLACK || fruitless > 100 * limit;
+    exceeded |= calls > limit + SLACK || failuresInARow > 100 * limit;
     if (exceeded)
       return failure();
     calls++;
-    if constexpr (std::is_same_v<Symbol, Type>)
+    if constexpr (std::is_same_v<AttrOrType, Type>)
       result = decoder->readType(reader);
     else
       result = decoder->readAttribute(reader);
     calls--;
-    fruitless = result ? 0 : fruitless + 1;
+    failuresInARow = result ? 0 : failuresInARow + 1;
     exceeded |= result && depthOf(result) > limit + SLACK;
     if (exceeded)
       result = {};
@@ -207,8 +207,8 @@ private:
     return lastDecoder;
   }
 
-  template <typename Symbol> size_t depthOf(Symbol symbol) {
-    if constexpr (std::is_same_v<Symbol, Attribute>)
+  template <typename AttrOrType> size_t depthOf(AttrOrType symbol) {
+    if constexpr (std::is_same_v<AttrOrType, Attribute>)
       if (symbol.getTypeID() == placeID || isa<StringAttr>(symbol))
         return 1;
     // The entry is there first, since a type may hold itself.
@@ -222,7 +222,7 @@ private:
   }
 
   MLIRContext *context;
-  size_t limit, calls = 0, fruitless = 0;
+  size_t limit, calls = 0, failuresInARow = 0;
   /// Most attributes are such locations.
   TypeID placeID;
   DenseMap<const void *, size_t> depths;

@@ -117,14 +117,10 @@ MlirModule bridge_parse_bytecode(MlirContext context, MlirStringRef bytes,
 /// Adds to what the module has.
 void bridge_add_module_extras(MlirModule module, struct module_extras more);
 
-/// Makes opaque each op of a C++ dialect that fails to verify for the sake of
+/// Makes opaque each op of a C++ dialect that fails to verify because of
 /// something that this MLIR does not know. If `trusted`, it does so whatever
 /// the cause, with a warning.
 void bridge_keep_invalid_ops(MlirModule module, bool trusted);
-
-/// False, with an error emitted, if `path` is no dialect plugin or defines a
-/// dialect whose name the context has given to another.
-bool bridge_load_dialect_plugin(MlirContext context, MlirStringRef path);
 
 #ifdef __cplusplus
 }

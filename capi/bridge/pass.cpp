@@ -53,8 +53,3 @@ bool bridge_pipeline_has_c_pass(MlirPassManager passes) {
   return static_cast<bool>(
       needed.getDialectAllocator(opfx::AnchorDialect::getDialectNamespace()));
 }
-
-void bridge_op_erase(MlirOperation op) {
-  unwrap(op)->dropAllUses();
-  unwrap(op)->erase();
-}

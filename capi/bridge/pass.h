@@ -24,9 +24,6 @@ void bridge_pass_register(const struct bridge_pass *pass);
 /// Whether a pass that is written in C is anywhere in the pipeline.
 bool bridge_pipeline_has_c_pass(MlirPassManager passes);
 
-/// Erases an op whose remaining users are about to be erased too.
-void bridge_op_erase(MlirOperation op);
-
 #ifdef __cplusplus
 }
 #endif

@@ -13,9 +13,9 @@ extern "C" {
 /// could not be read back.
 bool bridge_needs_text(MlirOperation op);
 
-/// MLIR defines the aliases that only locations use after the op, where only
-/// locations may refer to them; and it overlooks a use in the properties of an
-/// op that is not of a C++ dialect.
+/// Whether MLIR may print an alias after a use that cannot refer forwards. It
+/// defines an alias after the op if it sees only locations use it, and does not
+/// look in the properties of an op that is not of a C++ dialect.
 bool bridge_may_misplace_aliases(MlirOperation op, MlirOpPrintingFlags flags);
 
 /// With `resources`, those of the op follow it even in local scope.

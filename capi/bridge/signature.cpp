@@ -76,39 +76,39 @@ bool bridge_attributes_match(const attribute_copy *copy, MlirOperation op) {
   return *copy == unwrap(op);
 }
 
-MlirOperation bridge_stand_in_create(MlirOperation op,
-                                     const MlirStringRef *names,
-                                     const MlirAttribute *attributes,
-                                     size_t count) {
+MlirOperation bridge_signature_op_create(MlirOperation op,
+                                         const MlirStringRef *names,
+                                         const MlirAttribute *attributes,
+                                         size_t count) {
   Operation *original = unwrap(op);
   MLIRContext *context = original->getContext();
   Location nowhere = UnknownLoc::get(context);
   auto *block = new Block;
   for (Type type : original->getOperandTypes())
     block->addArgument(type, nowhere);
-  Operation *standIn = Operation::create(
+  Operation *copy = Operation::create(
       nowhere, original->getName(), original->getResultTypes(),
       block->getArguments(), DictionaryAttr::get(context),
       names ? OpaqueProperties(nullptr) : original->getPropertiesStorage(), {},
       0);
-  block->push_back(standIn);
+  block->push_back(copy);
 
   if (!names) {
-    standIn->setDiscardableAttrs(original->getRawDictionaryAttrs());
-    return wrap(standIn);
+    copy->setDiscardableAttrs(original->getRawDictionaryAttrs());
+    return wrap(copy);
   }
   for (size_t i = 0; i < count; i++) {
     if (!attributes[i].ptr)
       continue;
     auto name = StringAttr::get(context, unwrap(names[i]));
     if (original->getPropertiesStorageSize() && original->getInherentAttr(name))
-      standIn->setInherentAttr(name, unwrap(attributes[i]));
+      copy->setInherentAttr(name, unwrap(attributes[i]));
     else
-      standIn->setDiscardableAttr(name, unwrap(attributes[i]));
+      copy->setDiscardableAttr(name, unwrap(attributes[i]));
   }
-  return wrap(standIn);
+  return wrap(copy);
 }
 
-void bridge_stand_in_destroy(MlirOperation stand_in) {
-  delete unwrap(stand_in)->getBlock();
+void bridge_signature_op_destroy(MlirOperation op) {
+  delete unwrap(op)->getBlock();
 }

@@ -23,11 +23,11 @@ bool bridge_attributes_match(const struct attribute_copy *copy,
 /// An op with the name and the types of `op`, alone in a block whose arguments
 /// are its operands. It has the `attributes` that are not null, under `names`;
 /// or, if `names` is null, the attributes and properties of `op`.
-MlirOperation bridge_stand_in_create(MlirOperation op,
-                                     const MlirStringRef *names,
-                                     const MlirAttribute *attributes,
-                                     size_t count);
-void bridge_stand_in_destroy(MlirOperation stand_in);
+MlirOperation bridge_signature_op_create(MlirOperation op,
+                                         const MlirStringRef *names,
+                                         const MlirAttribute *attributes,
+                                         size_t count);
+void bridge_signature_op_destroy(MlirOperation op);
 
 #ifdef __cplusplus
 }

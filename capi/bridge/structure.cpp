@@ -26,6 +26,30 @@ bool bridge_may_be_unknown_table(MlirOperation op) {
   return unwrap(op)->getNumRegions() == 1 && !unwrap(op)->getDialect();
 }
 
+MlirOperation bridge_misplaced_symbol(MlirOperation op) {
+  for (Region &region : unwrap(op)->getRegions())
+    for (Operation &nested : region.getOps())
+      if (auto symbol = dyn_cast<SymbolOpInterface>(nested);
+          symbol && nested.getName().hasInterface<SymbolOpInterface>() &&
+          (!symbol.isOptionalSymbol() || symbol.getNameAttr()))
+        return wrap(&nested);
+  return {nullptr};
+}
+
+MlirOperation bridge_early_use(MlirOperation op) {
+  for (Region &region : unwrap(op)->getRegions()) {
+    if (!region.hasOneBlock())
+      continue;
+    Block &block = region.front();
+    for (Operation &definition : block)
+      for (Operation *user : definition.getUsers())
+        if (Operation *peer = block.findAncestorOpInBlock(*user);
+            peer && !definition.isBeforeInBlock(peer))
+          return wrap(user);
+  }
+  return {nullptr};
+}
+
 bool bridge_may_divide_by_zero(MlirAttribute attribute) {
   SmallVector<AffineExpr> pending;
   if (auto map = dyn_cast<AffineMapAttr>(unwrap(attribute)))

@@ -25,6 +25,14 @@ MlirOperation bridge_nearest_symbol_table(MlirOperation op);
 /// which for all that it knows is a symbol table.
 bool bridge_may_be_unknown_table(MlirOperation op);
 
+/// A symbol directly in `op` that MLIR allows only in a symbol table or an
+/// unregistered op; or null.
+MlirOperation bridge_misplaced_symbol(MlirOperation op);
+
+/// An op in a single-block region of `op` that uses a value before its
+/// definition, as only a graph region allows; or null.
+MlirOperation bridge_early_use(MlirOperation op);
+
 /// Whether the attribute is an affine map or set that divides by anything but a
 /// positive constant.
 bool bridge_may_divide_by_zero(MlirAttribute attribute);

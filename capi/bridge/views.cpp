@@ -1,8 +1,9 @@
 // The model of described views, for MLIR's analysis of buffers.
 //
-// ViewLikeOpInterface cannot: it holds for every op of a name, each with one
-// view of one operand. MLIR crashes on a null source, loops on an op that is
-// its own, and takes the view to have the source's pointer.
+// ViewLikeOpInterface does not serve, because it has no answer for an op of the
+// name that is no view: MLIR crashes on a null source, and loops for ever if
+// the source is the op's own result. It also takes a view to have its source's
+// pointer.
 
 #include "bridge/claim.hpp"
 

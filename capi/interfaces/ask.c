@@ -20,7 +20,7 @@ struct describers describers_of(MlirOperation op) {
 uint32_t traits_of(MlirOperation op, const struct describers *by) {
   struct name_info native = bridge_op_info(op);
   uint32_t traits = native.traits | (by->built_in ? by->built_in->traits : 0);
-  if (by->user && by->user->is_described)
+  if (by->user && by->user->was_ever_described)
     return traits | by->user->traits | by->user->implied_traits;
   // Nothing says what the regions of an opaque op may take from outside.
   if (native.is_opaque)
@@ -163,7 +163,7 @@ static MlirWalkResult announce(MlirOperation op, void *unused) {
 
 void announce_questions(MlirOperation root) {
   const struct registry *registry = registry_of(mlirOperationGetContext(root));
-  if (registry && registry->starters)
+  if (registry && registry->deferred_providers)
     mlirOperationWalk(root, announce, NULL, MlirWalkPreOrder);
 }
 

@@ -391,7 +391,8 @@ static bool may_call(MlirOperation op) {
 /// arguments of blocks and functions without telling the op that passes them.
 static bool passes_values_on(MlirOperation op, const void *unused) {
   const struct entry *entry = entry_of(op);
-  if (!entry || !entry->is_described || entry->native.origin == ORIGIN_CPP)
+  if (!entry || !entry->was_ever_described ||
+      entry->native.origin == ORIGIN_CPP)
     return false;
   return calls_or_returns(op, NULL) || may_call(op) ||
          ((entry_traits(entry) & OpfxTraitTerminator) &&

@@ -257,8 +257,8 @@ void update_mlir_hooks(MlirContext context, struct entry *entry) {
   }
   // Describing an op registers it, and MLIR verifies a registered op more
   // strictly. Run-time interfaces tell MLIR nothing, so they alone do not.
-  entry->is_described |= has_meaning(entry);
-  if (!entry->is_described)
+  entry->was_ever_described |= has_meaning(entry);
+  if (!entry->was_ever_described)
     return;
   bridge_claim_update(
       entry->claim, entry_has_effects(entry) || limits_native_effects(entry),

@@ -63,7 +63,7 @@ static bool is_surely_callee(MlirOperation call, MlirOperation callee) {
   while ((op = mlirOperationGetParentOperation(op)).ptr &&
          op.ptr != table.ptr) {
     const struct entry *entry = entry_of(op);
-    if (!is_cpp(op) && !(entry && entry->is_described))
+    if (!is_cpp(op) && !(entry && entry->was_ever_described))
       return false;
   }
   return true;

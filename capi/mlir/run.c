@@ -62,7 +62,8 @@ MlirLogicalResult opfxPassManagerRunOnOp(MlirPassManager passManager,
     return finish(&run, false);
   // Start all deferred requests now. An opfx pass that is nested on functions
   // could start only those of one function, and MLIR's passes start none early.
-  if (run.registry->starters && bridge_pipeline_has_c_pass(passManager))
+  if (run.registry->deferred_providers &&
+      bridge_pipeline_has_c_pass(passManager))
     announce_questions(op);
   return finish(&run, mlirLogicalResultIsSuccess(
                           mlirPassManagerRunOnOp(passManager, op)));

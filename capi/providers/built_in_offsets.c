@@ -1,6 +1,5 @@
 #include "providers/built_in_offsets.h"
 
-#include "bridge/aggregates.h"
 #include "bridge/layout.h"
 #include "interfaces/conventions.h"
 #include "mlir-c/BuiltinAttributes.h"

@@ -6,6 +6,7 @@
 #include "providers/built_in.h"
 #include "providers/declare/source.h"
 #include "registry/registry.h"
+#include "support/nearest.h"
 
 #include <dlfcn.h>
 #include <errno.h>

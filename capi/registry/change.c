@@ -6,7 +6,7 @@
 struct prepared_change {
   /// Null if the change has nothing to act on.
   struct entry *entry;
-  /// The new provider; once the step is made, the one that it replaced.
+  /// The new provider; once the change is made, the one that it replaced.
   struct provider *provider;
 };
 
@@ -89,13 +89,13 @@ static struct provider *exchange(struct entry *entry,
   *link = provider ? provider : rest;
 
   struct registry *registry = entry->registry;
-  registry->starters += provider && provider->start;
-  registry->starters -= old && old->start;
+  registry->deferred_providers += provider && provider->start;
+  registry->deferred_providers -= old && old->start;
   return old;
 }
 
-static void make_step(MlirContext context, const struct change *change,
-                      struct prepared_change *step) {
+static void apply_change(MlirContext context, const struct change *change,
+                         struct prepared_change *step) {
   struct entry *entry = step->entry;
   if (change->interface)
     step->provider = exchange(entry, change->interface, step->provider);
@@ -120,7 +120,7 @@ static void commit(MlirContext context, const struct change *changes,
       steps[i].provider->construct(steps[i].provider->user_data);
   for (size_t i = 0; i < count; i++)
     if (steps[i].entry)
-      make_step(context, &changes[i], &steps[i]);
+      apply_change(context, &changes[i], &steps[i]);
   for (size_t i = 0; i < count; i++)
     if (steps[i].provider)
       provider_destroy(steps[i].provider);

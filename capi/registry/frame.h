@@ -76,8 +76,9 @@ struct frame *frame_current(void);
 /// answers as if it were not attached.
 void answer_absent(void);
 
-/// From a trusted provider, or the check of its answer: this depends on more
-/// than the form of the op, such as on how an operand is defined.
+/// From a trusted provider, or the check of its answer: the answer depends on
+/// more than the op's form (bridge/form.h), such as on how an operand is
+/// defined, and so must not be reused for another op.
 void answer_looks_around(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "registry/frame.h"
 #include "registry/op_names.h"
 #include "registry/state.h"
+#include "support/nearest.h"
 
 #include <stdio.h>
 
@@ -79,6 +80,13 @@ static void offer(MlirStringRef name, void *nearest) {
   nearest_offer(nearest, name);
 }
 
+/// Describing an op loads a dialect of its prefix, and MLIR aborts if opfx then
+/// loads its own dialect of that name.
+static bool is_reserved(MlirStringRef dialect) {
+  return str_equal(dialect, STR("opfx_anchor")) ||
+         str_equal(dialect, STR(STAND_IN_DIALECT));
+}
+
 static bool check_name(MlirContext context, MlirStringRef name,
                        struct name_info *native, struct text *why) {
   if (!name.data || !name.length) {
@@ -91,9 +99,13 @@ static bool check_name(MlirContext context, MlirStringRef name,
                 STR_ARG(name));
     return false;
   }
+  if (is_reserved(dialect)) {
+    text_printf(why, "the dialect '%.*s' is opfx's own, and has no op '%.*s'",
+                STR_ARG(dialect), STR_ARG(name));
+    return false;
+  }
   *native = bridge_name_info(context, name);
-  if (native->origin != ORIGIN_MISSING &&
-      !str_equal(dialect, STR("opfx_anchor")))
+  if (native->origin != ORIGIN_MISSING)
     return true;
   struct nearest nearest = {.word = name};
   bridge_each_op_name(context, dialect, offer, &nearest);

@@ -44,7 +44,7 @@ struct registry *registry_get(MlirContext context) {
   struct registry *fresh = mem_calloc(1, sizeof *fresh);
   if (!fresh)
     return NULL;
-  registry = bridge_context_adopt(context, fresh, registry_destroy);
+  registry = bridge_context_own(context, fresh, registry_destroy);
   if (registry != fresh)
     mem_free(fresh);
   return registry;

@@ -41,7 +41,8 @@ struct interface {
 
 typedef void (*any_method)(void);
 
-/// Tells a provider that it is about to be asked about `op`. Must not block.
+/// Tells a deferred provider that it is about to be asked about `op`. Must not
+/// block.
 typedef void (*provider_start)(MlirOperation op, void *user_data);
 
 struct provider {
@@ -74,7 +75,7 @@ struct entry {
   struct claim *claim;
   /// Whether it has ever had a trait or a provider of a built-in interface.
   /// Until then, MLIR and the analysis take its ops as they would without it.
-  bool is_described;
+  bool was_ever_described;
   MlirStringRef name;
   /// OpfxTrait bits that were given through opfx, and that providers imply.
   uint32_t traits, implied_traits;

@@ -24,8 +24,8 @@ struct registry {
   /// Indexes `entries` by name.
   struct table names;
 
-  /// How many providers have a `start`.
-  size_t starters;
+  /// How many providers have a `start`, as the deferred ones do.
+  size_t deferred_providers;
   /// Whether an op of a C++ dialect has ever had a signature, which MLIR's
   /// verifier cannot check.
   bool has_native_signatures;

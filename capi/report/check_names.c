@@ -5,6 +5,7 @@
 #include "providers/declare/lexer.h"
 #include "providers/declare/providers.h"
 #include "report/check.h"
+#include "support/nearest.h"
 
 //===----------------------------------------------------------------------===//
 // Ops

@@ -3,6 +3,7 @@
 #include "analysis/dependences/dependences.h"
 #include "interfaces/conventions.h"
 #include "report/words.h"
+#include "support/nearest.h"
 
 /// A node's label lists no more effects than this.
 enum { MOST_CLAUSES = 6 };

@@ -66,7 +66,8 @@ static void bad_arguments_are_refused(void) {
       {"arith.addii", "has no op 'arith.addii'; did you mean 'arith.addi'?"},
       {"llvm.laod", "did you mean 'llvm.load'?"},
       {"scf.if", "'scf.if' has a native model"},
-      {"opfx_anchor.a", "has no op"}};
+      {"opfx_anchor.a", "is opfx's own, and has no op"},
+      {"_.a", "the dialect '_' is opfx's own"}};
   fixture_open(f, false);
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
     REFUSED(f, attach_effects(f, names[i][0], no_effects, NULL), names[i][1]);

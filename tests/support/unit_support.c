@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "support/arena.h"
+#include "support/nearest.h"
 #include "support/table.h"
 #include "support/text.h"
 #include "support/vector.h"

@@ -121,11 +121,11 @@ static void build_answer(struct build *build, const void *pointer, void *user) {
     build_fail(build, BUILD_TRANSIENT, message.data, message.length);
     return;
   }
-  MlirOperation stand_in = bridge_stand_in_create(
+  MlirOperation stand_in = bridge_signature_op_create(
       probe->op, self->shape.names, probe->attributes.items, self->shape.count);
   record->callback_status =
       call_provider(self, entry_of(probe->op), stand_in, record);
-  bridge_stand_in_destroy(stand_in);
+  bridge_signature_op_destroy(stand_in);
   record_leave(record);
 }
 

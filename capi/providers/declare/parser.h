@@ -10,6 +10,7 @@
 #include "providers/declare/lexer.h"
 #include "providers/declare/source.h"
 #include "registry/resource.h"
+#include "support/nearest.h"
 #include "support/table.h"
 
 /// A `resource` or `state` statement.

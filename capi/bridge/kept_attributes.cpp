@@ -1,8 +1,9 @@
 // Attributes and types that hold their own text.
 //
-// MLIR's opaque ones do so too, and serve wherever they can. These can also be
-// a layout or a memory space, belong to a dialect that cannot parse them, and
-// have holes: parts such as aliases, which are attributes and types in earnest.
+// OpaqueAttr and OpaqueType do so too, and are used wherever they can be. These
+// can also be a layout or a memory space, belong to a dialect that cannot parse
+// them, and have holes. A hole is a part of the text that MLIR parses, such as
+// the alias in `#my.pair<#map, 3>`.
 
 #include "bridge/kept.hpp"
 
@@ -18,7 +19,7 @@ MLIR_DEFINE_EXPLICIT_TYPE_ID(opfx::StandInDialect)
 
 namespace {
 
-/// Strings of text with a hole between each two; and an attribute's type.
+/// [text, hole, text, ..., text], and an attribute's type.
 using Contents = std::pair<ArrayAttr, Type>;
 
 template <typename Base> struct KeptStorage : Base {
@@ -34,18 +35,18 @@ template <typename Base> struct KeptStorage : Base {
   Contents contents;
 };
 
-template <typename Symbol> Contents contentsOf(Symbol symbol) {
-  using Storage = KeptStorage<typename Symbol::ImplType>;
+template <typename AttrOrType> Contents contentsOf(AttrOrType symbol) {
+  using Storage = KeptStorage<typename AttrOrType::ImplType>;
   return static_cast<Storage *>(symbol.getImpl())->contents;
 }
 
-// Each of these classes has a TypeID for each namesake.
+// Each of these classes has a TypeID for each PrefixDialect.
 
 struct KeptAttr
     : Attribute::AttrBase<KeptAttr, Attribute, KeptStorage<AttributeStorage>,
                           TypedAttr::Trait> {
   using Base::Base;
-  static bool classof(Attribute a) { return isNamesake(&a.getDialect()); }
+  static bool classof(Attribute a) { return isPrefixDialect(&a.getDialect()); }
   Type getType() const { return getImpl()->contents.second; }
 };
 
@@ -53,7 +54,7 @@ struct KeptLayout
     : Attribute::AttrBase<KeptLayout, Attribute, KeptStorage<AttributeStorage>,
                           MemRefLayoutAttrInterface::Trait> {
   using Base::Base;
-  static bool classof(Attribute a) { return isNamesake(&a.getDialect()); }
+  static bool classof(Attribute a) { return isPrefixDialect(&a.getDialect()); }
 
   /// There must be a map. This one has no symbols and no strides, and since it
   /// divides by zero, the passes that would apply it give up.
@@ -78,11 +79,11 @@ struct KeptType
     : Type::TypeBase<KeptType, Type, KeptStorage<TypeStorage>,
                      MemRefElementTypeInterface::Trait VECTOR_ELEMENT_TRAIT> {
   using Base::Base;
-  static bool classof(Type type) { return isNamesake(&type.getDialect()); }
+  static bool classof(Type type) { return isPrefixDialect(&type.getDialect()); }
 };
 
 template <typename Kept>
-using SymbolOf =
+using BaseOf =
     std::conditional_t<std::is_base_of_v<Type, Kept>, Type, Attribute>;
 
 template <typename Kept>
@@ -93,25 +94,25 @@ Kept getKept(MLIRContext *context, TypeID id, Contents contents) {
   return Uniquer::template getWithTypeID<Kept>(context, id, contents);
 }
 
-template <typename Symbol>
-void walkParts(Symbol symbol, function_ref<void(Attribute)> onAttribute,
+template <typename AttrOrType>
+void walkParts(AttrOrType symbol, function_ref<void(Attribute)> onAttribute,
                function_ref<void(Type)> onType) {
   onAttribute(contentsOf(symbol).first);
   onType(contentsOf(symbol).second);
 }
 
-template <typename Kept, typename Symbol>
-Symbol replaceParts(Symbol symbol, ArrayRef<Attribute> attributes,
-                    ArrayRef<Type> types) {
+template <typename Kept, typename AttrOrType>
+AttrOrType replaceParts(AttrOrType symbol, ArrayRef<Attribute> attributes,
+                        ArrayRef<Type> types) {
   return getKept<Kept>(symbol.getContext(), symbol.getTypeID(),
                        {cast<ArrayAttr>(attributes[0]), types[0]});
 }
 
-template <typename Kept, typename Symbol>
+template <typename Kept, typename AttrOrType>
 auto describeClass(Dialect &dialect, TypeID id, StringRef name) {
-  return Symbol::AbstractTy::get(dialect, Kept::getInterfaceMap(),
-                                 Kept::getHasTraitFn(), walkParts<Symbol>,
-                                 replaceParts<Kept, Symbol>, id, name);
+  return AttrOrType::AbstractTy::get(
+      dialect, Kept::getInterfaceMap(), Kept::getHasTraitFn(),
+      walkParts<AttrOrType>, replaceParts<Kept, AttrOrType>, id, name);
 }
 
 void printParts(ArrayAttr parts, DialectAsmPrinter &printer) {
@@ -131,14 +132,14 @@ struct ForeignElement
 struct Aliases : OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
 
-  template <typename Symbol> static bool mayHaveOne(Symbol symbol) {
-    using Opaque = std::conditional_t<std::is_same_v<Symbol, Type>, OpaqueType,
-                                      OpaqueAttr>;
-    return isa<Opaque>(symbol) || isNamesake(&symbol.getDialect());
+  template <typename AttrOrType> static bool mayHaveOne(AttrOrType symbol) {
+    using Opaque = std::conditional_t<std::is_same_v<AttrOrType, Type>,
+                                      OpaqueType, OpaqueAttr>;
+    return isa<Opaque>(symbol) || isPrefixDialect(&symbol.getDialect());
   }
 
-  template <typename Symbol>
-  AliasResult print(Symbol symbol, raw_ostream &out) const {
+  template <typename AttrOrType>
+  AliasResult print(AttrOrType symbol, raw_ostream &out) const {
     if (!mayHaveOne(symbol))
       return AliasResult::NoAlias;
     auto *owner = static_cast<StandInDialect *>(getDialect());
@@ -160,12 +161,12 @@ struct Aliases : OpAsmDialectInterface {
 
 } // namespace
 
-class opfx::NamesakeDialect final : public Dialect {
+class opfx::PrefixDialect final : public Dialect {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(NamesakeDialect)
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PrefixDialect)
 
-  NamesakeDialect(StringRef name, MLIRContext *context)
-      : Dialect(name, context, TypeID::get<NamesakeDialect>()),
+  PrefixDialect(StringRef name, MLIRContext *context)
+      : Dialect(name, context, TypeID::get<PrefixDialect>()),
         className((name + ".<kept>").str()),
         layoutName((name + ".<kept layout>").str()) {
     using mlir::detail::AttributeUniquer, mlir::detail::TypeUniquer;
@@ -228,8 +229,8 @@ public:
     if (!contents.first)
       return {};
     if (standIn->role == ROLE_LAYOUT)
-      return make<KeptLayout>(namesake().layoutID, contents);
-    return make<KeptAttr>(namesake().attributeID, contents);
+      return make<KeptLayout>(prefixDialect().layoutID, contents);
+    return make<KeptAttr>(prefixDialect().attributeID, contents);
   }
 
   Type type() {
@@ -242,7 +243,7 @@ public:
     Contents contents = {parts(), NoneType::get(context)};
     if (!contents.first)
       return {};
-    return make<KeptType>(namesake().typeID, contents);
+    return make<KeptType>(prefixDialect().typeID, contents);
   }
 
 private:
@@ -258,19 +259,20 @@ private:
            VectorType::isValidElementType(type);
   }
 
-  NamesakeDialect &namesake() {
-    return *static_cast<NamesakeDialect *>(owner.namesake(dialect));
+  PrefixDialect &prefixDialect() {
+    return *static_cast<PrefixDialect *>(owner.prefixDialect(dialect));
   }
 
-  template <typename Kept> SymbolOf<Kept> make(TypeID id, Contents contents) {
-    SymbolOf<Kept> kept = getKept<Kept>(context, id, contents);
+  template <typename Kept> BaseOf<Kept> make(TypeID id, Contents contents) {
+    BaseOf<Kept> kept = getKept<Kept>(context, id, contents);
     if (standIn->hole_count)
       noteAlias(kept, unwrap(standIn->alias));
     return kept;
   }
 
-  /// Makes `symbol` print as `text`, if that is an alias.
-  template <typename Symbol> void noteAlias(Symbol symbol, StringRef text) {
+  /// Makes `item` print as `text`, if that is an alias.
+  template <typename AttrOrType>
+  void noteAlias(AttrOrType symbol, StringRef text) {
     if (text.find_first_of("#!") || !Aliases::mayHaveOne(symbol))
       return;
     // The printer numbers the aliases that share a name.
@@ -314,8 +316,8 @@ private:
 
 } // namespace
 
-bool opfx::isNamesake(Dialect *dialect) {
-  return dialect && dialect->getTypeID() == TypeID::get<NamesakeDialect>();
+bool opfx::isPrefixDialect(Dialect *dialect) {
+  return dialect && dialect->getTypeID() == TypeID::get<PrefixDialect>();
 }
 
 thread_local StandInDialect::Source *StandInDialect::source;
@@ -337,12 +339,11 @@ Type StandInDialect::parseType(DialectAsmParser &parser) const {
   return StandInParser(parser).type();
 }
 
-Dialect *StandInDialect::namesake(StringRef name) {
+Dialect *StandInDialect::prefixDialect(StringRef name) {
   std::lock_guard lock(mutex);
-  auto &entry = *namesakes.try_emplace(name).first;
+  auto &entry = *prefixDialects.try_emplace(name).first;
   if (!entry.second)
-    entry.second =
-        std::make_unique<NamesakeDialect>(entry.first(), getContext());
+    entry.second = std::make_unique<PrefixDialect>(entry.first(), getContext());
   return entry.second.get();
 }
 
