@@ -167,6 +167,21 @@ def switch_with_own_cells(size: int) -> Iterator[str]:
     yield function([*body, f"%v{count}"])
 
 
+def locals_in_a_long_loop(size: int) -> Iterator[str]:
+    """As in unoptimised C: each of many variables is tested and set in a branch of its own."""
+    count = size // 7
+    body = []
+    for k in range(count):
+        body += [f"%m{k} = memref.alloca() : {CELL}", f"memref.store %x, %m{k}[] : {CELL}"]
+    body.append("cf.br ^test0")
+    for k in range(count):
+        body += [f"^test{k}:", f"%r{k} = memref.load %m{k}[] : {CELL}"]
+        body.append(f"%less{k} = arith.cmpi slt, %r{k}, %x : index")
+        body += [f"cf.cond_br %less{k}, ^set{k}, ^test{k + 1}", f"^set{k}:"]
+        body += [f"memref.store %v0, %m{k}[] : {CELL}", f"cf.br ^test{k + 1}"]
+    yield function([*body, f"^test{count}:", "cf.cond_br %p, ^test0, ^end", "^end:", "%x"])
+
+
 def nested_cycles(size: int) -> Iterator[str]:
     """One nest of counted cycles of blocks, with the same accumulator at each level."""
     count = size // 8
@@ -239,6 +254,7 @@ SHAPES = {
     "cycles that want guards": Shape(cycles_to_guard),
     "a huge switch": Shape(switch),
     "a switch with a cell for each case": Shape(switch_with_own_cells),
+    "locals in a long loop": Shape(locals_in_a_long_loop),
     "one deep nest of cycles": Shape(nested_cycles),
     "a chain of pointers": Shape(pointers),
     "a chain of copies": Shape(copies),

@@ -31,12 +31,16 @@ bool bridge_op_form(MlirOperation op, form_key *key) {
     for (BlockArgument argument : successor->getArguments())
       add(argument.getType().getAsOpaquePointer());
   }
-  // MLIR's own hash costs more than the answers that it would find. Equal
-  // properties in different bytes only make two forms out of one.
-  for (size_t at = 0, size = operation->getPropertiesStorageSize(); at < size;
-       at += sizeof(uint64_t)) {
+  // MLIR's hash of many properties costs more than the answers that it would
+  // find. ODS stores the attributes first; after them there may be padding.
+  size_t room = operation->getPropertiesStorageSize() / sizeof(uint64_t);
+  size_t attributes =
+      std::min(room, operation->getName().getAttributeNames().size());
+  if (room && !attributes)
+    mix(operation->hashProperties());
+  for (size_t i = 0; i < attributes; i++) {
     uint64_t word;
-    memcpy(&word, operation->getPropertiesStorage().as<char *>() + at,
+    memcpy(&word, operation->getPropertiesStorage().as<uint64_t *>() + i,
            sizeof word);
     mix(word);
   }

@@ -13,7 +13,7 @@ extern "C" {
 
 enum { MOST_FORM_WORDS = 40 };
 
-/// All of a form but the properties, which only count in `hash`. See
+/// All of a form but the properties, some of which count in `hash`. See
 /// signature.h for comparing those.
 struct form_key {
   uint32_t hash, count;

@@ -5,7 +5,11 @@
 #include "interfaces/ask.h"
 #include "interfaces/layout.h"
 
-enum { MOST_FORMS = 4096 };
+enum {
+  MOST_FORMS = 4096,
+  /// Forms that differ only in what the hash leaves out.
+  MOST_ALIKE = 16,
+};
 
 struct kept_part {
   struct kept_part *next;
@@ -55,18 +59,17 @@ struct form *form_of(struct forms *forms, MlirOperation op) {
   struct form_key key;
   if (!bridge_op_form(op, &key))
     return NULL;
+  uint32_t alike = 0;
   TABLE_EACH (&forms->numbers, key.hash, i) {
     struct form *form = forms->list.items[i];
-    // Properties that differ from their own copy, as a NaN does, would add a
-    // form for each op. So there is at most one form for a hash.
-    return form->count == key.count &&
-                   !memcmp((const void *)form->words, (const void *)key.words,
-                           key.count * sizeof *key.words) &&
-                   bridge_attributes_match(form->attributes, op)
-               ? form
-               : NULL;
+    if (form->count == key.count &&
+        !memcmp((const void *)form->words, (const void *)key.words,
+                key.count * sizeof *key.words) &&
+        bridge_attributes_match(form->attributes, op))
+      return form;
+    alike++;
   }
-  return add_form(forms, op, &key);
+  return alike < MOST_ALIKE ? add_form(forms, op, &key) : NULL;
 }
 
 struct call_marks call_marks_of(MlirOperation call, struct form *form) {

@@ -263,6 +263,8 @@ static uint32_t middle_of(const struct lowerer *w, struct span probes) {
 // NOLINTNEXTLINE(misc-no-recursion): each call has fewer probes.
 static bool lower(struct lowerer *w, struct span probes) {
   const struct probe *all = w->p->list.items;
+  if (is_interrupted(&w->p->s))
+    return false;
   while (span_size(probes) && !all[probes.first].function.ptr)
     probes.first++;
   while (span_size(probes) && !all[probes.end - 1].function.ptr)

@@ -289,7 +289,7 @@ bool probes_make(struct probes *p, struct report *r, enum probing probing) {
   if (made)
     sort(p);
   for (size_t i = 0; made && i < p->list.count; i++)
-    made = wrap(p, i);
+    made = !is_interrupted(&p->s) && wrap(p, i);
   return made;
 }
 
