@@ -261,7 +261,7 @@ void opfx::adoptUnregistered(claim &owner, Dialect *dialect) {
   Impl *adopted = replaceUnregistered<AdoptedOp>(
       owner.name, dialect, TypeID::getFromOpaquePointer(&owner));
   survivorsOf([&] {
-    appendName(cast<RegisteredOperationName>(owner.name), [&] {
+    appendName(*owner.name.getRegisteredInfo(), [&] {
       RegisteredOperationName::insert(std::unique_ptr<Impl>(adopted), {});
     });
   });

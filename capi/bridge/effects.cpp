@@ -168,14 +168,21 @@ void route(claim &owner, bool &routed, bool on, Row hidden,
   }
 }
 
+/// For the lookup, which is protected.
+template <typename Interface> struct OpenInterface : Interface {
+  using Interface::getInterfaceFor;
+};
+
+/// Null if there is none. The caller calls its methods directly, since an
+/// Interface asserts that its model is the one in the op's table.
 template <typename Interface>
-Interface nativeModel(Operation *op, bool claim::*routed, Row hidden) {
+const typename Interface::Concept *
+nativeModel(Operation *op, bool claim::*routed, Row hidden) {
   const claim *owner = findClaim(op->getName());
   if (!owner || !(owner->*routed))
-    return dyn_cast<Interface>(op);
-  auto *model = static_cast<typename Interface::Concept *>(
+    return OpenInterface<Interface>::getInterfaceFor(op);
+  return static_cast<typename Interface::Concept *>(
       ModelTable(op->getName()).find(rowID(hidden)));
-  return model ? Interface(op, model) : Interface();
 }
 
 } // namespace
@@ -227,12 +234,12 @@ MlirStringRef bridge_resource_name(MlirSideEffectResource resource) {
 }
 
 bool bridge_native_effects(MlirOperation op, part_sink sink, void *user) {
-  auto model = nativeModel<MemoryEffectOpInterface>(unwrap(op), &claim::effects,
-                                                    Row::HiddenEffects);
+  const auto *model = nativeModel<MemoryEffectOpInterface>(
+      unwrap(op), &claim::effects, Row::HiddenEffects);
   if (!model)
     return false;
   SmallVector<EffectInstance, 4> effects;
-  model.getEffects(effects);
+  model->getEffects(model, unwrap(op), effects);
   for (const EffectInstance &instance : effects) {
     effect_instance converted = fromMlir(instance);
     sink(&converted, user);
@@ -242,11 +249,12 @@ bool bridge_native_effects(MlirOperation op, part_sink sink, void *user) {
 
 bool bridge_native_speculatability(MlirOperation op,
                                    MlirSpeculatability *result) {
-  auto model = nativeModel<ConditionallySpeculatable>(
+  const auto *model = nativeModel<ConditionallySpeculatable>(
       unwrap(op), &claim::speculatability, Row::HiddenSpeculatability);
   if (model)
-    *result = static_cast<MlirSpeculatability>(model.getSpeculatability());
-  return static_cast<bool>(model);
+    *result = static_cast<MlirSpeculatability>(
+        model->getSpeculatability(model, unwrap(op)));
+  return model != nullptr;
 }
 
 intptr_t bridge_view_source(MlirOperation op) {
