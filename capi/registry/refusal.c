@@ -76,15 +76,13 @@ MlirStringRef dialect_of_op_name(MlirStringRef name) {
   return (MlirStringRef){name.data, valid ? n : 0};
 }
 
-static void offer(MlirStringRef name, void *nearest) {
-  nearest_offer(nearest, name);
-}
-
-/// Describing an op loads a dialect of its prefix, and MLIR aborts if opfx then
-/// loads its own dialect of that name.
-static bool is_reserved(MlirStringRef dialect) {
+bool dialect_is_reserved(MlirStringRef dialect) {
   return str_equal(dialect, STR("opfx_anchor")) ||
          str_equal(dialect, STR(STAND_IN_DIALECT));
+}
+
+static void offer(MlirStringRef name, void *nearest) {
+  nearest_offer(nearest, name);
 }
 
 static bool check_name(MlirContext context, MlirStringRef name,
@@ -99,7 +97,7 @@ static bool check_name(MlirContext context, MlirStringRef name,
                 STR_ARG(name));
     return false;
   }
-  if (is_reserved(dialect)) {
+  if (dialect_is_reserved(dialect)) {
     text_printf(why, "the dialect '%.*s' is opfx's own, and has no op '%.*s'",
                 STR_ARG(dialect), STR_ARG(name));
     return false;

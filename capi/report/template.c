@@ -88,7 +88,9 @@ static void add_types(struct text *text, MlirOperation op) {
 
 /// Why no one line fits all the ops; or null.
 static const char *conflict_in(const struct draft *draft) {
-  if (!is_op_name(draft->name) || !dialect_of_op_name(draft->name).length)
+  MlirStringRef dialect = dialect_of_op_name(draft->name);
+  if (!is_op_name(draft->name) || !dialect.length ||
+      dialect_is_reserved(dialect))
     return "no declaration can have this name";
   if ((draft->some & MUST_TERMINATE) && !always(draft, IS_LAST))
     return "one must be a terminator, and another cannot be";

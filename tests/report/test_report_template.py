@@ -176,3 +176,9 @@ def test_one_line_fits_all_the_parts_of_a_file(write):
     template = run_opfx("effects", path, "--template", "--split-input-file").stdout
     assert "2 ops" in template and "# d.op() -> (res?) : unknown\n" in template
     run_opfx("opt", path, "--split-input-file", "-e", write("d.opfx", uncommented(template)))
+
+
+def test_an_op_of_a_dialect_that_opfx_reserves_gets_no_line():
+    done = run_opfx("effects", "-", "--template", input='"_.x"() : () -> ()')
+    assert "no declaration can have this name" in done.stdout
+    assert "_.x() :" not in done.stdout
