@@ -19,8 +19,6 @@
 #include "support/table.h"
 #include "support/vector.h"
 
-#include <signal.h>
-
 /// The effects of one sort, listed by buffer, by kind of buffer and by address.
 struct effect_index {
   /// Lists of buffers come first, then those of addresses.
@@ -53,7 +51,7 @@ struct derived {
     MlirType type;
     uint32_t traits;
   } types[16];
-  const volatile sig_atomic_t *interrupt_flag;
+  const volatile int *interrupt_flag;
   /// After any of these, answers mean nothing, and must be thrown away.
   bool out_of_memory, provider_failed, was_interrupted;
 };

@@ -42,7 +42,7 @@ bool run_begin_passes(struct run *run, MlirOperation op) {
 }
 
 void opfxContextSetInterruptFlag(MlirContext context,
-                                 const volatile sig_atomic_t *flag) {
+                                 const volatile int *flag) {
   if (!context_fits(context))
     return;
   bridge_context_prepare(context);
@@ -51,10 +51,9 @@ void opfxContextSetInterruptFlag(MlirContext context,
     registry->interrupt_flag = flag;
 }
 
-const volatile sig_atomic_t *interrupt_flag_of(MlirContext context) {
-  static const sig_atomic_t never;
+const volatile int *interrupt_flag_of(MlirContext context) {
+  static const int never;
   const struct registry *registry = registry_of(context);
-  const volatile sig_atomic_t *flag =
-      registry ? registry->interrupt_flag : NULL;
+  const volatile int *flag = registry ? registry->interrupt_flag : NULL;
   return flag ? flag : &never;
 }

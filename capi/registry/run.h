@@ -6,8 +6,6 @@
 
 #include "registry/registry.h"
 
-#include <signal.h>
-
 struct run {
   struct registry *registry;
   uint64_t failures_before;
@@ -26,6 +24,6 @@ bool run_begin_passes(struct run *run, MlirOperation op);
 bool run_end(struct run *run);
 
 /// What opfxContextSetInterruptFlag was given, or else a flag that stays zero.
-const volatile sig_atomic_t *interrupt_flag_of(MlirContext context);
+const volatile int *interrupt_flag_of(MlirContext context);
 
 #endif

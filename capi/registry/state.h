@@ -8,7 +8,6 @@
 #include "support/table.h"
 #include "support/vector.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 
 struct counter {
@@ -35,7 +34,7 @@ struct registry {
   /// Runs, listings and changes in progress. Each of them forbids a change.
   atomic_int users;
   _Atomic uint64_t failures;
-  const volatile sig_atomic_t *_Atomic interrupt_flag;
+  const volatile int *_Atomic interrupt_flag;
 
   /// Sorted. Counters are only ever added, by compare-and-swap.
   struct counter *_Atomic counters;

@@ -68,9 +68,15 @@ static void check_returned_buffer(struct checker *c, uint32_t op,
     text_add(text,
              STR("returns a buffer but has no effects and is no view, so two "
                  "such ops may merge into one buffer"));
-    end_finding(
-        c, "say `allocate RESULT` if the buffer is new, or `view RESULT of X` "
-           "if it is not");
+    bool found_no_view =
+        ask(op_at(s, op)->handle, &name_of(s, op)->by, SLOT_ALIASING,
+            take_alias, &(struct view_search){0}) == ANSWER_UNKNOWN;
+    end_finding(c,
+                found_no_view
+                    ? "what it is a view of is not known; in `view RESULT of "
+                      ".attr`, the attribute must be a symbol such as @g"
+                    : "say `allocate RESULT` if the buffer is new, or `view "
+                      "RESULT of X` if it is not");
     return;
   }
 }

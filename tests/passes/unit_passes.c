@@ -105,7 +105,7 @@ static void check_guarded(MlirModule module) {
 }
 
 static void an_interrupt_stops_the_passes_until_it_is_cleared(void) {
-  sig_atomic_t flag = 1;
+  int flag = 1;
   opfxContextSetInterruptFlag(f.context, &flag);
   MlirModule module = parse(&f, loops);
   MlirOperation root = mlirModuleGetOperation(module);

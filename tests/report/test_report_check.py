@@ -67,6 +67,13 @@ def test_what_only_looks_like_a_wrong_declaration():
     )
 
 
+def test_a_view_of_an_attribute_that_is_no_symbol():
+    body = '%t = "d.op"() {name = "g"} : () -> !m'
+    [found] = opfx.check(parse(function(body), "d.op -> r : pure, view r of .name"))
+    assert found.name == "pure-returns-buffer"
+    assert "must be a symbol" in found.notes[-1].message
+
+
 def twice(between, result="i32"):
     op = f'"d.op"(%m) : (!m) -> {result}'
     return f"%a = {op}; {between}; %b = {op}"

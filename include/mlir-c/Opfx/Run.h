@@ -9,8 +9,6 @@
 #include "mlir-c/IR.h"
 #include "mlir-c/Pass.h"
 
-#include <signal.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -31,9 +29,8 @@ MLIR_CAPI_EXPORTED MlirLogicalResult opfxPassManagerRunOnOp(
 /// caller clears it. It must outlive the runs that begin before the next call,
 /// which may pass null. The first call must not race with other users of the
 /// context.
-MLIR_CAPI_EXPORTED void
-opfxContextSetInterruptFlag(MlirContext context,
-                            const volatile sig_atomic_t *flag);
+MLIR_CAPI_EXPORTED void opfxContextSetInterruptFlag(MlirContext context,
+                                                    const volatile int *flag);
 
 /// Receives one counter. `group` is the name of one of opfx's passes, or
 /// "cache". A pass's time, summed over threads, is its counter "nanoseconds".
