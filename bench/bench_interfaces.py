@@ -134,11 +134,12 @@ SUBJECTS = {
 }
 
 
-def runner(text: str, describe: Callable[[], object]) -> Callable[[], float]:
+def run_once(text: str, describe: Callable[[], object]) -> float:
+    """Parses anew, or else one subject would keep the worst part of the heap in every round."""
     with new_context() as context:
         opfx.declare(COMMON)
         describe()
-    return prepare(context, text, "opfx-optimize")
+    return prepare(context, text, "opfx-optimize")()
 
 
 def bench_optimize(session: Session) -> Iterator[Row]:
@@ -152,8 +153,8 @@ def bench_optimize(session: Session) -> Iterator[Row]:
             "Python, cached": partial(subject.attach, cached=True),
             "Python, uncached": partial(subject.attach, cached=False),
         }
-        runs = {way: runner(text, describe) for way, describe in ways.items()}
-        times = session.interleave(11, True, native=runner(native, tuple), **runs)
+        runs = {way: partial(run_once, text, describe) for way, describe in ways.items()}
+        times = session.interleave(10, False, native=partial(run_once, native, tuple), **runs)
         for way in ways:
             yield ratio(
                 f"{name}: {way} / native", times[way], times["native"], at_most=TARGETS[way]

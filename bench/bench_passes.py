@@ -70,8 +70,11 @@ def bench_interrupt(session: Session) -> Iterator[Row]:
     for shape in ("one long block", "many blocks", "many nests"):
         path = session.scratch / "large.mlir"
         path.write_text(inputs.function(inputs.SHAPES[shape](size)))
-        waits = output(sys.executable, Path(__file__).with_name("interrupted.py"), path).split()
-        yield Row(f"{shape}: longest wait after Ctrl-C", [max(map(float, waits))], "s", at_most=1)
+        printed = output(sys.executable, Path(__file__).with_name("interrupted.py"), path)
+        verifying, *waits = map(float, printed.split())
+        longest = max(waits, default=0)
+        yield Row(f"{shape}: longest wait after Ctrl-C in the passes", [longest], "s", at_most=1)
+        yield Row(f"{shape}: wait after Ctrl-C in MLIR's verifier", [verifying], "s", at_most=1)
 
 
 def optimize_shape(shape: hard_inputs.Shape, size: int) -> float:
