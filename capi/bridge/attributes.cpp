@@ -7,25 +7,31 @@
 
 using namespace mlir;
 
+static Attribute amongAllProperties(Operation *op, StringRef name) {
+  auto all =
+      dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute());
+  return all ? all.get(name) : nullptr;
+}
+
 MlirAttribute bridge_op_attribute(MlirOperation op, MlirStringRef name) {
   Operation *operation = unwrap(op);
-  if (operation->getPropertiesStorageSize())
+  size_t names = operation->getName().getAttributeNames().size();
+  size_t room = operation->getPropertiesStorageSize();
+  if (room && !names) {
+    if (Attribute found = amongAllProperties(operation, unwrap(name)))
+      return wrap(found);
+  } else if (room) {
     if (auto inherent = operation->getInherentAttr(unwrap(name)))
-      if (*inherent || operation->isRegistered())
-        return wrap(*inherent);
+      return wrap(*inherent);
+  }
   if (Attribute found = operation->getDiscardableAttr(unwrap(name)))
     return wrap(found);
   // A C++ op may store properties that are no attributes, and shows those only
   // by converting all of them. It has such properties if its storage is larger
   // than its attributes need.
-  size_t names = operation->getName().getAttributeNames().size();
-  size_t room = operation->getPropertiesStorageSize();
-  if (room > std::max<size_t>(names, 1) * sizeof(Attribute) ||
-      (room && !names && operation->isRegistered()))
-    if (auto all = dyn_cast_if_present<DictionaryAttr>(
-            operation->getPropertiesAsAttribute()))
-      return wrap(all.get(unwrap(name)));
-  return {nullptr};
+  return wrap(names && room > names * sizeof(Attribute)
+                  ? amongAllProperties(operation, unwrap(name))
+                  : nullptr);
 }
 
 MlirAttribute bridge_op_attributes(MlirOperation op,
