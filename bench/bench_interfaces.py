@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import opfx
 from bench_providers import TARGETS
@@ -56,7 +57,7 @@ class Subject:
 
     def attach(self, cached: bool) -> None:
         method = next(name for name in vars(self.interface) if name.startswith("get_"))
-        provider = type("Provider", (self.interface,), {method: staticmethod(self.answer)})
+        provider: Any = type("Provider", (self.interface,), {method: staticmethod(self.answer)})
         name = self.declaration.split("(")[0].split()[0]
         provider.attach(name, cache=cached and self.cache)
 
@@ -65,7 +66,7 @@ SUBJECTS = {
     "arithmetic": Subject(
         "my.add(a, b) -> r : computes add(a, b)",
         ir.ArithmeticOpInterface,
-        lambda op: ir.Arithmetic(ir.Operator.Add, op.op_operands),
+        lambda op: ir.Arithmetic(ir.Operator.Add, op.op_operands[:]),
         in_function(
             lambda k: f'%v{k + 1} = "my.add"(%v{k}, %x) : (index, index) -> index\n'
             + STORE.format(k + 1)
