@@ -6,7 +6,7 @@ set(package "${PROJECT_BINARY_DIR}/python/opfx")
 
 opfx_glob(sources python/ext/*.c python/ext/*/*.c)
 add_library(opfx_python MODULE ${sources})
-target_include_directories(opfx_python PRIVATE python/ext)
+target_include_directories(opfx_python PRIVATE python/ext capi)
 target_link_libraries(opfx_python PRIVATE opfx Python::Module)
 target_compile_definitions(opfx_python PRIVATE Py_LIMITED_API=0x030B0000
   OPFX_VERSION="${PROJECT_VERSION}" $<$<BOOL:${OPFX_HOST_LIBRARY}>:OPFX_HOST_BINDINGS>)

@@ -17,6 +17,7 @@ MlirAttribute bridge_op_attribute(MlirOperation op, MlirStringRef name) {
   Operation *operation = unwrap(op);
   size_t names = operation->getName().getAttributeNames().size();
   size_t room = operation->getPropertiesStorageSize();
+  // An op outside C++ dialects names no attributes, and converts at no cost.
   if (room && !names) {
     if (Attribute found = amongAllProperties(operation, unwrap(name)))
       return wrap(found);

@@ -12,7 +12,8 @@ extern "C" {
 #endif
 
 /// The property or, failing that, the attribute called `name`; or null. Takes
-/// no lock and allocates nothing.
+/// no lock and allocates nothing, unless a C++ op has properties that are no
+/// attributes.
 MlirAttribute bridge_op_attribute(MlirOperation op, MlirStringRef name);
 
 /// A dictionary of the op's attributes and properties, but those for which

@@ -1,5 +1,6 @@
 #include "interfaces/layout.h"
 
+#include "interfaces/item_size.h"
 #include "support/table.h"
 #include "support/text.h"
 
@@ -27,8 +28,7 @@ struct items {
 };
 
 static struct items items_of(const OpfxField *field, const void *answer) {
-  struct items items = {(char *)answer + field->offset, 1,
-                        opfxFieldGetItemSize(field)};
+  struct items items = {(char *)answer + field->offset, 1, item_size(field)};
   if (field->isArray) {
     items.data = *(char **)items.data;
     items.count =

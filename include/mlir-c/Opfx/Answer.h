@@ -91,24 +91,6 @@ typedef struct OpfxLayout {
   const OpfxField *fields;
 } OpfxLayout;
 
-/// The size of the field or, for an array, of each of its items.
-static inline size_t opfxFieldGetItemSize(const OpfxField *field) {
-  switch (field->kind) {
-  case OpfxFieldKindBool:
-    return sizeof(bool);
-  case OpfxFieldKindInt32:
-    return sizeof(int32_t);
-  case OpfxFieldKindInt64:
-    return sizeof(int64_t);
-  case OpfxFieldKindStringRef:
-    return sizeof(MlirStringRef);
-  case OpfxFieldKindStruct:
-    return field->layout->size;
-  default:
-    return sizeof(void *);
-  }
-}
-
 /// The built-in interface at `pos`, from 0; null past the last.
 MLIR_CAPI_EXPORTED OpfxInterface opfxInterfaceGetBuiltin(intptr_t pos);
 

@@ -4,6 +4,8 @@
 
 #include "providers/providers.h"
 
+#include "interfaces/item_size.h"
+
 static void *raise_unsupported(const OpfxField *field) {
   return PyErr_Format(PyExc_SystemError, "cannot convert the field '%s'",
                       field->name);
@@ -62,7 +64,7 @@ static bool fill_field(const struct filling *filling, const OpfxField *field,
   if (!field->isArray)
     return fill_item(filling, field, value, to + field->offset);
   Py_ssize_t count = PyTuple_Size(value);
-  size_t size = opfxFieldGetItemSize(field);
+  size_t size = item_size(field);
   char *items = count < 0 ? NULL : allocate_zeroed(filling, count * size);
   bool ok = items != NULL;
   for (Py_ssize_t i = 0; ok && i < count; i++)
@@ -142,8 +144,7 @@ static PyObject *wrap_field(Context *context, const OpfxField *field,
   intptr_t count = *(const intptr_t *)(from + field->countOffset);
   PyObject *tuple = PyTuple_New(count);
   for (intptr_t i = 0; tuple && i < count; i++) {
-    PyObject *item =
-        wrap_item(context, field, items + i * opfxFieldGetItemSize(field));
+    PyObject *item = wrap_item(context, field, items + i * item_size(field));
     if (!item || PyTuple_SetItem(tuple, i, item))
       Py_CLEAR(tuple);
   }
