@@ -17,7 +17,8 @@ LIBRARIES = {
     "stb_truetype.h": "STB_TRUETYPE_IMPLEMENTATION",
     "stb_vorbis.h": "STB_VORBIS_IMPLEMENTATION",
 }
-CSMITH_SEEDS = (1,)
+# Of the first nine: one of middling size, and all that give over 20,000 values.
+CSMITH_SEEDS = (1, 2, 4, 7, 8)
 CSMITH_FLAGS = ("--max-funcs", "40", "--max-block-size", "5")
 
 
