@@ -21,7 +21,8 @@ def test_later_headers(version, tmp_path):
         "cc",
         *("-shared", "-fPIC", "-fvisibility=hidden", "-Werror=implicit-function-declaration"),
         *("-D_GNU_SOURCE=", "-DPy_LIMITED_API=0x030B0000", f'-DOPFX_VERSION="{_config.VERSION}"'),
-        *(f"-I{include}", f"-I{ROOT}/python/ext", *ROOT.glob("python/ext/**/*.c")),
+        *(f"-I{include}", f"-I{ROOT}/python/ext", f"-I{ROOT}/capi"),
+        *ROOT.glob("python/ext/**/*.c"),
         *("-o", package / "_opfx.abi3.so", *shlex.split(f"{_config.cflags()} {_config.libs()}")),
     )
     environment = {"PYTHONPATH": tmp_path, "OPFX_BUILD_DIR": build}
